@@ -1,0 +1,103 @@
+//! One exporter per asset class, behind one trait.
+
+mod context;
+mod reads;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use context::{Context, Input, World};
+pub use reads::{Answer, Query, Read};
+
+use crate::blk::Block;
+use crate::diagnostic::{Location, Result};
+use crate::project::Target;
+
+/// Turns one asset into the bytes that go into a pack.
+///
+/// An exporter is a pure function of what it reads through its [`Context`]. The cache key is made from those reads,
+/// so an exporter never opens a file, reads the clock or looks at a path by itself.
+pub trait Exporter: Sync {
+    /// Raise it whenever the same inputs give other bytes.
+    fn version(&self) -> u32;
+
+    /// The part of an asset's properties that can change its bytes on this target. It is all that
+    /// [`Context::settings`] shows, so whatever is left out cannot cause a rebuild. The keys that only choose a pack
+    /// or package are already gone from `props`.
+    fn settings(&self, _name: &str, props: Block, _target: &Target) -> Block {
+        props
+    }
+
+    /// Whether [`Context::source`] is read. Its hash is then part of the first cache key.
+    fn reads_source(&self) -> bool {
+        true
+    }
+
+    /// Whether the bytes usually depend on the asset's name. If not, a renamed asset is found in the cache.
+    fn depends_on_name(&self) -> bool {
+        true
+    }
+
+    /// Roughly the most memory that exporting this source takes, so that large jobs queue rather than pile up.
+    fn memory_needed(&self, _source: &Path) -> u64 {
+        0
+    }
+
+    /// The files that the asset needs, relative to its folder, so that a missing one is found without building.
+    fn source_files(&self, context: &Context<'_>) -> Result<Vec<String>> {
+        Ok(if self.reads_source() { vec![context.source_name()] } else { Vec::new() })
+    }
+
+    /// The other assets that this one names, found without building it.
+    fn references(&self, _context: &Context<'_>) -> Result<Vec<Reference>> {
+        Ok(Vec::new())
+    }
+
+    fn export(&self, context: &Context<'_>) -> Result<Artifact>;
+}
+
+/// One asset's mention of another. The build resolves it, and reports it if it is broken.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    /// `None` is an empty slot.
+    pub name: Option<String>,
+    /// The class that the target must have.
+    pub class: &'static str,
+    /// A broken optional reference is a warning, and its slot is left out.
+    pub optional: bool,
+    /// Whether it takes a slot in the resource's list in the pack. If not, it only takes part in checks.
+    pub listed: bool,
+    /// Whether the game resolves it when it runs, as opposed to the exporter while it builds.
+    pub external: bool,
+    pub at: Option<Location>,
+}
+
+/// A built asset.
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    pub form: Form,
+    /// The bytes as they lie in the pack.
+    pub data: Vec<u8>,
+}
+
+/// What a pack's index needs to know of an artifact.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    Texture {
+        /// What follows the asset's name in the stored name: `*`, and the sampler fields if there are any.
+        name_tail: String,
+        ddsx_header: [u8; 32],
+    },
+    Resource {
+        class_id: u32,
+        /// A model's block of the description file, as binary BLK.
+        description: Option<Vec<u8>>,
+    },
+}
+
+/// The exporter of a class, if blkbuild has one. Class names ignore case.
+pub fn exporter(class: &str) -> Option<&'static dyn Exporter> {
+    const EXPORTERS: &[(&str, &dyn Exporter)] = &[];
+    EXPORTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
+}

@@ -1,0 +1,196 @@
+//! Errors and warnings that know their file and line.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+/// The result of anything that can fail because of its input.
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// An interned path, which keeps [`Location`] small and free to copy across threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileName(&'static PathBuf);
+
+impl FileName {
+    pub fn new(path: &Path) -> Self {
+        static KNOWN: LazyLock<Mutex<FxHashSet<&'static PathBuf>>> = LazyLock::new(Mutex::default);
+        let path = path.to_path_buf();
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&interned) = known.get(&path) {
+            return Self(interned);
+        }
+        let interned: &'static PathBuf = Box::leak(Box::new(path));
+        known.insert(interned);
+        Self(interned)
+    }
+
+    pub fn path(self) -> &'static Path {
+        self.0
+    }
+}
+
+/// A place in a file. Lines and columns count from 1, columns in characters; 0 means unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: FileName,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Location {
+    /// A file as a whole.
+    pub fn of_file(path: &Path) -> Self {
+        Self { file: FileName::new(path), line: 0, column: 0 }
+    }
+
+    /// `path:line`, with the path relative to `root` where it lies below it.
+    pub fn relative_to(&self, root: &Path) -> String {
+        let path = shown_path(self.file.path(), root);
+        if self.line == 0 { path } else { format!("{path}:{}", self.line) }
+    }
+}
+
+/// A path as people should see it: relative to `root` where it lies below it, and with `/`.
+pub fn shown_path(path: &Path, root: &Path) -> String {
+    let shown = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
+    if shown.is_empty() { ".".to_owned() } else { shown.replace(std::path::MAIN_SEPARATOR, "/") }
+}
+
+/// Whether a diagnostic fails the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// The fields of a [`Diagnostic`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Details {
+    pub severity: Severity,
+    /// What was found, in lower case and without a final full stop.
+    pub message: String,
+    pub location: Option<Location>,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// Other places that play a part, each with its role.
+    pub related: Vec<(String, Location)>,
+}
+
+/// One error or warning. Boxed, so that results stay small.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic(Box<Details>);
+
+impl Diagnostic {
+    fn new(severity: Severity, message: String) -> Self {
+        Self(Box::new(Details { severity, message, location: None, help: None, related: Vec::new() }))
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message.into())
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, message.into())
+    }
+
+    /// A failed file operation, such as `Diagnostic::io("read", path, &error)`.
+    pub fn io(action: &str, path: &Path, error: &std::io::Error) -> Self {
+        Self::error(format!("cannot {action} this path: {error}")).in_file(path)
+    }
+
+    /// Gives it a place, unless it has one: the innermost caller knows best.
+    pub fn at(mut self, location: impl Into<Option<Location>>) -> Self {
+        self.0.location = self.0.location.or(location.into());
+        self
+    }
+
+    /// Like [`Self::at`], for a file as a whole.
+    pub fn in_file(self, path: &Path) -> Self {
+        if self.location.is_some() { self } else { self.at(Location::of_file(path)) }
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    pub fn with_related(mut self, role: impl Into<String>, location: impl Into<Option<Location>>) -> Self {
+        self.0.related.extend(location.into().map(|location| (role.into(), location)));
+        self
+    }
+
+    /// Puts `subject: ` before the message.
+    pub fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.message);
+        self
+    }
+
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.location {
+            write!(formatter, "{}: ", location.relative_to(Path::new("")))?;
+        }
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Whether any of these fails the run.
+pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(Diagnostic::is_error)
+}
+
+/// Drops repeats, which arise when many assets share one faulty rule. The first of each stays in place.
+pub fn remove_repeats(diagnostics: &mut Vec<Diagnostic>) {
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
+}
+
+/// Returns an error with a formatted message.
+macro_rules! bail {
+    ($($message:tt)+) => {
+        return Err($crate::diagnostic::Diagnostic::error(format!($($message)+)))
+    };
+}
+
+/// Returns an error with a formatted message unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
+            $crate::diagnostic::bail!($($message)+);
+        }
+    }};
+}
+
+pub(crate) use {bail, ensure};

@@ -1,0 +1,8 @@
+//! An asset builder for Dagor Engine projects.
+
+mod blk;
+mod bytes;
+mod diagnostic;
+mod formats;
+mod pixels;
+mod text;
