@@ -3,6 +3,7 @@
 mod blk;
 mod bytes;
 mod diagnostic;
+mod files;
 mod formats;
 mod pixels;
 mod text;

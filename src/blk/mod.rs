@@ -1,7 +1,26 @@
 //! The BLK language: its tree, its text and binary forms, and merging.
 
+pub mod binary;
+mod builder;
+mod include;
+mod json;
+mod literal;
+mod load;
+mod merge;
+mod syntax;
 mod tree;
 mod value;
+pub mod write;
 
-pub use tree::{Block, NO_NAME, Name, Param};
+pub use include::Roots;
+pub use load::{load, load_bytes, parse_script};
+pub use merge::{Precedence, merge};
+pub use tree::{Block, Document, NO_NAME, Name, Param};
 pub use value::{Kind, Value};
+
+/// How deep blocks may nest.
+const MAX_DEPTH: usize = 256;
+/// The engine counts a block's parameters, and its children, in 16 bits.
+const MAX_ENTRIES: usize = 65_535;
+/// The size of one file with its includes expanded, or unpacked.
+const MAX_SIZE: u64 = 256 << 20;

@@ -3,6 +3,8 @@
 //! Names and strings are bytes, held as `str` through [`crate::text`].
 
 use compact_str::CompactString;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::value::Value;
 use crate::diagnostic::Location;
@@ -31,6 +33,40 @@ pub struct Block {
     pub params: Vec<Param>,
     pub blocks: Vec<Block>,
     pub at: Option<Location>,
+}
+
+/// A whole file.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub root: Block,
+    /// Every name in the order it was first given, deleted ones included. The binary forms depend on that order.
+    pub(super) names: IndexSet<Name, FxBuildHasher>,
+}
+
+impl Document {
+    /// A file for a tree that the program made. In each block, parameters count as given before children.
+    pub fn new(root: Block) -> Self {
+        Self::with_names(root, [])
+    }
+
+    /// Like [`Self::new`], for a tree whose first names were given in another order.
+    pub fn with_names<'a>(root: Block, first: impl IntoIterator<Item = &'a str>) -> Self {
+        fn collect(block: &Block, document: &mut Document) {
+            document.add_name(&block.name);
+            block.params.iter().for_each(|param| document.add_name(&param.name));
+            block.blocks.iter().for_each(|child| collect(child, document));
+        }
+        let mut document = Self::default();
+        first.into_iter().for_each(|name| document.add_name(name));
+        collect(&root, &mut document);
+        Self { root, ..document }
+    }
+
+    pub(super) fn add_name(&mut self, name: &str) {
+        if name != NO_NAME && !self.names.contains(name) {
+            self.names.insert(name.into());
+        }
+    }
 }
 
 /// What [`Block::child`] gives for a block that is not there.

@@ -1,0 +1,129 @@
+//! Finds and reads the files that `include` names.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::load::decode_text;
+use super::syntax::{Statement, Statements};
+use super::{MAX_SIZE, binary, write};
+use crate::diagnostic::{Diagnostic, FileName, Result, bail, ensure};
+use crate::files;
+
+/// How deep includes may nest.
+pub const MAX_INCLUDE_DEPTH: usize = 64;
+
+/// The folders that paths starting with `#` and `%name` count from.
+#[derive(Clone, Debug, Default)]
+pub struct Roots {
+    /// The folder that holds `application.blk`.
+    pub project: PathBuf,
+    /// Names with their `%`. A mount that could not be resolved fails only when it is used.
+    pub mounts: Vec<(String, Result<PathBuf>)>,
+}
+
+impl Roots {
+    pub fn new(project: &Path) -> Self {
+        Self { project: project.to_path_buf(), mounts: Vec::new() }
+    }
+
+    /// Resolves `%name/rest`. `None` if the path does not start with `%`.
+    pub fn mounted(&self, written: &str) -> Option<Result<PathBuf>> {
+        let (name, rest) = written.split_once(['/', '\\']).unwrap_or((written, ""));
+        let folder = match self.mounts.iter().rev().find(|(mount, _)| mount == name) {
+            Some((_, folder)) => folder.clone(),
+            None if name == "%appDir" => Ok(self.project.clone()),
+            None if name.starts_with('%') => Err(Diagnostic::error(format!("there is no mount named `{name}`"))
+                .with_help("define it under `mountPoints{}` in application.blk")),
+            None => return None,
+        };
+        Some(folder.map(|folder| files::join(&folder, rest)))
+    }
+
+    fn resolve(&self, written: &str, including: &Path) -> Result<PathBuf> {
+        let mut written = written.trim_end_matches([' ', '\t', '\r', '\n']).to_owned();
+        let paired_quotes = written.matches('"').count() & !1;
+        written = written.replacen('"', "", paired_quotes);
+        if let Some(rest) = written.strip_prefix('#') {
+            return Ok(files::join(&self.project, rest));
+        }
+        if let Some(rest) = written.strip_prefix(":/") {
+            return Ok(files::join(Path::new(""), rest));
+        }
+        let folder = including.parent().unwrap_or(Path::new(""));
+        self.mounted(&written).unwrap_or_else(|| Ok(files::clean(&folder.join(files::path_from_text(&written)))))
+    }
+}
+
+/// The text of one file.
+#[derive(Clone)]
+pub struct Source {
+    pub file: FileName,
+    pub text: Rc<str>,
+}
+
+/// The included files of one load, each read once.
+pub struct Includes<'a> {
+    roots: &'a Roots,
+    sources: FxHashMap<PathBuf, Source>,
+    expanded_sizes: FxHashMap<FileName, u64>,
+}
+
+impl<'a> Includes<'a> {
+    pub fn new(roots: &'a Roots) -> Self {
+        Self { roots, sources: FxHashMap::default(), expanded_sizes: FxHashMap::default() }
+    }
+
+    pub fn open(&mut self, written: &str, including: FileName, complaints: &mut Vec<Diagnostic>) -> Result<Source> {
+        let wanted = self.roots.resolve(written, including.path())?;
+        if let Some(source) = self.sources.get(&wanted) {
+            return Ok(source.clone());
+        }
+        let Some(path) = files::find(&wanted)? else {
+            bail!("the included file `{written}` does not exist (looked for {})", wanted.display());
+        };
+        ensure!(path.is_file(), "the include `{written}` is not a file");
+        let text = included_text(files::read_limited(&path, MAX_SIZE)?, &path, complaints)?;
+        let source = Source { file: FileName::new(&path), text: text.into() };
+        self.sources.insert(wanted, source.clone());
+        Ok(source)
+    }
+
+    /// The size of a text with its includes expanded, in time linear in the distinct files. Faults count as nothing
+    /// here: the load reports them when it gets there.
+    pub fn expanded_size(&mut self, source: &Source, depth: usize, complaints: &mut Vec<Diagnostic>) -> u64 {
+        if let Some(&size) = self.expanded_sizes.get(&source.file) {
+            return size;
+        }
+        let mut size = source.text.len() as u64;
+        self.expanded_sizes.insert(source.file, size);
+        for statement in Statements::new(&source.text) {
+            if let Ok(Statement::Include { path, .. }) = statement
+                && depth < MAX_INCLUDE_DEPTH
+                && size <= MAX_SIZE
+                && let Ok(included) = self.open(&path.text, source.file, complaints)
+            {
+                size += self.expanded_size(&included, depth + 1, complaints);
+            }
+        }
+        self.expanded_sizes.insert(source.file, size);
+        size
+    }
+}
+
+/// A binary file is pasted as the engine would print it, which cuts reals to six digits.
+fn included_text(mut bytes: Vec<u8>, path: &Path, complaints: &mut Vec<Diagnostic>) -> Result<String> {
+    if bytes.len() >= 2 && binary::is_binary(&bytes) {
+        return Ok(match binary::read(&bytes) {
+            Ok(document) => write::text(&document.root, write::Reals::SixDigits),
+            Err(error) => {
+                complaints.push(Diagnostic::warning(format!("nothing is included: {}", error.message)).in_file(path));
+                String::new()
+            }
+        });
+    }
+    super::load::refuse_utf16(&bytes).map_err(|error| error.in_file(path))?;
+    bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+    Ok(decode_text(&bytes, "\r\n"))
+}

@@ -1,0 +1,170 @@
+//! Finding files as Windows would, and writing them so that nothing half-written is ever visible.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text;
+
+/// How the names of files still being written start and end.
+const PARTIAL_PREFIX: &str = ".blkbuild-";
+const PARTIAL_SUFFIX: &str = ".partial";
+
+/// A path as a project spells it, with either slash, as a path of this system.
+pub fn path_from_text(written: &str) -> PathBuf {
+    let forward = written.replace('\\', "/");
+    #[cfg(unix)]
+    let path = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&text::to_bytes(&forward)).into();
+    #[cfg(not(unix))]
+    let path = text::readable(&forward).as_ref().into();
+    path
+}
+
+/// A file name as text; see [`crate::text`].
+pub fn name_as_text(name: &OsStr) -> std::borrow::Cow<'_, str> {
+    text::from_bytes(name.as_encoded_bytes())
+}
+
+/// Cleans a path as text: one `/` between parts, no `.`, and no `x/..`. A leading `/` or `..` stays.
+pub fn clean_text(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let root = if path.starts_with(['/', '\\']) { "/" } else { "" };
+    format!("{root}{}", parts.join("/"))
+}
+
+/// Like [`clean_text`]. As in the engine, `x/..` goes even where `x` does not exist.
+pub fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for part in path.components() {
+        match (part, cleaned.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(cleaned.pop()),
+            _ => cleaned.push(part),
+        }
+    }
+    cleaned
+}
+
+/// `written` below `folder`, even if it starts with a slash.
+pub fn join(folder: &Path, written: &str) -> PathBuf {
+    clean(&folder.join(path_from_text(written.trim_start_matches(['/', '\\']))))
+}
+
+/// The cleaned path from the root of the file system. Links are not followed.
+pub fn absolute(path: &Path) -> Result<PathBuf> {
+    let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+    std::path::absolute(path).map(|path| clean(&path)).map_err(|error| Diagnostic::io("resolve", path, &error))
+}
+
+/// The path as written if it exists, else its one match that ignores case. Two such matches are an error.
+pub fn find(path: &Path) -> Result<Option<PathBuf>> {
+    if path.exists() {
+        return Ok(Some(path.to_path_buf()));
+    }
+    let mut found = PathBuf::new();
+    for part in path.components() {
+        let exact = found.join(part);
+        if exact.exists() {
+            found = exact;
+            continue;
+        }
+        let wanted = part.as_os_str().to_string_lossy().to_lowercase();
+        let Ok(entries) = fs::read_dir(Path::new(".").join(&found)) else { return Ok(None) };
+        let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
+        names.retain(|name| name.to_string_lossy().to_lowercase() == wanted);
+        names.sort();
+        match names.as_slice() {
+            [] => return Ok(None),
+            [name] => found.push(name),
+            [first, second, ..] => {
+                let message = format!("{exact:?} could mean {first:?} or {second:?}, which differ only in case");
+                return Err(Diagnostic::error(message).with_help("rename one of them, or spell the path exactly"));
+            }
+        }
+    }
+    Ok(Some(found))
+}
+
+/// Reads a whole file, refusing one longer than `limit` before taking the memory.
+pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let failed = |error: io::Error| Diagnostic::io("read", path, &error);
+    let too_long =
+        || Diagnostic::error(format!("the file is larger than the limit of {}", text::byte_size(limit))).in_file(path);
+    let file = File::open(path).map_err(failed)?;
+    let length = file.metadata().map_err(failed)?.len();
+    if length > limit {
+        return Err(too_long());
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize + 1).map_err(|error| failed(io::Error::other(error)))?;
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
+    if bytes.len() as u64 > limit { Err(too_long()) } else { Ok(bytes) }
+}
+
+/// A file that appears under its name only once it is whole. Dropped uncommitted, it leaves nothing behind.
+pub struct AtomicFile {
+    path: PathBuf,
+    writer: BufWriter<NamedTempFile>,
+}
+
+impl AtomicFile {
+    /// Makes the folders above `path` too.
+    pub fn create(path: &Path) -> Result<Self> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(PARTIAL_PREFIX).suffix(PARTIAL_SUFFIX);
+        // Temporary files are private by default, but packs are read by other users.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let file = (builder.tempfile_in(folder))
+            .or_else(|_| fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder)))
+            .map_err(|error| Diagnostic::io("write", path, &error))?;
+        Ok(Self { path: path.to_path_buf(), writer: BufWriter::with_capacity(1 << 16, file) })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.writer.write_all(bytes).map_err(|error| Diagnostic::io("write", &self.path, &error))
+    }
+
+    /// Syncs the file to disk and gives it its name.
+    pub fn commit(self) -> Result<()> {
+        self.rename(true)
+    }
+
+    /// Skips the sync, for files that are verified when read and can be made again.
+    pub fn commit_unsynced(self) -> Result<()> {
+        self.rename(false)
+    }
+
+    fn rename(self, sync: bool) -> Result<()> {
+        let failed = |error: io::Error| Diagnostic::io("write", &self.path, &error);
+        let file = self.writer.into_inner().map_err(|error| failed(error.into_error()))?;
+        if sync {
+            file.as_file().sync_all().map_err(failed)?;
+        }
+        file.persist(&self.path).map(drop).map_err(|error| failed(error.error))
+    }
+}
+
+/// Writes a whole file through [`AtomicFile`].
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    file.write(bytes)?;
+    file.commit()
+}
+
+/// Whether this is the name of an [`AtomicFile`] that was never committed.
+pub fn is_partial(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| name.starts_with(PARTIAL_PREFIX) && name.ends_with(PARTIAL_SUFFIX))
+}
