@@ -1,0 +1,113 @@
+//! Round trips through independent decoders, at every awkward size.
+
+use super::*;
+
+const FORMATS: [BlockFormat; 11] = [
+    BlockFormat::Bc1,
+    BlockFormat::Bc1FourColour,
+    BlockFormat::Bc1Alpha,
+    BlockFormat::Bc2,
+    BlockFormat::Bc3,
+    BlockFormat::Bc4,
+    BlockFormat::Bc5,
+    BlockFormat::Bc7,
+    BlockFormat::Astc(4),
+    BlockFormat::Astc(8),
+    BlockFormat::Astc(12),
+];
+
+fn noise(count: usize) -> Vec<Rgba8> {
+    let mut texels = vec![[0; 4]; count];
+    blake3::Hasher::new().finalize_xof().fill(texels.as_flattened_mut());
+    texels
+}
+
+fn round_trip(format: BlockFormat, width: usize, texels: &[Rgba8]) -> Vec<Rgba8> {
+    let height = texels.len() / width;
+    let bytes = encode(format, Effort::Production, width, height, texels).unwrap();
+    let side = format.block_side();
+    assert_eq!(bytes.len(), width.div_ceil(side) * height.div_ceil(side) * format.block_bytes());
+    decode_blocks(format, width, height, &bytes).unwrap().texels
+}
+
+fn largest_error(format: BlockFormat, width: usize, texels: &[Rgba8]) -> u8 {
+    let stored = match format {
+        BlockFormat::Bc1 | BlockFormat::Bc1FourColour | BlockFormat::Bc1Alpha => 0..3,
+        BlockFormat::Bc4 => 3..4,
+        BlockFormat::Bc5 => 0..2,
+        _ => 0..4,
+    };
+    let pairs = round_trip(format, width, texels).into_iter().zip(texels);
+    pairs
+        .flat_map(|(got, wanted)| stored.clone().map(move |channel| got[channel].abs_diff(wanted[channel])))
+        .max()
+        .unwrap()
+}
+
+#[test]
+fn gradients_survive_at_any_size() {
+    for format in FORMATS {
+        for (width, height) in [(1, 1), (2, 1), (1, 7), (3, 3), (4, 4), (13, 5), (25, 14)] {
+            let shades = (0..width * height).map(|index| (index % width * 2 + index / width * 3) as u8);
+            let texels: Vec<_> = shades.map(|shade| [40 + shade, 200 - shade, 90, 255 - shade]).collect();
+            let allowed = match format {
+                BlockFormat::Astc(12) => 16,
+                BlockFormat::Bc2 => 8,
+                _ => 6,
+            };
+            let error = largest_error(format, width, &texels);
+            assert!(error <= allowed, "{format:?} at {width}x{height} is off by {error}");
+        }
+    }
+}
+
+#[test]
+fn flat_blocks_are_nearly_exact() {
+    for value in 0..=255 {
+        let texel = [[value, value, 255 - value, value]];
+        assert!(largest_error(BlockFormat::Bc3, 1, &texel) <= 2, "{value}");
+        assert_eq!(largest_error(BlockFormat::Bc4, 1, &texel), 0);
+    }
+}
+
+#[test]
+fn only_cutout_bc1_is_transparent() {
+    let mut texels = noise(32 * 32);
+    texels[..32 * 4].fill([0; 4]);
+    assert!(round_trip(BlockFormat::Bc1, 32, &texels).iter().all(|texel| texel[3] == 255));
+    let cutout = round_trip(BlockFormat::Bc1Alpha, 32, &texels);
+    assert!(cutout.iter().zip(&texels).all(|(got, source)| (got[3] == 255) == (source[3] >= 128)));
+    let four = encode(BlockFormat::Bc1FourColour, Effort::Production, 32, 32, &texels).unwrap();
+    assert!(four.chunks(8).all(|block| [block[1], block[0]] > [block[3], block[2]] || block[4..] == [0; 4]));
+}
+
+#[test]
+fn a_block_does_not_depend_on_the_rest_of_the_image() {
+    let (width, height) = (120, 96);
+    let texels = noise(width * height);
+    for format in FORMATS {
+        let side = format.block_side();
+        let whole = encode(format, Effort::Draft, width, height, &texels).unwrap();
+        let corner: Vec<_> =
+            texels.chunks(width).skip(height - side).flat_map(|row| &row[width - side..]).copied().collect();
+        assert!(whole.ends_with(&encode(format, Effort::Draft, side, side, &corner).unwrap()), "{format:?}");
+    }
+}
+
+#[test]
+fn bc6h_keeps_its_range_and_clamps_the_rest() {
+    for (value, wanted) in [(0.25, 0.25), (3000.0, 3000.0), (f32::INFINITY, 65504.0), (-1.0, 0.0), (f32::NAN, 0.0)] {
+        let bytes = encode_bc6h(Effort::Production, 5, 1, &[[value; 4]; 5]);
+        for [red, ..] in decode_bc6h(5, 1, &bytes).unwrap().texels {
+            assert!((red - wanted).abs() <= wanted * 0.01, "{value} became {red}");
+        }
+    }
+}
+
+#[test]
+fn too_few_blocks_are_refused() {
+    for format in FORMATS {
+        assert!(decode_blocks(format, 13, 13, &[0; 48]).is_err());
+        assert!(decode_blocks(format, usize::MAX, usize::MAX, &[0; 48]).is_err());
+    }
+}
