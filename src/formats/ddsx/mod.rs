@@ -1,0 +1,10 @@
+//! DDSx, the engine's texture container: a 32-byte header and a payload that may be packed.
+
+pub mod difference;
+mod format;
+mod header;
+mod shape;
+
+pub use format::{Format, Masks};
+pub use header::{HEADER_SIZE, Header, Packing, flag};
+pub use shape::{Kind, Shape, Texture};

@@ -1,0 +1,162 @@
+//! zlib, zstd and raw LZMA streams, as the engine reads them.
+//!
+//! Unpacking takes the size that the container claims, but memory grows only as the stream delivers. Bytes after the
+//! end of a stream are padding, and are ignored.
+
+use std::io::Read;
+
+use crate::diagnostic::{Diagnostic, Result, ensure};
+
+/// The engine cannot read a zstd frame with a larger window than this power of two.
+pub const ZSTD_MAX_WINDOW_LOG: u32 = 27;
+const ZSTD_MIN_WINDOW_LOG: u32 = 10;
+
+const LZMA_DICTIONARY: u32 = 1 << 20;
+const LZMA_MIN_DICTIONARY: u32 = 4096;
+/// lc 3, lp 0, pb 2, as in every preset.
+const LZMA_LITERAL_BYTE: u8 = 0x5D;
+/// No LZMA stream expands by more than this.
+const LZMA_MAX_RATIO: usize = 8192;
+
+/// A zlib stream with its header and checksum. `level` is cut to 0..=12.
+pub fn pack_zlib(data: &[u8], level: i32) -> Result<Vec<u8>> {
+    let level = libdeflater::CompressionLvl::new(level.clamp(0, 12)).unwrap_or_default();
+    let mut compressor = libdeflater::Compressor::new(level);
+    let mut packed = vec![0; compressor.zlib_compress_bound(data.len())];
+    let size = compressor.zlib_compress(data, &mut packed).map_err(|error| cannot_pack("zlib", error))?;
+    packed.truncate(size);
+    Ok(packed)
+}
+
+/// One zstd frame with its content size and no checksum. `window_log` caps the window.
+pub fn pack_zstd(data: &[u8], level: i32, window_log: Option<u32>) -> Result<Vec<u8>> {
+    let pack = || {
+        let mut compressor = zstd::bulk::Compressor::new(level)?;
+        if let Some(log) = window_log {
+            compressor.window_log(log.clamp(ZSTD_MIN_WINDOW_LOG, ZSTD_MAX_WINDOW_LOG))?;
+        }
+        compressor.compress(data)
+    };
+    pack().map_err(|error| cannot_pack("zstd", error))
+}
+
+/// Five property bytes, then an LZMA1 stream with no size and no end mark. `preset` is xz's, cut to 0..=9.
+#[allow(unsafe_code)]
+pub fn pack_lzma(data: &[u8], preset: u32) -> Result<Vec<u8>> {
+    use liblzma_sys as sys;
+    /// The variant of the LZMA1 filter that leaves the end mark out. The safe wrapper does not offer it.
+    const FILTER_LZMA1_EXT: sys::lzma_vli = 0x4000_0000_0000_0002;
+
+    let mut packed = vec![0; data.len() + data.len() / 8 + 256];
+    packed[0] = LZMA_LITERAL_BYTE;
+    packed[1..5].copy_from_slice(&LZMA_DICTIONARY.to_le_bytes());
+    let mut end = 5;
+    // SAFETY: the options are plain C data, valid when zeroed. The filter list has its terminator, and every pointer
+    // is passed with its true length and outlives the call.
+    let status = unsafe {
+        let mut options: sys::lzma_options_lzma = std::mem::zeroed();
+        sys::lzma_lzma_preset(&mut options, preset.min(9));
+        // Setting up the match finder costs in proportion to this, which matters for small inputs.
+        options.dict_size = (data.len().min(LZMA_DICTIONARY as usize) as u32).max(LZMA_MIN_DICTIONARY);
+        let filters = [
+            sys::lzma_filter { id: FILTER_LZMA1_EXT, options: (&raw mut options).cast() },
+            sys::lzma_filter { id: sys::LZMA_VLI_UNKNOWN, options: std::ptr::null_mut() },
+        ];
+        let (input, room) = (data.as_ptr(), packed.len());
+        let allocator = std::ptr::null();
+        sys::lzma_raw_buffer_encode(filters.as_ptr(), allocator, input, data.len(), packed.as_mut_ptr(), &mut end, room)
+    };
+    ensure!(status == sys::LZMA_OK, "cannot pack with LZMA: status {status}");
+    packed.truncate(end);
+    Ok(packed)
+}
+
+pub fn unpack_zlib(packed: &[u8], size: usize) -> Result<Vec<u8>> {
+    read_exactly("zlib", flate2::bufread::ZlibDecoder::new(packed), size, 1)
+}
+
+pub fn unpack_zstd(packed: &[u8], size: usize) -> Result<Vec<u8>> {
+    let mut decoder = zstd::Decoder::with_buffer(packed).map_err(|error| damaged("zstd", error))?.single_frame();
+    decoder.window_log_max(ZSTD_MAX_WINDOW_LOG).map_err(|error| damaged("zstd", error))?;
+    read_exactly("zstd", decoder, size, 1)
+}
+
+/// The inverse of [`pack_lzma`]. Other properties and an end mark are accepted.
+pub fn unpack_lzma(packed: &[u8], size: usize) -> Result<Vec<u8>> {
+    use liblzma::stream::{Filters, Stream};
+    let (&[literal_byte, dictionary @ ..], stream) =
+        packed.split_first_chunk::<5>().ok_or_else(|| damaged("LZMA", "it has no properties"))?;
+    let useful = size.min(stream.len().saturating_mul(LZMA_MAX_RATIO));
+    let dictionary = u32::from_le_bytes(dictionary).min(useful.try_into().unwrap_or(u32::MAX));
+    let mut properties = [literal_byte; 5];
+    properties[1..].copy_from_slice(&dictionary.max(LZMA_MIN_DICTIONARY).to_le_bytes());
+    let decoder = Filters::new()
+        .lzma1_properties(&properties)
+        .and_then(|filters| Stream::new_raw_decoder(filters))
+        .map_err(|error| damaged("LZMA", error))?;
+    // Without an end mark only the size tells where the stream stops, so nothing is read past it.
+    read_exactly("LZMA", liblzma::bufread::XzDecoder::new_stream(stream, decoder), size, 0)
+}
+
+/// Reading `overshoot` bytes further reaches the stream's checksum, and shows a stream that is too long.
+fn read_exactly(method: &str, decoder: impl Read, size: usize, overshoot: u64) -> Result<Vec<u8>> {
+    let mut data = Vec::new();
+    let limit = (size as u64).saturating_add(overshoot);
+    decoder.take(limit).read_to_end(&mut data).map_err(|error| damaged(method, error))?;
+    ensure!(data.len() <= size, "the {method} stream holds more than the {size} bytes expected");
+    ensure!(data.len() == size, "the {method} stream holds {} bytes, but {size} are expected", data.len());
+    Ok(data)
+}
+
+fn cannot_pack(method: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot pack with {method}: {cause}"))
+}
+
+fn damaged(method: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("the {method} stream is damaged: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Unpack = fn(&[u8], usize) -> Result<Vec<u8>>;
+
+    fn streams(data: &[u8]) -> [(Vec<u8>, Unpack); 3] {
+        [
+            (pack_zlib(data, 9).unwrap(), unpack_zlib),
+            (pack_zstd(data, 9, Some(12)).unwrap(), unpack_zstd),
+            (pack_lzma(data, 6).unwrap(), unpack_lzma),
+        ]
+    }
+
+    fn sample(length: u32) -> Vec<u8> {
+        (0..length).map(|index| (index.wrapping_mul(index) / 97) as u8).collect()
+    }
+
+    #[test]
+    fn round_trips_with_and_without_padding() {
+        for data in [0, 1, 700, 70_000].map(sample) {
+            for (mut packed, unpack) in streams(&data) {
+                assert_eq!(unpack(&packed, data.len()).unwrap(), data);
+                packed.extend([0; 7]);
+                assert_eq!(unpack(&packed, data.len()).unwrap(), data);
+            }
+        }
+    }
+
+    #[test]
+    fn refuses_cut_streams_and_false_sizes() {
+        let data = sample(5000);
+        for (packed, unpack) in streams(&data) {
+            assert!(unpack(&packed[..packed.len() / 2], data.len()).is_err());
+            assert!(unpack(&packed, 1 << 40).is_err());
+            assert!(unpack(&[], data.len()).is_err());
+        }
+    }
+
+    #[test]
+    fn lzma_has_the_engines_properties_and_no_end_mark() {
+        assert_eq!(pack_lzma(&[], 6).unwrap(), [0x5D, 0, 0, 0x10, 0, 0, 0, 0, 0, 0]);
+    }
+}
