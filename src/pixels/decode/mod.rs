@@ -7,6 +7,8 @@ mod png;
 mod psd;
 mod samples;
 mod size;
+#[cfg(test)]
+mod tests;
 mod tga;
 mod tiff;
 

@@ -65,12 +65,13 @@ pub fn dimensions(start: &[u8]) -> Option<(usize, usize)> {
     Header::read(&mut Reader::new(start)).ok().map(|header| (header.width, header.height))
 }
 
-/// The first channel after the colours is alpha, and the image has alpha even if all of it is opaque.
+/// The first channel after the colours is alpha. The image has alpha even if all of it is opaque; as in daBuild, grey
+/// with alpha does not count.
 pub fn decode(bytes: &[u8]) -> Result<Decoded> {
     let mut reader = Reader::new(bytes);
     let header = Header::read(&mut reader)?;
     let colours = header.colour_channels()?;
-    let has_alpha = header.channels > colours;
+    let has_alpha = header.channels > colours.max(3);
     let palette = section(&mut reader, 4)?;
     let resources = section(&mut reader, 4)?;
     let layers = section(&mut reader, if header.is_large { 8 } else { 4 })?;

@@ -96,11 +96,11 @@ impl<'a> Layout<'a> {
             )?,
             bits_reversed: tags.number(Tag::FillOrder, 1)? == 2,
             subsampling: tags.subsampling(&model)?,
+            chunks: tags.chunks(bytes, &compression)?,
             model,
             compression,
             chunk_width: chunk_width as usize,
             chunk_height: chunk_height as usize,
-            chunks: tags.chunks(bytes)?,
         };
         layout.check(bytes.len())?;
         Ok(layout)
@@ -115,10 +115,16 @@ impl<'a> Layout<'a> {
 
         // Chunks may overlap, so their sizes alone do not bound the image.
         let stored = self.chunks.iter().map(|chunk| chunk.len()).sum::<usize>().min(file_size);
-        let pixel_bits = self.encoding.bits * if is_subsampled { 1 } else { self.samples };
+        let pixel_bits =
+            self.encoding.bits * if is_subsampled { 1 } else { self.interleaved_samples().max(self.used_samples()) };
         let expansion = self.compression.expansion();
         size::check_claim(self.width, self.height, pixel_bits, stored, expansion)?;
         size::check_claim(self.chunk_width, self.height.min(MAX_SIDE), pixel_bits, stored, expansion)
+    }
+
+    /// Colour and alpha. Further samples are never read, and their planes may be missing.
+    pub fn used_samples(&self) -> usize {
+        self.model.samples() + usize::from(self.stores_alpha)
     }
 
     /// The samples of one pixel that lie together in a chunk.
@@ -174,7 +180,9 @@ impl Tags<'_> {
         match (self.number(Tag::SampleFormat, 1)?, self.number(Tag::BitsPerSample, 1)?) {
             (1 | 4, bits @ 1..=32) => Ok((bits, false)),
             (3, bits @ (16 | 32 | 64)) => Ok((bits, true)),
-            (2, _) => bail!("signed integer samples are not supported; save it with unsigned ones"),
+            // daBuild reads signed bytes as unsigned ones.
+            (2, bits @ 1..=8) => Ok((bits, false)),
+            (2, bits) => bail!("{bits}-bit signed samples are not supported; save it with unsigned ones"),
             (3, bits) => bail!("{bits}-bit floating-point samples are not supported; save it with 16 or 32 bits"),
             (format, bits) => bail!("{bits}-bit samples of format {format} are not supported"),
         }
@@ -234,15 +242,17 @@ impl Tags<'_> {
         }
     }
 
-    fn chunks<'a>(&mut self, bytes: &'a [u8]) -> Result<Vec<&'a [u8]>> {
+    fn chunks<'a>(&mut self, bytes: &'a [u8], compression: &Compression) -> Result<Vec<&'a [u8]>> {
         let (offsets, sizes) = match self.0.get_chunk_type() {
             ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
             ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
         };
-        // Some programs overstate the size of the last chunk. One that really is cut short fails when it is unpacked.
+        // Some programs overstate the size of the last chunk. One that really is cut short fails when it is unpacked,
+        // except with fax compression, where a cut row looks like a complete one.
+        let is_fax = matches!(compression, Compression::Fax(_));
         let chunk = |(offset, size): (usize, usize)| {
             let rest = bytes.get(offset..).unwrap_or_default();
-            &rest[..size.min(rest.len())]
+            rest.get(..size).unwrap_or(if is_fax { &[] } else { rest })
         };
         Ok(self.numbers(offsets)?.into_iter().zip(self.numbers(sizes)?).map(chunk).collect())
     }

@@ -99,7 +99,7 @@ impl BandReader<'_> {
         if are_bytes && interleaved == 4 && layout.chunk_width == layout.width {
             return self.unpacker.unpack(layout, layout.chunk(0, band, 0), bytemuck::cast_slice_mut(texels));
         }
-        let wanted = self.first..layout.samples.min(self.first + 4);
+        let wanted = self.first..layout.used_samples().min(self.first + 4);
         let size = texels.len() / layout.width * layout.row_bytes();
         if self.buffer.len() != size {
             self.buffer = size::zeroed(size)?;
