@@ -4,6 +4,8 @@ mod chunks;
 mod material;
 mod mesh;
 mod object;
+#[cfg(test)]
+mod tests;
 
 use glam::Affine3;
 
