@@ -5,6 +5,8 @@
 
 use std::io::Read;
 
+use zstd::zstd_safe::{CParameter, Strategy};
+
 use crate::diagnostic::{Diagnostic, Result, ensure};
 
 /// The engine cannot read a zstd frame with a larger window than this power of two.
@@ -30,11 +32,29 @@ pub fn pack_zlib(data: &[u8], level: i32) -> Result<Vec<u8>> {
 
 /// One zstd frame with its content size and no checksum. `window_log` caps the window.
 pub fn pack_zstd(data: &[u8], level: i32, window_log: Option<u32>) -> Result<Vec<u8>> {
+    pack_zstd_with(data, level, &[], window_log)
+}
+
+/// Like [`pack_zstd`], with a search tuned for compressed texture blocks. Their matches are short, so optimal parsing
+/// pays and a deep search does not.
+pub fn pack_zstd_blocks(data: &[u8], window_log: Option<u32>) -> Result<Vec<u8>> {
+    const LEVEL: i32 = 16;
+    const TUNING: [CParameter; 6] = [
+        CParameter::Strategy(Strategy::ZSTD_btopt),
+        CParameter::MinMatch(4),
+        CParameter::SearchLog(3),
+        CParameter::TargetLength(32),
+        CParameter::ChainLog(20),
+        CParameter::HashLog(18),
+    ];
+    pack_zstd_with(data, LEVEL, &TUNING, window_log)
+}
+
+fn pack_zstd_with(data: &[u8], level: i32, tuning: &[CParameter], window_log: Option<u32>) -> Result<Vec<u8>> {
+    let window = window_log.map(|log| CParameter::WindowLog(log.clamp(ZSTD_MIN_WINDOW_LOG, ZSTD_MAX_WINDOW_LOG)));
     let pack = || {
         let mut compressor = zstd::bulk::Compressor::new(level)?;
-        if let Some(log) = window_log {
-            compressor.window_log(log.clamp(ZSTD_MIN_WINDOW_LOG, ZSTD_MAX_WINDOW_LOG))?;
-        }
+        tuning.iter().chain(&window).try_for_each(|&parameter| compressor.set_parameter(parameter))?;
         compressor.compress(data)
     };
     pack().map_err(|error| cannot_pack("zstd", error))

@@ -1,7 +1,15 @@
 //! Images: decoding, filtering and block encoding. Knows nothing of assets.
 
+pub mod adjust;
 pub mod decode;
+pub mod distance;
 pub mod encode;
+pub mod gamma;
 mod image;
+pub mod mips;
+pub mod normals;
+pub mod plain;
+pub mod resample;
+pub mod swizzle;
 
-pub use image::{Image, MAX_SIDE, Rgba8};
+pub use image::{Image, Linear, MAX_SIDE, Rgba8};
