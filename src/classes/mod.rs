@@ -2,6 +2,7 @@
 
 mod context;
 mod reads;
+mod tex;
 
 use std::path::Path;
 
@@ -98,6 +99,6 @@ pub enum Form {
 
 /// The exporter of a class, if blkbuild has one. Class names ignore case.
 pub fn exporter(class: &str) -> Option<&'static dyn Exporter> {
-    const EXPORTERS: &[(&str, &dyn Exporter)] = &[];
+    const EXPORTERS: &[(&str, &dyn Exporter)] = &[("tex", &tex::Tex)];
     EXPORTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
 }

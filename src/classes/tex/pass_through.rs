@@ -1,0 +1,60 @@
+//! A DDS file whose surfaces go into the pack as they are, apart from the channel order that a platform needs.
+
+use super::encoding;
+use super::settings::{Platform, Settings};
+use crate::classes::Input;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::formats::dds::{self, Dds};
+use crate::formats::ddsx::{Format, Texture};
+
+/// daBuild reads these formats from the old DDS header only.
+const NOT_FROM_DX10: [Format; 12] = [
+    Format::Abgr8,
+    Format::Argb8,
+    Format::Xrgb8,
+    Format::Rgb565,
+    Format::Argb1555,
+    Format::Argb4,
+    Format::L8,
+    Format::A8,
+    Format::L16,
+    Format::Abgr16,
+    Format::R32Float,
+    Format::Abgr32Float,
+];
+
+pub fn read(input: &Input, settings: &Settings) -> Result<Texture> {
+    let must_convert = |problem: String| {
+        Err(Diagnostic::error(problem)
+            .with_help("set convert:b=yes in the asset's properties, or its rule's contents{}"))
+    };
+    if input.extension() != "dds" && !input.bytes.starts_with(b"DDS ") {
+        return must_convert("the source is not a DDS file, and convert is off".to_owned());
+    }
+    let Dds { mut texture, dxgi_format } = dds::read(&input.bytes)?;
+    let format = texture.shape.format;
+    let for_phone = settings.platform != Platform::Pc;
+    if let Some(number) = dxgi_format.filter(|_| NOT_FROM_DX10.contains(&format)) {
+        return must_convert(format!("DXGI format {number} ({format}) cannot be passed through"));
+    }
+    if format == Format::Rgb8
+        || for_phone && matches!(format, Format::Rgb332 | Format::Argb8332)
+        || settings.platform == Platform::Ios && format.is_bc()
+    {
+        return must_convert(format!("a DDS file in {format} cannot be passed through for this platform"));
+    }
+
+    // The format in which the texels are stored, and the one that the header names.
+    let (stored, named) = match format {
+        Format::Rgba5551 => (if for_phone { format } else { Format::Argb1555 }, Format::Argb1555),
+        Format::Rgba4 => (if for_phone { format } else { Format::Argb4 }, Format::Argb4),
+        Format::Xrgb8 | Format::Xbgr8 if for_phone => (Format::Abgr8, Format::Abgr8),
+        _ if for_phone => (encoding::with_alpha_in_low_bits(format), encoding::with_alpha_in_low_bits(format)),
+        _ => (format, format),
+    };
+    if let Some((from, to)) = encoding::layout(format).zip(encoding::layout(stored)).filter(|_| stored != format) {
+        texture.levels.iter_mut().for_each(|level| *level = to.pack(&from.unpack(level)));
+    }
+    texture.shape.format = named;
+    Ok(texture)
+}

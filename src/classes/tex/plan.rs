@@ -1,0 +1,271 @@
+//! The format, size and levels of a record, decided before any pixel is filtered.
+
+use super::encoding::{self, Encoding};
+use super::settings::{Conversion, MipSource, Pow2, Settings, fault, is_on};
+use super::source::Pixels;
+use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::formats::ddsx::{Format, Kind, Shape, Texture, flag};
+use crate::pixels::MAX_SIDE;
+use crate::pixels::encode::BlockFormat;
+use crate::pixels::resample::Filter;
+
+/// A pack holds less than this.
+const MOST_BYTES: usize = 2000 << 20;
+
+/// How a converted texture gets from its source to its levels.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    /// The whole chain is made from the source's own channels, and its top levels are dropped.
+    WholeChain,
+    /// The source is resampled to this size at once, then swizzled, and mips are made from that.
+    Resampled((usize, usize)),
+}
+
+/// One record.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub shape: Shape,
+    /// With those that the game makes.
+    pub levels: usize,
+    /// Levels of the source's chain above this record's top.
+    pub dropped: usize,
+    /// How many of those are in the `$hq` record.
+    pub hq_levels: usize,
+    /// One of the flags for load-time mips, or 0.
+    pub mips_flag: u32,
+    pub is_difference: bool,
+    pub is_difference_base: bool,
+    /// `None` for a DDS that is passed through.
+    pub recipe: Option<(Encoding, Route)>,
+    /// Whether the size was rounded because the format cannot hold it.
+    was_resized_to_fit: bool,
+}
+
+impl Plan {
+    fn of_chain(shape: Shape, levels: usize, dropped: usize) -> Self {
+        let (is_difference, is_difference_base, was_resized_to_fit) = (false, false, false);
+        Self {
+            shape,
+            levels,
+            dropped,
+            hq_levels: 0,
+            mips_flag: 0,
+            is_difference,
+            is_difference_base,
+            recipe: None,
+            was_resized_to_fit,
+        }
+    }
+
+    pub fn stored_levels(&self) -> usize {
+        if self.mips_flag == 0 { self.levels } else { 1 }
+    }
+
+    /// The bytes of the stored levels from this one on.
+    pub fn size_from(&self, first: usize) -> usize {
+        (first..self.stored_levels()).map(|level| self.shape.at_level(level).level_size()).sum()
+    }
+
+    /// Narrows the plan of a whole chain to the part that the asset holds.
+    pub fn into_record(mut self, settings: &Settings) -> Result<Option<Self>> {
+        let is_large = |&level: &usize| {
+            let Shape { width, height, kind, .. } = self.shape.at_level(level);
+            !matches!(kind, Kind::Volume(_)) && settings.split_size.is_some_and(|limit| width.max(height) > limit)
+        };
+        let large = (0..self.levels).filter(is_large).count() % self.levels;
+        if settings.is_high_part {
+            self.levels = large;
+        } else {
+            self.drop_into_high_part(large);
+        }
+        if self.levels == 0 {
+            return Ok(None);
+        }
+        self.decide_load_time_work(settings, large > 0)?;
+        let (width, height) = (self.shape.width, self.shape.height);
+        ensure!(
+            self.size_from(0) < MOST_BYTES,
+            "{width}x{height} in {} is larger than a pack can be",
+            self.shape.format
+        );
+        Ok(Some(self))
+    }
+
+    fn drop_into_high_part(&mut self, count: usize) {
+        self.shape = self.shape.at_level(count);
+        self.levels -= count;
+        self.dropped += count;
+        self.hq_levels = count;
+        if let Some((_, Route::Resampled(size))) = &mut self.recipe {
+            *size = halved(*size, count);
+        }
+    }
+
+    fn decide_load_time_work(&mut self, settings: &Settings, is_split: bool) -> Result<()> {
+        let holds_top = self.hq_levels == 0;
+        self.is_difference = holds_top && settings.base_texture.is_some();
+        self.is_difference_base = holds_top && settings.is_paired();
+        let takes_part = self.is_difference || self.is_difference_base;
+        let is_wanted = settings.wants_load_time_mips
+            && self.shape.kind == Kind::Flat
+            && (holds_top || is_on(settings.props, "rtMipGenBQ"));
+        let is_possible = matches!(self.shape.format, Format::Dxt1 | Format::Dxt5 | Format::Argb8 | Format::Xrgb8);
+        if is_wanted && is_possible && (self.levels > 1 || takes_part) {
+            self.mips_flag = if settings.asks_for_kaiser() { flag::KAISER_MIPS } else { flag::BOX_MIPS };
+        } else if is_wanted && !is_split && self.recipe.is_some() && keeps_its_size(self.shape.format) {
+            self.levels = 1;
+        }
+        if self.is_difference && !(is_wanted && matches!(self.shape.format, Format::Dxt1 | Format::Dxt5)) {
+            let message =
+                format!("a difference needs rtMipGen:b=yes and DXT1 or DXT5; this texture is {}", self.shape.format);
+            return Err(fault(settings.props, "baseTex", message));
+        }
+        // The game's mip generator reads every block as four-colour.
+        if let Some((Encoding::Blocks(format @ BlockFormat::Bc1), _)) = &mut self.recipe
+            && (self.mips_flag != 0 || takes_part)
+        {
+            *format = BlockFormat::Bc1FourColour;
+        }
+        Ok(())
+    }
+
+    pub fn warnings(&self, settings: &Settings) -> Vec<Diagnostic> {
+        let Shape { format, width, height, .. } = self.shape;
+        let warning = |key: &str, message: String, help: &str| {
+            Diagnostic::warning(message).at(settings.props.location_of(key)).with_help(help)
+        };
+        let mut warnings = Vec::new();
+        if settings.is_high_part {
+            return warnings;
+        }
+        if self.recipe.is_some() && !format.has_srgb_form() && settings.props.real("gamma") != Some(1.0) {
+            warnings.push(warning(
+                "fmt",
+                format!("{format} has no sRGB form, so gamma is taken as 1"),
+                "set gamma:r=1",
+            ));
+        }
+        if self.mips_flag == flag::BOX_MIPS && format.masks().is_some() {
+            let message = "the game cannot make mips of 32-bit colour with the box filter".to_owned();
+            warnings.push(warning("rtMipGen", message, "set mipFilter:t=\"filterKaiser\", or turn rtMipGen off"));
+        }
+        if self.was_resized_to_fit {
+            let message = format!("{format} cannot hold the source's size, so it is resized to {width}x{height}");
+            warnings.push(warning("fmt", message, "set pow2:t=\"round\", or make each side a multiple of 4"));
+        }
+        warnings
+    }
+}
+
+fn halved((width, height): (usize, usize), times: usize) -> (usize, usize) {
+    let halve = |side: usize| (side >> times.min(usize::BITS as usize - 1)).max(1);
+    (halve(width), halve(height))
+}
+
+fn is_power_of_two((width, height): (usize, usize)) -> bool {
+    width.is_power_of_two() && height.is_power_of_two()
+}
+
+/// daBuild neither rounds these to a power of two nor resamples mips for them.
+fn keeps_its_size(format: Format) -> bool {
+    format.is_astc() || matches!(format, Format::Bc6h | Format::Bc7)
+}
+
+impl Pow2 {
+    fn apply(self, side: usize) -> usize {
+        let (below, above) = (1 << side.ilog2(), side.next_power_of_two());
+        match self {
+            Self::Keep => side,
+            Self::Previous => below,
+            Self::Nearest if side - below < above - side => below,
+            Self::Nearest | Self::Next => above.min(MAX_SIDE),
+        }
+    }
+}
+
+/// The chain of a passed-through DDS.
+pub fn passed_chain(texture: &Texture, settings: &Settings) -> Result<Plan> {
+    let (skipped, count) = (settings.sampler.first_levels[0], texture.levels.len());
+    if skipped > 0 && matches!(texture.shape.kind, Kind::Volume(_)) {
+        return Err(fault(settings.props, "hqMip", "hqMip must be 0 for a volume that is passed through"));
+    }
+    texture.shape.check(count).map_err(|error| error.with_help("resize the file, or set convert:b=yes"))?;
+    let dropped = skipped.min(count - 1);
+    Ok(Plan::of_chain(texture.shape.at_level(dropped), count - dropped, dropped))
+}
+
+/// The chain of a converted texture, after `hqMip` and the size limit.
+pub fn converted_chain(pixels: &Pixels, settings: &Settings) -> Result<Plan> {
+    let conversion = settings.conversion();
+    let (route, dropped, size, mut levels) = choose_route(pixels, settings, conversion);
+    let falls_back =
+        conversion.astc_falls_back && conversion.pow2 == Some(Pow2::Keep) && !is_power_of_two(pixels.size());
+    let choice = if falls_back { encoding::ARGB } else { conversion.choice };
+    let encoding = choice.encoding(conversion.swizzle.has_alpha(pixels.has_alpha));
+    let format = encoding.format();
+    let mut shape = Shape { format, width: size.0, height: size.1, kind: pixels.kind };
+
+    let is_plain_and_uneven = format.masks().is_some() && !is_power_of_two(pixels.size());
+    let mut pow2 = conversion.pow2.unwrap_or(if is_plain_and_uneven { Pow2::Keep } else { Pow2::Nearest });
+    let mut was_resized_to_fit = false;
+    if matches!(shape.kind, Kind::Volume(_)) {
+        pow2 = Pow2::Keep;
+    } else if format.is_astc() && !is_power_of_two(size) && conversion.pow2.is_none_or(|asked| asked == Pow2::Keep) {
+        let message = format!("ASTC needs sides that are powers of two, but the texture is {}x{}", size.0, size.1);
+        return Err(fault(settings.props, "fmt", message).with_help("resize the image, or set pow2:t=\"round\""));
+    } else if keeps_its_size(format) && pixels.high_range.is_none() {
+        let kept_levels = if route == Route::WholeChain { levels } else { 1 };
+        if if format.is_astc() { is_power_of_two(size) } else { shape.check(kept_levels).is_ok() } || pow2 == Pow2::Keep
+        {
+            (pow2, levels) = (Pow2::Keep, kept_levels);
+        } else {
+            was_resized_to_fit = conversion.pow2.is_none();
+        }
+    }
+    (shape.width, shape.height) = (pow2.apply(size.0), pow2.apply(size.1));
+    let levels = levels.min(shape.full_chain());
+    shape.check(levels).map_err(|error| match shape.kind {
+        Kind::Flat => error.at(settings.props.location_of("pow2")).with_help(
+            "resize the image, remove pow2:t=\"none\", lower mipCnt:i, or pad it with bcFmtExpandImageTransp:b=yes",
+        ),
+        _ => error.at(settings.props.location_of("texType")),
+    })?;
+    Ok(Plan { recipe: Some((encoding, route)), was_resized_to_fit, ..Plan::of_chain(shape, levels, dropped) })
+}
+
+/// The route, the levels that it drops, the top size before `pow2`, and the most levels that there may be.
+fn choose_route(
+    pixels: &Pixels,
+    settings: &Settings,
+    conversion: &Conversion,
+) -> (Route, usize, (usize, usize), usize) {
+    let source = pixels.size();
+    let limit = conversion.max_size.unwrap_or(MAX_SIDE);
+    let first_fitting = |from: usize| {
+        let is_too_large = |&level: &usize| halved(source, level).0.max(halved(source, level).1) > limit;
+        from + (from..).take_while(is_too_large).count()
+    };
+    let mut skipped = settings.sampler.first_levels[0].saturating_add_signed(conversion.mip_bias);
+    if settings.split_size.is_some() {
+        skipped = first_fitting(skipped);
+    }
+    let most_levels = conversion.mip_count.map_or(usize::MAX, |mips| mips + 1);
+
+    let has_exact_filter = is_power_of_two(source) && conversion.mip_source != MipSource::Filtered(Filter::Triangle);
+    let can_make_chain =
+        (has_exact_filter || conversion.effects.normals.is_some()) && most_levels > 1 && pixels.high_range.is_none();
+    let available = match pixels.kind {
+        Kind::Volume(_) => 0,
+        _ if pixels.has_own_mips => pixels.surfaces[0].len(),
+        _ if can_make_chain => source.0.max(source.1).ilog2() as usize + 1,
+        _ => 0,
+    };
+    let available = available.min(skipped.saturating_add(most_levels));
+    if available > 1 {
+        let dropped = first_fitting(skipped).min(available - 1);
+        return (Route::WholeChain, dropped, halved(source, dropped), available - dropped);
+    }
+    let (width, height) = halved(source, skipped);
+    let size = (width.min(limit), height.min(limit));
+    (Route::Resampled(size), skipped, size, if pixels.has_own_mips { 1 } else { most_levels })
+}
