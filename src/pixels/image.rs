@@ -20,7 +20,7 @@ pub struct Image<T = Rgba8> {
 pub type Linear = [f32; 4];
 
 /// Texels in one parallel job. Smaller images are not worth handing to other threads.
-const JOB_TEXELS: usize = 1 << 16;
+pub const JOB_TEXELS: usize = 1 << 16;
 
 impl<T: Copy + Default + Send + Sync> Image<T> {
     /// An image filled in bands of at least `least_rows` rows, in parallel if there are several.

@@ -1,8 +1,7 @@
 //! Mips of a normal map that turn the bumps they lose into roughness.
 //!
 //! Each normal is shortened to the mean length that its roughness implies under the GGX distribution. Averaging such
-//! vectors shortens them further, and the new length is read back as roughness. See Chan, "Material Advances in Call
-//! of Duty: WWII", SIGGRAPH 2018.
+//! vectors shortens them further, and the new length is read back as roughness.
 
 use std::sync::LazyLock;
 

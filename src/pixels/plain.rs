@@ -2,11 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::image::JOB_TEXELS;
 use super::swizzle::ALPHA;
 use super::{Linear, Rgba8};
-
-/// Texels in one parallel job.
-const JOB_TEXELS: usize = 1 << 16;
 
 /// A format of one to four bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

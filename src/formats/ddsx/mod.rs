@@ -5,6 +5,6 @@ mod format;
 mod header;
 mod shape;
 
-pub use format::{Format, Masks};
+pub use format::Format;
 pub use header::{HEADER_SIZE, Header, Packing, flag};
 pub use shape::{Kind, Shape, Texture};

@@ -82,12 +82,3 @@ pub struct Texture {
     pub shape: Shape,
     pub levels: Vec<Vec<u8>>,
 }
-
-impl Texture {
-    /// Removes the largest levels. The last one always stays.
-    pub fn drop_levels(&mut self, count: usize) {
-        let count = count.min(self.levels.len().saturating_sub(1));
-        self.levels.drain(..count);
-        self.shape = self.shape.at_level(count);
-    }
-}
