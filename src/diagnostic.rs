@@ -85,6 +85,8 @@ pub struct Details {
     pub help: Option<String>,
     /// Other places that play a part, each with its role.
     pub related: Vec<(String, Location)>,
+    /// The input is sound, but asks for something that only daBuild builds.
+    pub is_unsupported: bool,
 }
 
 /// One error or warning. Boxed, so that results stay small.
@@ -93,7 +95,7 @@ pub struct Diagnostic(Box<Details>);
 
 impl Diagnostic {
     fn new(severity: Severity, message: String) -> Self {
-        Self(Box::new(Details { severity, message, location: None, help: None, related: Vec::new() }))
+        Self(Box::new(Details { severity, message, location: None, help: None, related: Vec::new(), is_unsupported: false }))
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -102,6 +104,13 @@ impl Diagnostic {
 
     pub fn warning(message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, message.into())
+    }
+
+    /// Refuses a class or feature that blkbuild does not build, such as `Diagnostic::unsupported("point clouds")`.
+    pub fn unsupported(what: impl fmt::Display) -> Self {
+        let mut error = Self::error(format!("blkbuild does not build {what}"));
+        error.0.is_unsupported = true;
+        error
     }
 
     /// A failed file operation, such as `Diagnostic::io("read", path, &error)`.

@@ -1,9 +1,10 @@
 //! Finding files as Windows would, and writing them so that nothing half-written is ever visible.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
@@ -14,14 +15,30 @@ use crate::text;
 const PARTIAL_PREFIX: &str = ".blkbuild-";
 const PARTIAL_SUFFIX: &str = ".partial";
 
+/// The [`AtomicFile`]s being written.
+static PARTIAL_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// A BLAKE3 hash.
+pub type Digest = [u8; 32];
+
 /// A path as a project spells it, with either slash, as a path of this system.
 pub fn path_from_text(written: &str) -> PathBuf {
-    let forward = written.replace('\\', "/");
+    os_name(&written.replace('\\', "/")).into()
+}
+
+/// The inverse of [`name_as_text`].
+pub fn os_name(name: &str) -> OsString {
     #[cfg(unix)]
-    let path = <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&text::to_bytes(&forward)).into();
+    return std::os::unix::ffi::OsStringExt::from_vec(text::to_bytes(name).into_owned());
     #[cfg(not(unix))]
-    let path = text::readable(&forward).as_ref().into();
-    path
+    return text::readable(name).into_owned().into();
+}
+
+/// The way from `folder` to `path`, with `/`; empty if they are the same. Both are absolute and clean.
+pub fn relative_text(path: &Path, folder: &Path) -> String {
+    let shared = path.iter().zip(folder).take_while(|(left, right)| left == right).count();
+    let up = folder.iter().skip(shared).map(|_| "..".into());
+    up.chain(path.iter().skip(shared).map(name_as_text)).collect::<Vec<_>>().join("/")
 }
 
 /// A file name as text; see [`crate::text`].
@@ -116,6 +133,27 @@ pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
 pub struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<NamedTempFile>,
+    _registration: Registration,
+}
+
+/// Keeps a path in [`PARTIAL_FILES`] for as long as it lives.
+struct Registration(PathBuf);
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        partial_files().retain(|path| *path != self.0);
+    }
+}
+
+fn partial_files() -> MutexGuard<'static, Vec<PathBuf>> {
+    PARTIAL_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes every file that is still being written, and runs `exit` before another can be started.
+pub fn discard_partial_files_and(exit: impl FnOnce()) {
+    let partial = partial_files();
+    partial.iter().for_each(|path| drop(fs::remove_file(path)));
+    exit();
 }
 
 impl AtomicFile {
@@ -127,10 +165,13 @@ impl AtomicFile {
         // Temporary files are private by default, but packs are read by other users.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut partial = partial_files();
         let file = (builder.tempfile_in(folder))
             .or_else(|_| fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder)))
             .map_err(|error| Diagnostic::io("write", path, &error))?;
-        Ok(Self { path: path.to_path_buf(), writer: BufWriter::with_capacity(1 << 16, file) })
+        let registration = Registration(file.path().to_path_buf());
+        partial.push(registration.0.clone());
+        Ok(Self { path: path.to_path_buf(), writer: BufWriter::with_capacity(1 << 16, file), _registration: registration })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {

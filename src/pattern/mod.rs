@@ -1,0 +1,54 @@
+//! daBuild's patterns: regular expressions over bytes, whose greedy repeats stop earlier than usual.
+//!
+//! Whether a name matches is the same as in any engine, so `regex` decides that. Groups differ, and `regex` has no
+//! backreferences, so a small matcher of our own supplies those.
+
+mod matcher;
+mod parse;
+mod set;
+mod template;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use matcher::Captures;
+pub use set::{Candidates, PatternSet};
+
+use crate::diagnostic::{Diagnostic, Location, Result};
+
+/// Whether ASCII letters match in either case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    Ignore,
+    Exact,
+}
+
+/// A compiled pattern, which remembers how and where it was written.
+#[derive(Debug)]
+pub struct Pattern {
+    pub written: String,
+    pub at: Option<Location>,
+    syntax: parse::Syntax,
+    /// Set once a search runs away, so that a large tree does not pay for that with every file.
+    ran_away: AtomicBool,
+}
+
+impl Pattern {
+    pub fn new(written: &str, case: Case, at: Option<Location>) -> Result<Self> {
+        let syntax = parse::parse(&crate::text::to_bytes(written), case)
+            .map_err(|error| error.about(format_args!("bad pattern `{written}`")).at(at))?;
+        Ok(Self { written: written.to_owned(), at, syntax, ran_away: AtomicBool::new(false) })
+    }
+
+    /// The leftmost match in `subject`, with daBuild's groups.
+    pub fn search<'a>(&self, subject: &'a [u8]) -> Result<Option<Captures<'a>>> {
+        if !self.ran_away.load(Ordering::Relaxed)
+            && let Ok(found) = matcher::search(&self.syntax, subject)
+        {
+            return Ok(found);
+        }
+        self.ran_away.store(true, Ordering::Relaxed);
+        Err(Diagnostic::error(format!("the pattern `{}` takes more work than the limit allows", self.written))
+            .at(self.at)
+            .with_help("avoid a repeat inside a repeat, such as `(a*)*`"))
+    }
+}

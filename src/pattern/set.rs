@@ -1,0 +1,82 @@
+//! Decides in one pass which of many patterns match a name.
+
+use std::fmt::Write;
+
+use regex::bytes::{RegexSet, RegexSetBuilder, SetMatches};
+
+use super::Pattern;
+use super::parse::{Alternatives, ByteSet, Node};
+use crate::diagnostic::Result;
+
+/// Above this much compiled code, the patterns are left to our own matcher, whose work is bounded.
+const SIZE_LIMIT: usize = 4 << 20;
+
+/// The patterns of one rule file, numbered in the order given.
+#[derive(Debug, Default)]
+pub struct PatternSet {
+    set: RegexSet,
+    /// Whether the set's answer is final. If not, it lets every name through.
+    decides: Vec<bool>,
+}
+
+/// What a [`PatternSet`] found in one name.
+pub struct Candidates<'a> {
+    set: &'a PatternSet,
+    subject: &'a [u8],
+    matches: SetMatches,
+}
+
+impl PatternSet {
+    pub fn new<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Self {
+        let translated: Vec<_> = patterns.map(|pattern| translate(&pattern.syntax.alternatives)).collect();
+        let sources = translated.iter().map(|source| source.as_deref().unwrap_or(""));
+        match RegexSetBuilder::new(sources).unicode(false).size_limit(SIZE_LIMIT).build() {
+            Ok(set) => Self { set, decides: translated.iter().map(Option::is_some).collect() },
+            Err(_) => Self::default(),
+        }
+    }
+
+    pub fn candidates<'a>(&'a self, subject: &'a [u8]) -> Candidates<'a> {
+        Candidates { set: self, subject, matches: self.set.matches(subject) }
+    }
+}
+
+impl Candidates<'_> {
+    /// Whether `pattern`, which is number `index` of the set, is found in the name.
+    pub fn is_found(&self, index: usize, pattern: &Pattern) -> Result<bool> {
+        match self.set.decides.get(index) {
+            Some(true) => Ok(self.matches.matched(index)),
+            _ => Ok(pattern.search(self.subject)?.is_some()),
+        }
+    }
+}
+
+/// The same language in the syntax of `regex`, where it can say it.
+fn translate(alternatives: &Alternatives) -> Option<String> {
+    let sequences = alternatives.iter().map(|sequence| sequence.iter().map(translate_node).collect::<Option<String>>());
+    Some(sequences.collect::<Option<Vec<_>>>()?.join("|"))
+}
+
+fn translate_node(node: &Node) -> Option<String> {
+    Some(match node {
+        Node::Byte(set) => translate_set(set),
+        Node::Start => r"\A".to_owned(),
+        Node::End => r"\z".to_owned(),
+        Node::WordBoundary => r"(?:\A|\b)".to_owned(),
+        Node::NotWordBoundary | Node::Backreference(_) => return None,
+        Node::Group(_, alternatives) => format!("(?:{})", translate(alternatives)?),
+        Node::Repeat(repeat) => {
+            let most = repeat.most.map(|most| most.to_string()).unwrap_or_default();
+            format!("(?:{}){{{},{most}}}", translate_node(&repeat.item)?, repeat.least)
+        }
+    })
+}
+
+fn translate_set(set: &ByteSet) -> String {
+    let members: Vec<u8> = (0..=u8::MAX).filter(|&byte| set.contains(byte)).collect();
+    let mut class = String::from(if members.is_empty() { r"[^\x00-\xFF" } else { "[" });
+    for run in members.chunk_by(|left, right| left + 1 == *right) {
+        let _ = write!(class, r"\x{:02X}-\x{:02X}", run[0], run[run.len() - 1]);
+    }
+    class + "]"
+}
