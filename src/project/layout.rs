@@ -1,0 +1,133 @@
+//! Where a package's packs and pack list go on disk.
+
+use std::path::PathBuf;
+
+use super::{Project, Target, defaults};
+use crate::blk::Block;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::{files, text};
+
+/// The output paths of one package.
+#[derive(Clone, Debug)]
+pub struct PackageLayout {
+    pub folder: PathBuf,
+    /// Goes before the name of every pack.
+    pub glue: String,
+    texture_prefix: String,
+    pub index: Index,
+}
+
+/// The file that tells the game which packs a package has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Index {
+    None,
+    /// BLK text.
+    List(PathBuf),
+    /// A vromfs that holds the list under `prefix` + `list_name`, and a copy of each pack's header if `headers`.
+    Archive { path: PathBuf, prefix: String, list_name: String, headers: bool },
+}
+
+impl PackageLayout {
+    /// A pack's path from the package's folder, as the pack list gives it.
+    pub fn listed_path(&self, pack: &str, holds_textures: bool) -> Result<String> {
+        refuse_escape("pack", pack)?;
+        let prefix = if holds_textures { self.texture_prefix.as_str() } else { "" };
+        Ok(files::clean_text(&format!("./{prefix}/{}{pack}", self.glue)))
+    }
+}
+
+/// Names come from any `.folder.blk` or file name, so none may lead out of the folder that the project chose.
+fn refuse_escape(what: &str, name: &str) -> Result<()> {
+    let cleaned = files::clean_text(&format!("./{name}"));
+    if cleaned.is_empty() || cleaned.split('/').any(|part| part == ".." || (cfg!(windows) && part.contains(':'))) {
+        return Err(Diagnostic::error(format!("the {what} name `{name}` leads outside the output folder"))
+            .with_help("choose the folder with `destination{}` in application.blk instead"));
+    }
+    Ok(())
+}
+
+impl Project {
+    /// The layout of a named package, or of the root package.
+    pub fn layout(&self, target: &Target, package: Option<&str>) -> Result<PackageLayout> {
+        package.map_or(Ok(()), |name| refuse_escape("package", name))?;
+        let export = self.export();
+        let destination = export.child("destination");
+        let (folder, glue) = match package {
+            _ if self.file.is_none() => {
+                (format!("{}/{}/{}", defaults::OUTPUT_FOLDER, target.platform, package.unwrap_or("")), String::new())
+            }
+            None => (self.destination(destination, "destination", target)?.to_owned(), String::new()),
+            Some(name) => {
+                let (additional, own) = (destination.child("additional"), export.child("packages").child(name));
+                let root = self.destination(additional, "destination{ additional", target)?;
+                let (infix, suffix) = (own.str("destSuffix").unwrap_or(""), additional.str("suffix").unwrap_or(""));
+                let glue = own.str("gluePackage").or(additional.str("gluePackage")).filter(|glue| !glue.is_empty());
+                (format!("{root}{infix}/{name}/{suffix}"), glue.map(|glue| format!("{name}{glue}")).unwrap_or_default())
+            }
+        };
+        // The parts are joined as text, so a suffix with no final `/` starts the name of every file.
+        let (folder, name_start) = match package {
+            Some(_) if self.file.is_some() => folder.rsplit_once(['/', '\\']).unwrap_or((&folder, "")),
+            _ => (folder.as_str(), ""),
+        };
+        if !name_start.is_empty() {
+            return Err(Diagnostic::error("`suffix` does not end with `/`, so the game would not find these packs")
+                .at(destination.child("additional").location_of("suffix"))
+                .with_help(format!("write `suffix:t=\"{name_start}/\"`")));
+        }
+        let folder = files::join(&self.folder, folder);
+        let folder = files::find(&folder)?.unwrap_or(folder);
+        let texture_prefix = export.str("addTexPrefix").unwrap_or("").to_owned();
+        Ok(PackageLayout { index: self.index(target, package, &folder)?, folder, glue, texture_prefix })
+    }
+
+    fn destination<'a>(&self, block: &'a Block, name: &str, target: &Target) -> Result<&'a str> {
+        let key = target.to_string();
+        block.str(&key).ok_or_else(|| {
+            let help = match text::nearest(&key, block.params.iter().map(|param| param.name.as_str())) {
+                Some(nearest) if nearest.eq_ignore_ascii_case(&key) => format!("case matters: the project has `{nearest}`"),
+                _ => format!("add `{key}:t=\"FOLDER\"` to `assets{{ export{{ {name}{{` in application.blk"),
+            };
+            Diagnostic::error(format!("the project has no destination for `{key}`"))
+                .at(block.at.or(self.export().at).or(self.settings.at))
+                .with_help(help)
+        })
+    }
+
+    fn index(&self, target: &Target, package: Option<&str>, folder: &std::path::Path) -> Result<Index> {
+        let export = self.export();
+        let cache = export.child("destGrpHdrCache");
+        let list_name = export.str("packlist").filter(|name| !name.is_empty());
+        let Some(list_name) = list_name.filter(|_| package.is_none_or(|name| cache.bool(name) != Some(false))) else {
+            return Ok(Index::None);
+        };
+        let archive = cache.str(&target.to_string());
+        if package.is_some() && archive.is_none() && self.file.is_some() {
+            return Err(Diagnostic::error(format!("named packages need an index archive, and there is none for `{target}`"))
+                .at(cache.at.or(export.location_of("packlist")))
+                .with_help(format!(
+                    "add `destGrpHdrCache{{ gameRelatedPath:t=\".\"; {target}:t=\"FOLDER/grp_hdr.vromfs.bin\" }}` to `export{{}}`"
+                )));
+        }
+        let (Some(archive), Some(game_path)) = (archive, cache.str("gameRelatedPath")) else {
+            return Ok(Index::List(files::join(folder, list_name)));
+        };
+        let root_path = self.path(archive).map_err(|error| error.at(cache.at))?;
+        let (path, prefix) = match (package, files::clean_text(game_path)) {
+            (Some(_), _) => (folder.join(root_path.file_name().unwrap_or_default()), String::new()),
+            (None, game_path) => (root_path, if game_path.is_empty() { game_path } else { game_path + "/" }),
+        };
+        let per_platform = export.child("writeGrpHdrCache").bool(&target.platform);
+        let headers = per_platform.or(export.bool("writeGrpHdrCache")).unwrap_or(true);
+        Ok(Index::Archive { path, prefix, list_name: list_name.to_owned(), headers })
+    }
+}
+
+impl Index {
+    pub fn path(&self) -> Option<&std::path::Path> {
+        match self {
+            Self::None => None,
+            Self::List(path) | Self::Archive { path, .. } => Some(path),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! `application.blk` as typed settings, or the defaults that stand in for it.
+
+mod defaults;
+mod layout;
+mod target;
+
+use std::path::{Path, PathBuf};
+
+pub use layout::{Index, PackageLayout};
+pub use target::Target;
+
+use crate::blk::{self, Block, Name, Roots};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::{files, text};
+
+const PROJECT_FILE: &str = "application.blk";
+
+/// A loaded project. Its paths are absolute.
+#[derive(Debug)]
+pub struct Project {
+    /// The folder that the project's paths count from.
+    pub folder: PathBuf,
+    /// `None` for a bare folder, which is built with the embedded defaults.
+    pub file: Option<PathBuf>,
+    pub settings: Block,
+    pub roots: Roots,
+}
+
+impl Project {
+    /// Opens an `application.blk`, or the nearest one in or above a folder, or else the folder by itself.
+    pub fn open(path: &Path, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+        let path = files::absolute(path)?;
+        if !path.is_dir() {
+            let missing = || {
+                Diagnostic::error("there is no such project")
+                    .in_file(&path)
+                    .with_help("name an application.blk, or a folder of assets")
+            };
+            return Self::load(&files::find(&path)?.ok_or_else(missing)?, complaints);
+        }
+        for folder in path.ancestors() {
+            if let Some(file) = files::find(&folder.join(PROJECT_FILE))? {
+                return Self::load(&file, complaints);
+            }
+        }
+        Ok(Self { settings: defaults::settings(&path), roots: Roots::new(&path), file: None, folder: path })
+    }
+
+    fn load(file: &Path, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+        let folder = file.parent().unwrap_or(file).to_path_buf();
+        let mut roots = Roots::new(&folder);
+        let settings = blk::load(file, &roots, complaints)?.root;
+        if settings.block("assets").is_none() {
+            return Err(Diagnostic::error("the project file has no `assets{}` block")
+                .in_file(file)
+                .with_help("name the project's application.blk; `blkbuild init` writes a new one"));
+        }
+        for mount in &settings.child("mountPoints").blocks {
+            if let Some(source) = mount.str("forSource") {
+                let path = roots.mounted(source).unwrap_or_else(|| files::absolute(&files::path_from_text(source)));
+                roots.mounts.push((mount.name.to_string(), path.map_err(|error| error.at(mount.location_of("forSource")))));
+            }
+        }
+        Ok(Self { folder, file: Some(file.to_path_buf()), settings, roots })
+    }
+
+    /// `assets{}`.
+    pub fn assets(&self) -> &Block {
+        self.settings.child("assets")
+    }
+
+    /// `assets{ export{} }`.
+    pub fn export(&self) -> &Block {
+        self.assets().child("export")
+    }
+
+    /// `assets{ build{} }`.
+    pub fn build(&self) -> &Block {
+        self.assets().child("build")
+    }
+
+    /// A path from the settings. It counts from the project folder even with a leading `/`, or starts with a mount.
+    pub fn path(&self, written: &str) -> Result<PathBuf> {
+        self.roots.mounted(written).unwrap_or_else(|| Ok(files::join(&self.folder, written)))
+    }
+
+    /// The folders to scan, in order, each with the place that names it. They need not exist.
+    pub fn bases(&self) -> Result<Vec<(PathBuf, Option<Location>)>> {
+        let resolve = |written: &str| self.path(written).and_then(|path| Ok(files::find(&path)?.unwrap_or(path)));
+        let bases = self.assets().params_named("base").filter_map(|param| Some((param.value.as_str()?, param.at)));
+        bases.map(|(written, at)| Ok((resolve(written).map_err(|error| error.at(at))?, at))).collect()
+    }
+
+    /// Where blkbuild keeps its own state: the cache, the lock and the record of the last build.
+    pub fn state_folder(&self) -> Result<PathBuf> {
+        if self.file.is_none() {
+            return Ok(self.folder.join(defaults::CACHE_FOLDER));
+        }
+        let cache = self.path(self.export().str("cache").unwrap_or("develop/.cache"));
+        Ok(cache.map_err(|error| error.at(self.export().location_of("cache")))?.join("blkbuild"))
+    }
+
+    /// Folders that the scan must not enter, because blkbuild itself fills them.
+    pub fn unscanned_folders(&self) -> Vec<PathBuf> {
+        let output = self.file.is_none().then(|| self.folder.join(defaults::OUTPUT_FOLDER));
+        self.state_folder().into_iter().chain(output).collect()
+    }
+
+    /// A class as the project spells it, if the project has it. A bare folder has every class.
+    pub fn class(&self, name: &str) -> Option<Name> {
+        let declared = self.assets().child("types").strings("type").find(|class| class.eq_ignore_ascii_case(name));
+        declared.or((self.file.is_none() && !name.is_empty()).then_some(name)).map(Name::from)
+    }
+
+    /// The error for a class that [`Self::class`] does not know.
+    pub fn unknown_class(&self, name: &str) -> Diagnostic {
+        let help = match text::nearest(name, self.assets().child("types").strings("type")) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => format!("add `type:t=\"{name}\"` to `assets{{ types{{}} }}` in application.blk"),
+        };
+        Diagnostic::error(format!("the project has no class `{name}`")).with_help(help)
+    }
+
+    /// The settings of the target's profile. Empty without a profile, or for one enabled by a plain switch.
+    pub fn profile(&self, target: &Target) -> &Block {
+        target.profile.as_ref().map_or(Block::empty(), |profile| self.export().child("profiles").child(profile))
+    }
+
+    /// Fails if the target's profile is not enabled.
+    pub fn check_profile(&self, target: &Target) -> Result<()> {
+        let profiles = self.export().child("profiles");
+        match &target.profile {
+            Some(profile) if profiles.bool(profile) != Some(true) && profiles.block(profile).is_none() => {
+                Err(Diagnostic::error(format!("the profile `{profile}` is not enabled"))
+                    .at(profiles.at.or(self.export().at).or(self.settings.at))
+                    .with_help(format!("add `{profile}{{}}` to `assets{{ export{{ profiles{{}} }} }}` in application.blk")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The classes that daBuild has an exporter for. The others exist only for the editors.
+pub const EXPORTABLE_CLASSES: [&str; 18] = [
+    "tex",
+    "rendInst",
+    "dynModel",
+    "skeleton",
+    "rndGrass",
+    "collision",
+    "physObj",
+    "fastPhys",
+    "a2d",
+    "animTree",
+    "animChar",
+    "stateGraph",
+    "fx",
+    "land",
+    "mat",
+    "lshader",
+    "vehicle",
+    "impostorData",
+];

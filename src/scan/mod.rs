@@ -1,0 +1,95 @@
+//! Turns folders and their rules into assets.
+
+mod assets;
+mod folder;
+mod offer;
+mod rule;
+mod short_form;
+mod spelling;
+pub mod trace;
+mod walk;
+
+use std::path::PathBuf;
+
+pub use assets::{Asset, AssetId, Assets, Displaced, Origin, Twin};
+pub use folder::{Folder, FolderId};
+pub use rule::Rule;
+
+use crate::blk::Name;
+use crate::diagnostic::{self, Diagnostic};
+use crate::project::Project;
+use trace::FileTrace;
+
+/// Everything that a scan found, in scan order: a folder's files, then each subfolder in full.
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub folders: Vec<Folder>,
+    pub assets: Assets,
+    /// Files that no rule took.
+    pub unmatched: Vec<(FolderId, Name)>,
+    /// Assets that gave way to another of the same name and class.
+    pub displaced: Vec<Displaced>,
+    /// What happened to each watched file.
+    pub traces: Vec<FileTrace>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Scan {
+    /// Scans every base. Each `watched` path, which is absolute, gets a trace, and is scanned as if it existed.
+    pub fn new(project: &Project, watched: &[PathBuf]) -> Self {
+        let mut scan = Self::default();
+        match project.bases() {
+            Ok(bases) => {
+                let walker = walk::Walker::new(project, watched);
+                for (index, (path, _)) in bases.iter().enumerate() {
+                    scan.absorb(project, walker.base(path, index), None);
+                }
+            }
+            Err(error) => scan.diagnostics.push(error),
+        }
+        scan.assets.compact();
+        diagnostic::remove_repeats(&mut scan.diagnostics);
+        scan
+    }
+
+    fn absorb(&mut self, project: &Project, mut found: walk::Found, parent: Option<FolderId>) {
+        let id = FolderId(self.folders.len() as u32);
+        self.folders.push(Folder { parent, ..found.folder });
+        self.diagnostics.append(&mut found.files.diagnostics);
+        self.traces.append(&mut found.files.traces);
+        self.unmatched.extend(found.files.unmatched.into_iter().map(|file| (id, file)));
+        for mut displaced in found.files.displaced {
+            displaced.asset.folder = id;
+            self.displaced.push(displaced);
+        }
+        for asset in found.files.assets.into_values() {
+            let path_of = |asset: &Asset| self.folders[asset.folder.index()].path_of(&asset.file);
+            match self.assets.add(Asset { folder: id, ..asset }, path_of, project) {
+                Ok(displaced) => self.displaced.extend(displaced),
+                Err(error) => self.diagnostics.push(error),
+            }
+        }
+        for child in found.children {
+            self.absorb(project, child, Some(id));
+        }
+    }
+
+    pub fn folder(&self, id: FolderId) -> &Folder {
+        &self.folders[id.index()]
+    }
+
+    /// A folder, then each one above it, up to its base.
+    pub fn ancestors(&self, id: FolderId) -> impl Iterator<Item = &Folder> {
+        std::iter::successors(Some(self.folder(id)), |folder| folder.parent.map(|parent| self.folder(parent)))
+    }
+
+    /// The file that produced an asset.
+    pub fn source_path(&self, asset: &Asset) -> PathBuf {
+        self.folder(asset.folder).path_of(&asset.file)
+    }
+
+    /// The same file, relative to the project folder and with `/`.
+    pub fn shown_source(&self, asset: &Asset) -> String {
+        self.folder(asset.folder).shown_path_of(&asset.file)
+    }
+}

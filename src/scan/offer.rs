@@ -1,0 +1,259 @@
+//! Offers the files of one folder to the rules that reach it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::assets::Reason;
+use super::folder::FolderConfig;
+use super::rule::{Contents, Template};
+use super::trace::{Attempt, FileTrace, Handling, Hit, Outcome, Tag};
+use super::{Asset, Assets, Displaced, Folder, FolderId, Origin, Rule, short_form, spelling};
+use crate::blk::{self, Block, Name, Precedence};
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::pattern::{Candidates, Captures};
+use crate::project::Project;
+use crate::text;
+
+/// What the files of one folder gave. Folder ids are filled in when it joins the scan.
+#[derive(Default)]
+pub struct FolderFiles {
+    pub assets: Assets,
+    pub unmatched: Vec<Name>,
+    pub displaced: Vec<Displaced>,
+    pub traces: Vec<FileTrace>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A rule made ready for this folder.
+struct Prepared {
+    template: Template,
+    /// The rule's own class as the project spells it.
+    class: Option<Name>,
+}
+
+/// Where the search for a rule goes next.
+#[derive(Clone, Copy)]
+enum Next {
+    Rule,
+    /// The rest of this `.folder.blk` is skipped, but not the ones above.
+    File(Option<Location>),
+    Stop(Option<Location>),
+    NotInherited(Option<Location>),
+}
+
+pub struct Offers<'a> {
+    project: &'a Project,
+    folder: &'a Folder,
+    /// The rule files from the base down to this folder.
+    configs: &'a [Arc<FolderConfig>],
+    prepared: FxHashMap<*const Rule, Prepared>,
+    pub found: FolderFiles,
+}
+
+impl<'a> Offers<'a> {
+    pub fn new(project: &'a Project, folder: &'a Folder, configs: &'a [Arc<FolderConfig>], found: FolderFiles) -> Self {
+        Self { project, folder, configs, prepared: FxHashMap::default(), found }
+    }
+
+    pub fn offer(&mut self, file: &Name, is_watched: bool) {
+        let handling = match explicit_name(file) {
+            Some((name, class)) => {
+                match self.explicit_asset(file, name, class, is_watched) {
+                    Ok(asset) => drop(self.add(asset)),
+                    Err(error) => self.found.diagnostics.push(error.in_file(&self.folder.path_of(file))),
+                }
+                Handling::Explicit
+            }
+            None => Handling::Offered(self.try_rules(file, is_watched)),
+        };
+        if is_watched {
+            self.found.traces.push(FileTrace { path: self.folder.path_of(file), handling });
+        }
+    }
+
+    /// A watched file may not exist yet, and then counts as empty.
+    fn load_props(&mut self, file: &str, is_watched: bool) -> Result<Block> {
+        let path = self.folder.path_of(file);
+        if is_watched && !path.exists() {
+            return Ok(Block { at: Some(Location::of_file(&path)), ..Block::default() });
+        }
+        let props = blk::load(&path, &self.project.roots, &mut self.found.diagnostics)?.root;
+        spelling::check_props(&props, &mut self.found.diagnostics);
+        Ok(props)
+    }
+
+    fn explicit_asset(&mut self, file: &Name, name: &str, class: &str, is_watched: bool) -> Result<Asset> {
+        let props = self.load_props(file, is_watched)?;
+        let class = if class.eq_ignore_ascii_case("res") {
+            let missing = || Diagnostic::error("a `.res.blk` file needs a `className:t`");
+            let class = props.str("className").ok_or_else(missing)?;
+            self.project.class(class).ok_or_else(|| self.project.unknown_class(class).at(props.location_of("className")))?
+        } else {
+            self.project.class(class).ok_or_else(|| {
+                let error = self.project.unknown_class(class);
+                let advice = error.help.clone().unwrap_or_default();
+                error.with_help(format!("{advice}\nevery NAME.CLASS.blk is an asset; start an include's name with a dot"))
+            })?
+        };
+        Ok(self.asset(name.into(), class, file, Arc::new(props), Origin::Explicit))
+    }
+
+    fn asset(&self, name: Name, class: Name, file: &Name, props: Arc<Block>, origin: Origin) -> Asset {
+        Asset { name, class, folder: FolderId::default(), file: file.clone(), props, origin, twin: None }
+    }
+
+    /// Returns why an asset gave way, if one did.
+    fn add(&mut self, asset: Asset) -> Option<Reason> {
+        let added = self.found.assets.add(asset, |asset| self.folder.path_of(&asset.file), self.project);
+        let displaced = added.map_err(|error| self.found.diagnostics.push(error)).ok().flatten()?;
+        let reason = displaced.reason;
+        self.found.displaced.push(displaced);
+        Some(reason)
+    }
+
+    /// Returns the attempts if the file is watched; otherwise it stops at the first rule that is not reached.
+    fn try_rules(&mut self, file: &Name, is_watched: bool) -> Vec<Attempt> {
+        let subject = text::to_bytes(file);
+        let (mut attempts, mut next, mut is_taken) = (Vec::new(), Next::Rule, false);
+        for config in self.configs.iter().rev() {
+            match next {
+                Next::File(_) => next = Next::Rule,
+                Next::Stop(_) | Next::NotInherited(_) if !is_watched => break,
+                _ => {}
+            }
+            let mut candidates = None;
+            for rule in &config.rules {
+                let outcome = match next {
+                    Next::Rule => {
+                        let candidates = candidates.get_or_insert_with(|| config.pattern_set().candidates(&subject));
+                        let (outcome, after) = self.try_rule(rule, candidates, file, &subject, is_watched);
+                        is_taken |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_));
+                        next = after;
+                        outcome
+                    }
+                    _ if !is_watched => break,
+                    Next::File(at) | Next::Stop(at) => Outcome::Stopped(at),
+                    Next::NotInherited(at) => Outcome::NotInherited(at),
+                };
+                if is_watched {
+                    attempts.push(Attempt { rule: rule.clone(), outcome });
+                }
+            }
+            if matches!(next, Next::Rule | Next::File(_)) && config.settings.bool("inherit_rules") == Some(false) {
+                next = Next::NotInherited(config.settings.location_of("inherit_rules"));
+            }
+        }
+        if !is_taken {
+            self.found.unmatched.push(file.clone());
+        }
+        attempts
+    }
+
+    fn try_rule(
+        &mut self,
+        rule: &Arc<Rule>,
+        candidates: &Candidates<'_>,
+        file: &Name,
+        subject: &[u8],
+        is_watched: bool,
+    ) -> (Outcome, Next) {
+        let made = self.test(rule, candidates, subject).and_then(|tested| match tested {
+            Ok(captures) => Ok(Ok((self.virtual_asset(rule, &captures, file, is_watched)?, captures))),
+            Err(miss) => Ok(Err(miss)),
+        });
+        let stop = if rule.stops { Next::Stop(rule.at) } else { Next::Rule };
+        match made {
+            Ok(Ok((asset, captures))) => {
+                let mut hit = Hit { name: asset.name.clone(), class: asset.class.clone(), groups: vec![], tags: vec![] };
+                if is_watched {
+                    hit.groups = captures.groups().map(|group| Some(text::from_bytes(group?).into_owned())).collect();
+                    hit.tags = self.traced_tags(&rule.contents);
+                }
+                let was_ignored = self.add(asset) == Some(Reason::Ignored);
+                (Outcome::Hit(hit), if was_ignored && rule.stops { Next::File(rule.at) } else { stop })
+            }
+            Ok(Err(miss)) => (miss, Next::Rule),
+            Err(error) => {
+                self.found.diagnostics.push(error.clone());
+                (Outcome::Failed(error), stop)
+            }
+        }
+    }
+
+    fn traced_tags(&self, contents: &Contents) -> Vec<Tag> {
+        let traced = |tag: &Block| Tag { name: tag.name.clone(), at: tag.at, applies: self.folder.has_tag(&tag.name) };
+        contents.tags.iter().map(traced).collect()
+    }
+
+    /// The match, or the way in which the rule misses.
+    fn test<'s>(
+        &mut self,
+        rule: &Rule,
+        candidates: &Candidates<'_>,
+        subject: &'s [u8],
+    ) -> Result<Result<Captures<'s>, Outcome>> {
+        if !candidates.is_found(rule.first_pattern, &rule.find)? {
+            return Ok(Err(Outcome::Missed));
+        }
+        for (index, exclude) in rule.excludes.iter().enumerate() {
+            if candidates.is_found(rule.first_pattern + 1 + index, exclude)? {
+                return Ok(Err(Outcome::Excluded(index)));
+            }
+        }
+        if rule.only_tagged && !self.prepare(rule).template.is_tagged {
+            return Ok(Err(Outcome::Untagged));
+        }
+        Ok(rule.find.search(subject)?.ok_or(Outcome::Missed))
+    }
+
+    fn prepare(&mut self, rule: &Rule) -> &Prepared {
+        self.prepared.entry(rule).or_insert_with(|| Prepared {
+            template: rule.contents.template(self.folder),
+            class: rule.class.as_ref().and_then(|class| self.project.class(class)),
+        })
+    }
+
+    fn virtual_asset(&mut self, rule: &Arc<Rule>, captures: &Captures<'_>, file: &Name, is_watched: bool) -> Result<Asset> {
+        let folder = self.folder;
+        let blame = |error: Diagnostic| error.in_file(&folder.path_of(file)).with_related("made by this rule", rule.at);
+        let name = captures.expand(&rule.name_template);
+        if name.is_empty() {
+            let error = Diagnostic::error(format!("the name `{}` expands to nothing", rule.name_template));
+            return Err(blame(error.with_help("put the part of `find` that names the asset in a group: `^(.*)\\.tif$`")));
+        }
+        let prepared = self.prepare(rule);
+        let (mut props, rule_class) = (prepared.template.fill(captures), prepared.class.clone());
+        if rule.loads_source {
+            let mut own = self.load_props(file, is_watched)?;
+            blk::merge(&mut own, &props, Precedence::Target);
+            props = Arc::new(own);
+        }
+        let known = |class: &str| self.project.class(class).ok_or_else(|| blame(self.project.unknown_class(class)));
+        let class = match (props.str("className"), &rule.class) {
+            (Some(inner), Some(outer)) if !inner.eq_ignore_ascii_case(outer) => {
+                let message = format!("the rule's class `{outer}` conflicts with the property `className:t=\"{inner}\"`");
+                return Err(blame(Diagnostic::error(message).with_help("remove one of the two")));
+            }
+            (_, Some(outer)) => rule_class.map_or_else(|| known(outer), Ok)?,
+            (Some(inner), None) => known(inner)?,
+            (None, None) if short_form::is_image(file) => {
+                let class = known("tex")?;
+                if let Some(contents) = short_form::contents(rule, file) {
+                    props = contents.template(folder).fill(captures);
+                }
+                self.found.diagnostics.push(short_form::warning(rule, file));
+                class
+            }
+            (None, None) => {
+                return Err(blame(Diagnostic::error("the asset has no class").with_help("give the rule a `className:t`")));
+            }
+        };
+        Ok(self.asset(name, class, file, props, Origin::Rule(rule.clone())))
+    }
+}
+
+/// The name and class of `NAME.CLASS.blk`.
+fn explicit_name(file: &str) -> Option<(&str, &str)> {
+    text::strip_suffix_folded(file, ".blk")?.rsplit_once('.')
+}
