@@ -8,8 +8,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use context::{Context, Input, World};
-pub use reads::{Answer, Query, Read};
+pub use context::{Context, Input, missing_file};
+pub use reads::{Answer, Query, Question, Read, World};
 
 use crate::blk::Block;
 use crate::diagnostic::{Location, Result};

@@ -1,0 +1,11 @@
+//! What blkbuild keeps between runs: built assets by content, and the hashes of files.
+
+mod file_hashes;
+mod lock;
+mod sealed;
+mod store;
+
+pub use file_hashes::FileHashes;
+pub use lock::Lock;
+pub use sealed::{load_record, save_record};
+pub use store::{Entry, Shelf, Store};

@@ -1,0 +1,261 @@
+//! An exporter's only view of the world. Every look is recorded, and the cache key is made from the record.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::reads::{Answer, Parsed, Query, Question, Read, World, extension_of};
+use crate::blk::{Block, Name, Value};
+use crate::diagnostic::{Diagnostic, Location, Result, Severity};
+use crate::files;
+use crate::scan::{Asset, AssetId};
+
+/// No source format can use more: their offsets have 32 bits.
+const MAX_SOURCE_SIZE: u64 = 4 << 30;
+
+/// A file that an exporter has read.
+#[derive(Debug)]
+pub struct Input {
+    /// For messages only: the output must not depend on it.
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Input {
+    /// In lower case, without the dot.
+    pub fn extension(&self) -> String {
+        extension_of(&self.path)
+    }
+
+    fn answer(&self) -> Answer {
+        Answer::of_file(&self.path, blake3::hash(&self.bytes).into())
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    reads: BTreeMap<Query, Answer>,
+    warnings: Vec<Diagnostic>,
+    /// Set if one query had two answers: a file was saved while it was being read.
+    is_torn: bool,
+}
+
+/// What an exporter read and said.
+pub struct Recording {
+    /// `None` if a file changed between two reads, so that no key describes the result.
+    pub reads: Option<Vec<Read>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The view from one asset: the one being built, or another that it refers to.
+pub struct Context<'a> {
+    world: &'a World<'a>,
+    built: AssetId,
+    id: AssetId,
+    settings: OnceLock<Block>,
+    record: Arc<Mutex<Record>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(world: &'a World<'a>, id: AssetId) -> Self {
+        Self { world, built: id, id, settings: OnceLock::new(), record: Arc::default() }
+    }
+
+    pub fn finish(self) -> Recording {
+        let record = std::mem::take(&mut *self.record());
+        let reads = record.reads.into_iter().map(|(query, answer)| Read { query, answer });
+        Recording { reads: (!record.is_torn).then(|| reads.collect()), warnings: record.warnings }
+    }
+
+    /// The asset's properties, as its exporter's [`super::Exporter::settings`] left them.
+    pub fn settings(&self) -> &Block {
+        self.settings.get_or_init(|| {
+            // Those of the asset being built are part of the first key already.
+            if self.id != self.built {
+                self.ask(Question::Settings);
+            }
+            self.world.settings(self.id)
+        })
+    }
+
+    /// The asset's name, as it is spelled.
+    pub fn name(&self) -> &'a str {
+        self.ask(Question::Name);
+        &self.this().name
+    }
+
+    /// Where the asset is defined, for messages.
+    pub fn location(&self) -> Option<Location> {
+        self.this().defined_at()
+    }
+
+    /// `None` is the root package.
+    pub fn package(&self) -> Option<&'a str> {
+        self.ask(Question::Package);
+        self.world.plan.placement(self.id).package.as_deref()
+    }
+
+    /// The asset's folder, from the project's and with `/`, for the formats that store a path.
+    pub fn folder(&self) -> &'a str {
+        self.ask(Question::Folder);
+        &self.world.plan.scan.folder(self.this().folder).shown_path
+    }
+
+    pub fn platform(&self) -> &'a str {
+        &self.world.plan.target.platform
+    }
+
+    pub fn profile(&self) -> Option<&'a str> {
+        self.ask_project(Question::Profile);
+        self.world.plan.target.profile.as_deref()
+    }
+
+    /// A switch of the profile, such as `strip_d3d_res`.
+    pub fn profile_flag(&self, key: &str) -> bool {
+        self.ask_project(Question::ProfileFlag(key.into()));
+        self.world.profile_flag(key)
+    }
+
+    /// Whether speed counts for more than quality and size.
+    pub fn draft(&self) -> bool {
+        self.ask_project(Question::Draft);
+        self.world.draft
+    }
+
+    /// Says that the bytes can differ between instruction sets.
+    pub fn depends_on_processor(&self) {
+        self.ask_project(Question::Processor);
+    }
+
+    /// A parameter of `application.blk`, by its path from the root.
+    pub fn project_value(&self, path: &[&str]) -> Option<&'a Value> {
+        self.ask_project(Question::ProjectValue(path.iter().map(Name::new).collect()));
+        self.world.project_param(path).map(|param| &param.value)
+    }
+
+    /// A block of `application.blk`; empty if it is absent. Any change inside it rebuilds the asset.
+    pub fn project_block(&self, path: &[&str]) -> &'a Block {
+        self.ask_project(Question::ProjectBlock(path.iter().map(Name::new).collect()));
+        self.world.project_block(path)
+    }
+
+    /// Whether the project has this class.
+    pub fn declares_class(&self, class: &str) -> bool {
+        self.ask_project(Question::ClassDeclared(class.into()));
+        self.world.plan.project.class(class).is_some()
+    }
+
+    /// Whether assets of this class are exported for this target.
+    pub fn exports_class(&self, class: &str) -> bool {
+        self.ask_project(Question::ClassExported(class.into()));
+        self.world.is_exported_class(class)
+    }
+
+    /// The view from another asset. Names and classes ignore case.
+    pub fn asset(&self, name: &str, class: &str) -> Option<Context<'a>> {
+        let query = Query { subject: Some((name.into(), class.into())), question: Question::Name };
+        self.note(self.world.answer(self.built, &query), query);
+        let id = self.world.plan.scan.assets.find(name, class)?;
+        Some(Self { id, settings: OnceLock::new(), record: self.record.clone(), ..*self })
+    }
+
+    /// The classes that have an asset of this name.
+    pub fn classes_of(&self, name: &str) -> Vec<&'a str> {
+        self.ask_project(Question::ClassesOf(name.into()));
+        self.world.assets_named(name).into_iter().map(|id| self.world.asset(id).class.as_str()).collect()
+    }
+
+    /// The `name:t` property, or else the file that produced the asset; relative to the asset's folder.
+    pub fn source_name(&self) -> String {
+        self.ask(Question::SourceName);
+        self.this().input_name().to_owned()
+    }
+
+    /// Reads the file that [`Self::source_name`] names.
+    pub fn source(&self) -> Result<Input> {
+        let name = self.this().input_name();
+        self.read(name, Question::Source).map_err(|error| error.at(self.this().props.location_of("name")))
+    }
+
+    /// Reads a file relative to the asset's folder.
+    pub fn read_file(&self, name: &str) -> Result<Input> {
+        self.read(name, Question::File(name.into()))
+    }
+
+    /// A file that `application.blk` names, parsed once for all assets. `None` if it does not exist.
+    pub fn project_file<T: Any + Send + Sync>(&self, written: &str, parse: fn(&Input) -> Result<T>) -> Result<Option<Arc<T>>> {
+        let load = || -> Parsed {
+            match self.world.plan.project.path(written).and_then(|path| read_if_present(&path)) {
+                Ok(Some(input)) => {
+                    let parsed = parse(&input).map_err(|error| error.in_file(&input.path));
+                    (input.answer(), parsed.map(|value| Some(Arc::new(value) as _)))
+                }
+                other => (Answer::Absent, other.map(|_| None)),
+            }
+        };
+        let slot = lock(&self.world.parsed).entry(written.into()).or_default().clone();
+        let (answer, parsed) = slot.get_or_init(load).clone();
+        self.note(answer, Query { subject: None, question: Question::ProjectFile(written.into()) });
+        Ok(parsed?.and_then(|value| value.downcast().ok()))
+    }
+
+    pub fn warn(&self, warning: Diagnostic) {
+        self.record().warnings.push(warning.with_severity(Severity::Warning));
+    }
+
+    fn this(&self) -> &'a Asset {
+        self.world.asset(self.id)
+    }
+
+    fn record(&self) -> MutexGuard<'_, Record> {
+        lock(&self.record)
+    }
+
+    fn query(&self, question: Question) -> Query {
+        let subject = (self.id != self.built).then(|| (self.this().name.clone(), self.this().class.clone()));
+        Query { subject, question }
+    }
+
+    fn ask(&self, question: Question) {
+        let query = self.query(question);
+        self.note(self.world.answer(self.built, &query), query);
+    }
+
+    /// For a question whose answer is the same from every asset.
+    fn ask_project(&self, question: Question) {
+        let query = Query { subject: None, question };
+        if !self.record().reads.contains_key(&query) {
+            self.note(self.world.answer(self.built, &query), query);
+        }
+    }
+
+    fn note(&self, answer: Answer, query: Query) {
+        let mut record = self.record();
+        record.is_torn |= record.reads.insert(query, answer.clone()).is_some_and(|earlier| earlier != answer);
+    }
+
+    /// The record holds the hash of the very bytes that the exporter gets, whatever happens to the file meanwhile.
+    fn read(&self, name: &str, question: Question) -> Result<Input> {
+        let path = self.world.file_path(self.id, name);
+        let input = read_if_present(&path);
+        let answer = input.as_ref().ok().and_then(Option::as_ref).map_or(Answer::Absent, Input::answer);
+        self.note(answer, self.query(question));
+        input?.ok_or_else(|| missing_file(&path, &self.world.plan.project.folder))
+    }
+}
+
+/// The error for a source that is not there.
+pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
+    Diagnostic::error(format!("the file {} does not exist", crate::diagnostic::shown_path(path, project_folder)))
+        .with_help("add it, or correct its name in the asset's properties")
+}
+
+fn read_if_present(path: &Path) -> Result<Option<Input>> {
+    let Some(path) = files::find(path)?.filter(|path| path.is_file()) else { return Ok(None) };
+    Ok(Some(Input { bytes: files::read_limited(&path, MAX_SOURCE_SIZE)?, path }))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,242 @@
+//! What an exporter can ask, and the answers. Recording a read and checking it later both go through [`World::answer`].
+
+use std::any::Any;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::blk::{Block, Name, Param, write};
+use crate::diagnostic::{Location, Result};
+use crate::files::{self, Digest};
+use crate::plan::{self, Plan, Trail};
+use crate::project::EXPORTABLE_CLASSES;
+use crate::scan::{Asset, AssetId};
+
+/// One thing that an exporter looked at. It holds no absolute path, so it means the same in every checkout.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Query {
+    /// The name and class of the asset asked about, unless it is the one being built.
+    pub subject: Option<(Name, Name)>,
+    pub question: Question,
+}
+
+/// Stored in caches by position, so new questions go at the end.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Question {
+    Name,
+    Settings,
+    Package,
+    Source,
+    SourceName,
+    /// The asset's folder, from the project's.
+    Folder,
+    /// Relative to the asset's folder.
+    File(Name),
+    /// A path as `application.blk` spells one.
+    ProjectFile(Name),
+    ProjectValue(Vec<Name>),
+    ProjectBlock(Vec<Name>),
+    Profile,
+    ProfileFlag(Name),
+    ClassDeclared(Name),
+    ClassExported(Name),
+    /// The classes that have an asset of this name.
+    ClassesOf(Name),
+    Draft,
+    Processor,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Answer {
+    Absent,
+    Text(Name),
+    Tree(Digest),
+    /// The extension picks the decoder, so it counts as part of the content.
+    File { content: Digest, extension: Name },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Read {
+    pub query: Query,
+    pub answer: Answer,
+}
+
+impl Answer {
+    pub fn of_file(path: &Path, content: Digest) -> Self {
+        Self::File { content, extension: extension_of(path).into() }
+    }
+
+    fn of_tree(block: &Block) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        block.hash_into(&mut hasher);
+        Self::Tree(hasher.finalize().into())
+    }
+
+    fn of_text(text: Option<impl Into<Name>>) -> Self {
+        text.map_or(Self::Absent, |text| Self::Text(text.into()))
+    }
+
+    fn of_flag(flag: bool) -> Self {
+        Self::Text(Name::const_new(if flag { "yes" } else { "no" }))
+    }
+}
+
+pub(super) fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The hash of a file's content, or `None` if it cannot be read.
+pub type FileHasher<'a> = &'a (dyn Fn(&Path) -> Option<Digest> + Sync);
+
+/// A project file that many assets need, parsed once, with the answer that stands for it.
+pub(super) type Parsed = (Answer, Result<Option<Arc<dyn Any + Send + Sync>>>);
+
+/// Everything that exporters can see of one build.
+pub struct World<'a> {
+    pub plan: &'a Plan<'a>,
+    pub draft: bool,
+    hash_file: FileHasher<'a>,
+    pub(super) parsed: Mutex<FxHashMap<Name, Arc<OnceLock<Parsed>>>>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(plan: &'a Plan<'a>, draft: bool, hash_file: FileHasher<'a>) -> Self {
+        Self { plan, draft, hash_file, parsed: Mutex::default() }
+    }
+
+    pub fn asset(&self, id: AssetId) -> &'a Asset {
+        &self.plan.scan.assets[id]
+    }
+
+    /// The properties that an asset's exporter sees.
+    pub fn settings(&self, id: AssetId) -> Block {
+        let asset = self.asset(id);
+        let props = plan::without_routing(&asset.props);
+        match super::exporter(&asset.class) {
+            Some(exporter) => exporter.settings(&asset.name, props, &self.plan.target),
+            None => props,
+        }
+    }
+
+    /// The path of a file named relative to an asset's folder, as written.
+    pub fn file_path(&self, id: AssetId, name: &str) -> PathBuf {
+        let (asset, folder) = (self.asset(id), self.plan.scan.folder(self.asset(id).folder));
+        if name == asset.file { folder.path_of(name) } else { files::join(&folder.path, name) }
+    }
+
+    /// The asset that a query is about.
+    pub fn subject(&self, built: AssetId, query: &Query) -> Option<AssetId> {
+        query.subject.as_ref().map_or(Some(built), |(name, class)| self.plan.scan.assets.find(name, class))
+    }
+
+    pub(super) fn project_param(&self, path: &[impl AsRef<str>]) -> Option<&'a Param> {
+        let (key, blocks) = path.split_last()?;
+        self.plan.project.settings.descend(blocks)?.param(key.as_ref())
+    }
+
+    pub(super) fn project_block(&self, path: &[impl AsRef<str>]) -> &'a Block {
+        self.plan.project.settings.descend(path).unwrap_or(Block::empty())
+    }
+
+    pub(super) fn profile_flag(&self, key: &str) -> bool {
+        self.plan.project.profile(&self.plan.target).bool(key) == Some(true)
+    }
+
+    pub(super) fn is_exported_class(&self, class: &str) -> bool {
+        plan::is_exported_class(self.plan.project, &self.plan.target, class, &mut Trail::default())
+    }
+
+    /// Every asset of this name, in the order of the project's classes.
+    pub fn assets_named(&self, name: &str) -> Vec<AssetId> {
+        let declared = self.plan.project.assets().child("types").strings("type");
+        let mut found: Vec<_> = Vec::new();
+        for id in declared.chain(EXPORTABLE_CLASSES).filter_map(|class| self.plan.scan.assets.find(name, class)) {
+            if !found.contains(&id) {
+                found.push(id);
+            }
+        }
+        found
+    }
+
+    fn file_answer(&self, path: PathBuf) -> Answer {
+        let hashed = |path: PathBuf| Some(Answer::of_file(&path, (self.hash_file)(&path)?));
+        let exact = (self.hash_file)(&path).map(|content| Answer::of_file(&path, content));
+        exact.or_else(|| hashed(files::find(&path).ok()??)).unwrap_or(Answer::Absent)
+    }
+
+    /// What a query made while building the asset `built` gives now.
+    pub fn answer(&self, built: AssetId, query: &Query) -> Answer {
+        let Some(id) = self.subject(built, query) else { return Answer::Absent };
+        let (asset, project) = (self.asset(id), self.plan.project);
+        match &query.question {
+            Question::Name => Answer::Text(asset.name.clone()),
+            Question::Settings => Answer::of_tree(&self.settings(id)),
+            Question::Package => Answer::of_text(self.plan.placement(id).package.clone()),
+            Question::Source => self.file_answer(self.file_path(id, asset.input_name())),
+            Question::SourceName => Answer::Text(asset.input_name().into()),
+            Question::Folder => Answer::Text(self.plan.scan.folder(asset.folder).shown_path.as_str().into()),
+            Question::File(name) => self.file_answer(self.file_path(id, name)),
+            Question::ProjectFile(written) => project.path(written).map_or(Answer::Absent, |path| self.file_answer(path)),
+            Question::ProjectValue(path) => Answer::of_text(self.project_param(path).map(|param| {
+                compact_str::format_compact!("{}={}", param.value.kind().spelling(), write::value(&param.value))
+            })),
+            Question::ProjectBlock(path) => match self.project_block(path) {
+                block if block.is_empty() => Answer::Absent,
+                block => Answer::of_tree(block),
+            },
+            Question::Profile => Answer::of_text(self.plan.target.profile.as_deref()),
+            Question::ProfileFlag(key) => Answer::of_flag(self.profile_flag(key)),
+            Question::ClassDeclared(class) => Answer::of_flag(project.class(class).is_some()),
+            Question::ClassExported(class) => Answer::of_flag(self.is_exported_class(class)),
+            Question::ClassesOf(name) => {
+                let classes: Vec<_> = self.assets_named(name).iter().map(|&id| self.asset(id).class.as_str()).collect();
+                Answer::Text(classes.join(", ").into())
+            }
+            Question::Draft => Answer::of_flag(self.draft),
+            Question::Processor => Answer::Text(instruction_set().into()),
+        }
+    }
+
+    /// What a query is about in words, and where that is set, to say why an asset was rebuilt.
+    pub fn describe(&self, built: AssetId, query: &Query) -> (String, Option<Location>) {
+        let id = self.subject(built, query);
+        let in_project = |path: &[Name]| path.strip_prefix(&[Name::new("assets")]).unwrap_or(path).join("/");
+        let (what, at) = match &query.question {
+            Question::Name => ("name".to_owned(), None),
+            Question::Settings => ("properties".to_owned(), id.and_then(|id| self.asset(id).defined_at())),
+            Question::Package => ("package".to_owned(), None),
+            Question::Source => (id.map_or("source", |id| self.asset(id).input_name()).to_owned(), None),
+            Question::SourceName => ("source".to_owned(), None),
+            Question::Folder => ("folder".to_owned(), None),
+            Question::File(name) | Question::ProjectFile(name) => (name.to_string(), None),
+            Question::ProjectValue(path) => (in_project(path), self.project_param(path).and_then(|param| param.at)),
+            Question::ProjectBlock(path) => (format!("{}{{}}", in_project(path)), self.project_block(path).at),
+            Question::Profile => ("profile".to_owned(), None),
+            Question::ProfileFlag(key) => (key.to_string(), self.plan.project.profile(&self.plan.target).location_of(key)),
+            Question::ClassDeclared(class) => (format!("class {class} declared"), None),
+            Question::ClassExported(class) => (format!("class {class} exported"), None),
+            Question::ClassesOf(name) => (format!("classes of {name}"), None),
+            Question::Draft => ("draft".to_owned(), None),
+            Question::Processor => ("processor".to_owned(), None),
+        };
+        (query.subject.as_ref().map_or(what.clone(), |(name, class)| format!("{what} of {class} {name}")), at)
+    }
+}
+
+/// The widest instruction set that a borrowed encoder would pick here.
+fn instruction_set() -> &'static str {
+    #[cfg(target_arch = "x86_64")]
+    for (name, is_present) in [
+        ("avx512", is_x86_feature_detected!("avx512f")),
+        ("avx2", is_x86_feature_detected!("avx2")),
+        ("avx", is_x86_feature_detected!("avx")),
+        ("sse4.1", is_x86_feature_detected!("sse4.1")),
+    ] {
+        if is_present {
+            return name;
+        }
+    }
+    std::env::consts::ARCH
+}
