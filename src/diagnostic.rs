@@ -95,7 +95,14 @@ pub struct Diagnostic(Box<Details>);
 
 impl Diagnostic {
     fn new(severity: Severity, message: String) -> Self {
-        Self(Box::new(Details { severity, message, location: None, help: None, related: Vec::new(), is_unsupported: false }))
+        Self(Box::new(Details {
+            severity,
+            message,
+            location: None,
+            help: None,
+            related: Vec::new(),
+            is_unsupported: false,
+        }))
     }
 
     pub fn error(message: impl Into<String>) -> Self {

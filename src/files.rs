@@ -1,12 +1,13 @@
 //! Finding files as Windows would, and writing them so that nothing half-written is ever visible.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text;
@@ -16,7 +17,7 @@ const PARTIAL_PREFIX: &str = ".blkbuild-";
 const PARTIAL_SUFFIX: &str = ".partial";
 
 /// The [`AtomicFile`]s being written.
-static PARTIAL_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static PARTIAL_FILES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A BLAKE3 hash.
 pub type Digest = [u8; 32];
@@ -133,7 +134,7 @@ pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
 pub struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<NamedTempFile>,
-    _registration: Registration,
+    registration: Registration,
 }
 
 /// Keeps a path in [`PARTIAL_FILES`] for as long as it lives.
@@ -141,11 +142,11 @@ struct Registration(PathBuf);
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        partial_files().retain(|path| *path != self.0);
+        partial_files().remove(&self.0);
     }
 }
 
-fn partial_files() -> MutexGuard<'static, Vec<PathBuf>> {
+fn partial_files() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     PARTIAL_FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -170,8 +171,8 @@ impl AtomicFile {
             .or_else(|_| fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder)))
             .map_err(|error| Diagnostic::io("write", path, &error))?;
         let registration = Registration(file.path().to_path_buf());
-        partial.push(registration.0.clone());
-        Ok(Self { path: path.to_path_buf(), writer: BufWriter::with_capacity(1 << 16, file), _registration: registration })
+        partial.insert(registration.0.clone());
+        Ok(Self { path: path.to_path_buf(), writer: BufWriter::with_capacity(1 << 16, file), registration })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -180,21 +181,39 @@ impl AtomicFile {
 
     /// Syncs the file to disk and gives it its name.
     pub fn commit(self) -> Result<()> {
-        self.rename(true)
+        let path = self.path.clone();
+        self.close()?.rename_to(&path)
     }
 
-    /// Skips the sync, for files that are verified when read and can be made again.
-    pub fn commit_unsynced(self) -> Result<()> {
-        self.rename(false)
+    /// Syncs the file to disk, so that several can be made ready before any gets its name.
+    pub fn close(self) -> Result<ClosedFile> {
+        self.finish(true)
     }
 
-    fn rename(self, sync: bool) -> Result<()> {
+    fn finish(self, sync: bool) -> Result<ClosedFile> {
         let failed = |error: io::Error| Diagnostic::io("write", &self.path, &error);
         let file = self.writer.into_inner().map_err(|error| failed(error.into_error()))?;
         if sync {
             file.as_file().sync_all().map_err(failed)?;
         }
-        file.persist(&self.path).map(drop).map_err(|error| failed(error.error))
+        Ok(ClosedFile { path: file.into_temp_path(), _registration: self.registration })
+    }
+}
+
+/// A whole [`AtomicFile`] that has no name yet. Dropped, it leaves nothing behind.
+pub struct ClosedFile {
+    path: TempPath,
+    _registration: Registration,
+}
+
+impl ClosedFile {
+    /// Makes the folders above `path` too.
+    pub fn rename_to(self, path: &Path) -> Result<()> {
+        let renamed = self.path.persist(path).or_else(|first| {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            first.path.persist(path).map_err(|second| second.error)
+        });
+        renamed.map_err(|error| Diagnostic::io("write", path, &error))
     }
 }
 
@@ -203,6 +222,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut file = AtomicFile::create(path)?;
     file.write(bytes)?;
     file.commit()
+}
+
+/// Skips the sync, for files that are verified when read and can be made again.
+pub fn write_unsynced(path: &Path, parts: &[&[u8]]) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    parts.iter().try_for_each(|part| file.write(part))?;
+    file.finish(false)?.rename_to(path)
 }
 
 /// Whether this is the name of an [`AtomicFile`] that was never committed.

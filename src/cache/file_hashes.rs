@@ -42,7 +42,12 @@ impl Stamp {
     #[cfg(not(unix))]
     fn new(metadata: &Metadata) -> Self {
         let modified = since_epoch(metadata.modified());
-        Self { size: metadata.len(), modified, changed: modified, inode: since_epoch(metadata.created()).as_nanos() as u64 }
+        Self {
+            size: metadata.len(),
+            modified,
+            changed: modified,
+            inode: since_epoch(metadata.created()).as_nanos() as u64,
+        }
     }
 
     /// File times tick coarsely, so a file written just now could be written again under the same stamp.
@@ -110,8 +115,12 @@ impl FileHashes {
         }
         let used = self.known.values().filter(|known| known.2.load(Ordering::Relaxed)).count() + learnt.len();
         let keeps_unused = !after_full_build || self.known.len() < 4 * used;
-        let kept = self.known.iter().filter(|(key, known)| !learnt.contains_key(*key) && (keeps_unused || known.2.load(Ordering::Relaxed)));
-        let entries = kept.map(|(key, known)| (key, known.0, known.1)).chain(learnt.iter().map(|(key, new)| (key, new.0, new.1)));
+        let kept = self
+            .known
+            .iter()
+            .filter(|(key, known)| !learnt.contains_key(*key) && (keeps_unused || known.2.load(Ordering::Relaxed)));
+        let entries =
+            kept.map(|(key, known)| (key, known.0, known.1)).chain(learnt.iter().map(|(key, new)| (key, new.0, new.1)));
         sealed::save_record(&self.file, &entries.collect::<Vec<_>>())
     }
 

@@ -3,9 +3,11 @@
 mod file_hashes;
 mod lock;
 mod sealed;
+mod shared;
 mod store;
 
 pub use file_hashes::FileHashes;
 pub use lock::Lock;
 pub use sealed::{load_record, save_record};
-pub use store::{Entry, Shelf, Store};
+pub use shared::Shared;
+pub use store::{Entry, Shelf, Store, Stored};

@@ -12,7 +12,7 @@
 //! The label is the key that the file is stored under, so a file in the wrong place counts as damaged too.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use serde::Serialize;
@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 
 use crate::bytes::{Put, Reader};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::AtomicFile;
+use crate::files;
 
 const MAGIC: &[u8; 8] = b"blkbuild";
 const FORMAT_VERSION: u32 = 1;
@@ -33,16 +33,19 @@ fn hasher(label: &[u8], sizes: &[u8], head: &[u8]) -> blake3::Hasher {
     hasher
 }
 
-pub fn write(path: &Path, label: &[u8], head: &impl Serialize, payload: &[u8]) -> Result<()> {
-    let head = postcard::to_stdvec(head).map_err(|error| Diagnostic::error(error.to_string()).in_file(path))?;
+/// All that goes before the payload.
+pub fn seal(label: &[u8], head: &impl Serialize, payload: &[u8]) -> Result<Vec<u8>> {
+    let head = postcard::to_stdvec(head).map_err(|error| Diagnostic::error(error.to_string()))?;
     let mut preamble = MAGIC.to_vec();
     preamble.put_u32(FORMAT_VERSION);
     preamble.put_u32(head.len() as u32);
     preamble.put_u64(payload.len() as u64);
     let seal = hasher(label, &preamble, &head).update(payload).finalize();
-    let mut file = AtomicFile::create(path)?;
-    [&preamble, &seal.as_bytes()[..], &head, payload].iter().try_for_each(|part| file.write(part))?;
-    file.commit_unsynced()
+    Ok([&preamble, &seal.as_bytes()[..], &head].concat())
+}
+
+pub fn write(path: &Path, label: &[u8], head: &impl Serialize, payload: &[u8]) -> Result<()> {
+    files::write_unsynced(path, &[&seal(label, head, payload).map_err(|error| error.in_file(path))?, payload])
 }
 
 /// Streams the payload to `sink`, and returns the head and the payload's size. `None` if the file is missing, damaged
@@ -50,7 +53,20 @@ pub fn write(path: &Path, label: &[u8], head: &impl Serialize, payload: &[u8]) -
 pub fn read<T: DeserializeOwned>(path: &Path, label: &[u8], sink: &mut dyn FnMut(&[u8])) -> Option<(T, u64)> {
     let file = File::open(path).ok()?;
     let length = file.metadata().ok()?.len();
-    let mut file = BufReader::with_capacity(length.clamp(1, 256 << 10) as usize, file);
+    read_from(BufReader::with_capacity(length.clamp(1, 256 << 10) as usize, file), length, label, sink)
+}
+
+/// The head of a file that is in memory, if all of the file is sound.
+pub fn open<T: DeserializeOwned>(bytes: &[u8], label: &[u8]) -> Option<T> {
+    read_from(bytes, bytes.len() as u64, label, &mut |_| {}).map(|(head, _)| head)
+}
+
+fn read_from<T: DeserializeOwned>(
+    mut file: impl BufRead,
+    length: u64,
+    label: &[u8],
+    sink: &mut dyn FnMut(&[u8]),
+) -> Option<(T, u64)> {
     let mut preamble = [0; PREAMBLE_SIZE];
     file.read_exact(&mut preamble).ok()?;
     let mut fields = Reader::new(preamble.strip_prefix(MAGIC)?);

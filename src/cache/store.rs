@@ -1,13 +1,16 @@
 //! The local content-addressed store.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use walkdir::WalkDir;
 
 use super::sealed;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::Digest;
+use crate::files::{self, Digest};
 
 /// The two kinds of thing that are stored, one for each step of a look-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +43,19 @@ pub struct Entry<T> {
     pub size: u64,
 }
 
+/// An entry's file.
+#[derive(Debug)]
+pub struct Stored {
+    pub shelf: Shelf,
+    pub key: Digest,
+    pub path: PathBuf,
+    pub size: u64,
+    pub last_used: SystemTime,
+}
+
 #[derive(Debug)]
 pub struct Store {
-    pub(super) root: PathBuf,
+    root: PathBuf,
 }
 
 impl Store {
@@ -61,6 +74,39 @@ impl Store {
 
     pub fn put(&self, shelf: Shelf, key: &Digest, head: &impl Serialize, payload: &[u8]) -> Result<()> {
         sealed::write(&self.path(shelf, key), key, head, payload)
+    }
+
+    /// Takes in the whole file of an entry from another store.
+    pub(super) fn adopt(&self, shelf: Shelf, key: &Digest, file: &[u8]) -> Result<()> {
+        files::write_unsynced(&self.path(shelf, key), &[file])
+    }
+
+    /// Pruning goes by this time. A cache that cannot be written still serves, so a failure is ignored.
+    pub fn mark_used(&self, shelf: Shelf, key: &Digest) {
+        let _ = File::options()
+            .write(true)
+            .open(self.path(shelf, key))
+            .and_then(|file| file.set_modified(SystemTime::now()));
+    }
+
+    /// Every entry, unverified.
+    pub fn contents(&self) -> Vec<Stored> {
+        let describe = |shelf: Shelf, file: walkdir::DirEntry| {
+            let hex = format!("{}{}", file.path().parent()?.file_name()?.to_str()?, file.file_name().to_str()?);
+            let (key, metadata) = (blake3::Hash::from_hex(hex).ok()?.into(), file.metadata().ok()?);
+            Some(Stored {
+                shelf,
+                key,
+                size: metadata.len(),
+                last_used: metadata.modified().ok()?,
+                path: file.into_path(),
+            })
+        };
+        let on_shelf = |shelf: Shelf| {
+            let files = WalkDir::new(self.root.join(shelf.folder_name())).min_depth(2).max_depth(2);
+            files.into_iter().flatten().filter_map(move |file| describe(shelf, file))
+        };
+        [Shelf::Reads, Shelf::Results].into_iter().flat_map(on_shelf).collect()
     }
 
     /// Streams a result's payload in pieces. After an error, what `sink` got must be thrown away.

@@ -184,7 +184,11 @@ impl<'a> Context<'a> {
     }
 
     /// A file that `application.blk` names, parsed once for all assets. `None` if it does not exist.
-    pub fn project_file<T: Any + Send + Sync>(&self, written: &str, parse: fn(&Input) -> Result<T>) -> Result<Option<Arc<T>>> {
+    pub fn project_file<T: Any + Send + Sync>(
+        &self,
+        written: &str,
+        parse: fn(&Input) -> Result<T>,
+    ) -> Result<Option<Arc<T>>> {
         let load = || -> Parsed {
             match self.world.plan.project.path(written).and_then(|path| read_if_present(&path)) {
                 Ok(Some(input)) => {

@@ -54,7 +54,10 @@ pub enum Answer {
     Text(Name),
     Tree(Digest),
     /// The extension picks the decoder, so it counts as part of the content.
-    File { content: Digest, extension: Name },
+    File {
+        content: Digest,
+        extension: Name,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,12 +71,6 @@ impl Answer {
         Self::File { content, extension: extension_of(path).into() }
     }
 
-    fn of_tree(block: &Block) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        block.hash_into(&mut hasher);
-        Self::Tree(hasher.finalize().into())
-    }
-
     fn of_text(text: Option<impl Into<Name>>) -> Self {
         text.map_or(Self::Absent, |text| Self::Text(text.into()))
     }
@@ -81,6 +78,12 @@ impl Answer {
     fn of_flag(flag: bool) -> Self {
         Self::Text(Name::const_new(if flag { "yes" } else { "no" }))
     }
+}
+
+fn tree_hash(block: &Block) -> Digest {
+    let mut hasher = blake3::Hasher::new();
+    block.hash_into(&mut hasher);
+    hasher.finalize().into()
 }
 
 pub(super) fn extension_of(path: &Path) -> String {
@@ -120,6 +123,11 @@ impl<'a> World<'a> {
         }
     }
 
+    /// The hash of [`Self::settings`].
+    pub fn settings_hash(&self, id: AssetId) -> Digest {
+        tree_hash(&self.settings(id))
+    }
+
     /// The path of a file named relative to an asset's folder, as written.
     pub fn file_path(&self, id: AssetId, name: &str) -> PathBuf {
         let (asset, folder) = (self.asset(id), self.plan.scan.folder(self.asset(id).folder));
@@ -144,7 +152,7 @@ impl<'a> World<'a> {
         self.plan.project.profile(&self.plan.target).bool(key) == Some(true)
     }
 
-    pub(super) fn is_exported_class(&self, class: &str) -> bool {
+    pub fn is_exported_class(&self, class: &str) -> bool {
         plan::is_exported_class(self.plan.project, &self.plan.target, class, &mut Trail::default())
     }
 
@@ -172,19 +180,21 @@ impl<'a> World<'a> {
         let (asset, project) = (self.asset(id), self.plan.project);
         match &query.question {
             Question::Name => Answer::Text(asset.name.clone()),
-            Question::Settings => Answer::of_tree(&self.settings(id)),
+            Question::Settings => Answer::Tree(self.settings_hash(id)),
             Question::Package => Answer::of_text(self.plan.placement(id).package.clone()),
             Question::Source => self.file_answer(self.file_path(id, asset.input_name())),
             Question::SourceName => Answer::Text(asset.input_name().into()),
             Question::Folder => Answer::Text(self.plan.scan.folder(asset.folder).shown_path.as_str().into()),
             Question::File(name) => self.file_answer(self.file_path(id, name)),
-            Question::ProjectFile(written) => project.path(written).map_or(Answer::Absent, |path| self.file_answer(path)),
+            Question::ProjectFile(written) => {
+                project.path(written).map_or(Answer::Absent, |path| self.file_answer(path))
+            }
             Question::ProjectValue(path) => Answer::of_text(self.project_param(path).map(|param| {
                 compact_str::format_compact!("{}={}", param.value.kind().spelling(), write::value(&param.value))
             })),
             Question::ProjectBlock(path) => match self.project_block(path) {
                 block if block.is_empty() => Answer::Absent,
-                block => Answer::of_tree(block),
+                block => Answer::Tree(tree_hash(block)),
             },
             Question::Profile => Answer::of_text(self.plan.target.profile.as_deref()),
             Question::ProfileFlag(key) => Answer::of_flag(self.profile_flag(key)),
@@ -214,7 +224,9 @@ impl<'a> World<'a> {
             Question::ProjectValue(path) => (in_project(path), self.project_param(path).and_then(|param| param.at)),
             Question::ProjectBlock(path) => (format!("{}{{}}", in_project(path)), self.project_block(path).at),
             Question::Profile => ("profile".to_owned(), None),
-            Question::ProfileFlag(key) => (key.to_string(), self.plan.project.profile(&self.plan.target).location_of(key)),
+            Question::ProfileFlag(key) => {
+                (key.to_string(), self.plan.project.profile(&self.plan.target).location_of(key))
+            }
             Question::ClassDeclared(class) => (format!("class {class} declared"), None),
             Question::ClassExported(class) => (format!("class {class} exported"), None),
             Question::ClassesOf(name) => (format!("classes of {name}"), None),

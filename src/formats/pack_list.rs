@@ -23,7 +23,8 @@ pub struct PackList {
 
 impl PackList {
     pub fn from_blk(root: &Block) -> Self {
-        let hashes: BTreeMap<_, _> = root.child("hash_md5").params.iter().map(|param| (param.name.as_str(), &param.value)).collect();
+        let hashes: BTreeMap<_, _> =
+            root.child("hash_md5").params.iter().map(|param| (param.name.as_str(), &param.value)).collect();
         let mut packs = BTreeMap::new();
         for (block, holds_textures) in [("gameResPacks", false), ("ddsxTexPacks", true)] {
             for path in root.child(block).strings("pack") {
@@ -52,7 +53,9 @@ impl PackList {
         }
         // daBuild adds the root's parameters last, which shows in the order of the names.
         let blocks = vec![resources, textures, hashes];
-        let names = blocks.iter().flat_map(|block| [&block.name].into_iter().chain(block.params.iter().map(|param| &param.name)));
+        let names = blocks
+            .iter()
+            .flat_map(|block| [&block.name].into_iter().chain(block.params.iter().map(|param| &param.name)));
         Document::with_names(Block { blocks: blocks.clone(), ..self.options.clone() }, names.map(|name| name.as_str()))
     }
 }

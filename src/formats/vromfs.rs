@@ -78,7 +78,11 @@ impl Archive {
         ensure!(reader.take(4)? == MAGIC, "this is not a vromfs archive of the `VRFs` form");
         let platform = String::from_utf8_lossy(reader.take(4)?).replace('\0', "");
         let (size, word) = (reader.u32()? as usize, reader.u32()?);
-        ensure!(size <= MAX_BODY_SIZE, "the archive unpacks to more than the limit of {}", text::byte_size(MAX_BODY_SIZE as u64));
+        ensure!(
+            size <= MAX_BODY_SIZE,
+            "the archive unpacks to more than the limit of {}",
+            text::byte_size(MAX_BODY_SIZE as u64)
+        );
         let body = match (word & PACKED_SIZE_MASK) as usize {
             0 => reader.take(size)?.to_vec(),
             packed if word & ZSTD_FLAG == 0 => packing::unpack_zlib(reader.take(packed)?, size)?,
@@ -111,7 +115,9 @@ impl Archive {
 
     /// Each file's name and content, in stored order.
     pub fn files(&self) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, &[u8])> {
-        self.entries.iter().map(|[name, content]| (text::from_bytes(&self.body[name.clone()]), &self.body[content.clone()]))
+        self.entries
+            .iter()
+            .map(|[name, content]| (text::from_bytes(&self.body[name.clone()]), &self.body[content.clone()]))
     }
 
     pub fn file(&self, name: &str) -> Option<&[u8]> {

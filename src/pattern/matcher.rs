@@ -105,7 +105,8 @@ impl Matcher<'_> {
             Node::Backreference(number) => {
                 let earlier = self.spans[*number].map_or(&[][..], |(start, end)| &self.subject[start..end]);
                 let here = self.subject.get(position..position + earlier.len())?;
-                let equal = if self.case == Case::Ignore { here.eq_ignore_ascii_case(earlier) } else { here == earlier };
+                let equal =
+                    if self.case == Case::Ignore { here.eq_ignore_ascii_case(earlier) } else { here == earlier };
                 equal.then_some(position + earlier.len())
             }
             Node::Group(..) | Node::Repeat(_) => None,

@@ -45,7 +45,10 @@ fn is_package_on(plan: &Plan<'_>, package: Option<&str>, trail: &mut Trail) -> b
     let main_in_profile = format!("::main.{}", plan.target.profile.as_deref().unwrap_or_default());
     let switches = match package {
         Some(name) => [(packages.child(name), plan.target.platform.as_str()), (packages, "defaultOn")],
-        None => [(packages, "::main"), (if plan.target.profile.is_some() { packages } else { Block::empty() }, &*main_in_profile)],
+        None => [
+            (packages, "::main"),
+            (if plan.target.profile.is_some() { packages } else { Block::empty() }, &*main_in_profile),
+        ],
     };
     is_on(&switches, "its package is switched off by", trail)
 }

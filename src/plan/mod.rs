@@ -124,10 +124,14 @@ impl<'a> Plan<'a> {
                 (placement, pack)
             };
             let names = asset.props.params.iter().map(|param| &param.name);
-            let has_own_keys = names.chain(asset.props.blocks.iter().map(|block| &block.name)).any(|name| is_routing_key(name));
+            let has_own_keys =
+                names.chain(asset.props.blocks.iter().map(|block| &block.name)).any(|name| is_routing_key(name));
             let (placement, pack) = match has_own_keys {
                 true => place(),
-                false => by_folder.entry((asset.folder, &asset.class, pack_name::group_key(asset))).or_insert_with(place).clone(),
+                false => by_folder
+                    .entry((asset.folder, &asset.class, pack_name::group_key(asset)))
+                    .or_insert_with(place)
+                    .clone(),
             };
             plan.placements.push(placement);
             pack.into_iter().for_each(|index: usize| packs[index].push(id));

@@ -50,14 +50,16 @@ pub fn choose(plan: &Plan<'_>, asset: &Asset, trail: &mut Trail) -> Result<Optio
     if name.is_empty() {
         return Ok(None);
     }
-    let (export, profile, suffix) = (plan.project.export(), plan.project.profile(&plan.target), PackKind::of(asset).suffix());
+    let (export, profile, suffix) =
+        (plan.project.export(), plan.project.profile(&plan.target), PackKind::of(asset).suffix());
     let name = if profile.bool("collapse_packs") == Some(true) {
         trail.note(profile.location_of("collapse_packs"), || "the profile collapses every pack into \"allres\"".into());
         "allres"
     } else {
         &name
     };
-    let mut name = files::clean_text(&[name, if name.ends_with(suffix) { "" } else { suffix }].concat()).to_ascii_lowercase();
+    let mut name =
+        files::clean_text(&[name, if name.ends_with(suffix) { "" } else { suffix }].concat()).to_ascii_lowercase();
     if let Some(prefix) = export.str("stripPrefix").filter(|prefix| !prefix.is_empty())
         && let Some(rest) = text::strip_prefix_folded(&name, prefix).and_then(|rest| rest.strip_prefix('/'))
     {
@@ -65,7 +67,9 @@ pub fn choose(plan: &Plan<'_>, asset: &Asset, trail: &mut Trail) -> Result<Optio
         name = rest.to_owned();
     }
     if asset.is_texture() && export.bool("buildTexSeparate") == Some(true) {
-        trail.note(export.location_of("buildTexSeparate"), || "buildTexSeparate makes it a folder of .ddsx files".into());
+        trail.note(export.location_of("buildTexSeparate"), || {
+            "buildTexSeparate makes it a folder of .ddsx files".into()
+        });
         name.truncate(name.strip_suffix(suffix).map_or(name.len(), str::len));
     }
     Ok(Some(name.into()))
@@ -142,7 +146,9 @@ impl<'a> Walk<'a> {
                 return Ok(String::new());
             }
             let own_prefix = folder.zip(self.prefix_key).and_then(|(folder, key)| string(folder.export(), key));
-            if let Some(Setting(found, at)) = own_prefix.map(Setting::from).filter(|found| prefix.is_empty() && !found.0.is_empty()) {
+            if let Some(Setting(found, at)) =
+                own_prefix.map(Setting::from).filter(|found| prefix.is_empty() && !found.0.is_empty())
+            {
                 trail.note(at, || format!("{} has the prefix \"{found}\"", shown(folder)));
                 prefix = found;
             }
@@ -182,7 +188,9 @@ impl<'a> Walk<'a> {
                 )));
         };
         if (folder.is_some() || !default.0.eq_ignore_ascii_case("*parent")) && key.ends_with("Pack") {
-            trail.note(default.1, || format!("{} has no {key}, so it takes the default \"{}\"", shown(folder), default.0));
+            trail.note(default.1, || {
+                format!("{} has no {key}, so it takes the default \"{}\"", shown(folder), default.0)
+            });
         }
         Ok(default)
     }
@@ -197,8 +205,11 @@ impl<'a> Walk<'a> {
             ("*path", Some(folder)) => &folder.path_from_base,
             ("*path", None) if is_replaced => "",
             ("*path", None) => {
-                return Err(Diagnostic::error(format!("`{}` is \"*path\" above the base folder, where there is no path", self.key))
-                    .with_help("give the base folder a pack of its own"));
+                return Err(Diagnostic::error(format!(
+                    "`{}` is \"*path\" above the base folder, where there is no path",
+                    self.key
+                ))
+                .with_help("give the base folder a pack of its own"));
             }
             ("*path_src", _) => &start.path_from_base,
             _ => {

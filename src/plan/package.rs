@@ -7,7 +7,13 @@ use crate::project::{Project, Target};
 use crate::scan::{Asset, Scan};
 
 /// `None` is the root package.
-pub fn choose(project: &Project, scan: &Scan, asset: &Asset, target: &Target, trail: &mut Trail) -> Result<Option<Name>> {
+pub fn choose(
+    project: &Project,
+    scan: &Scan,
+    asset: &Asset,
+    target: &Target,
+    trail: &mut Trail,
+) -> Result<Option<Name>> {
     let choice = find(project, scan, asset, target, trail);
     let package = resolve(project, choice, trail);
     let packages = project.export().child("packages");
@@ -45,7 +51,13 @@ fn resolve(project: &Project, choice: Option<&Param>, trail: &mut Trail) -> Opti
     name.map(Name::new)
 }
 
-fn find<'a>(project: &'a Project, scan: &'a Scan, asset: &'a Asset, target: &Target, trail: &mut Trail) -> Option<&'a Param> {
+fn find<'a>(
+    project: &'a Project,
+    scan: &'a Scan,
+    asset: &'a Asset,
+    target: &Target,
+    trail: &mut Trail,
+) -> Option<&'a Param> {
     let value = |param: &Param| crate::blk::write::value(&param.value);
     if let Some(param) = per_class(project, "package", &asset.class) {
         trail.note(param.at, || format!("perTypeDest sends every {} to {}", asset.class, value(param)));

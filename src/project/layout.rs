@@ -24,7 +24,12 @@ pub enum Index {
     /// BLK text.
     List(PathBuf),
     /// A vromfs that holds the list under `prefix` + `list_name`, and a copy of each pack's header if `headers`.
-    Archive { path: PathBuf, prefix: String, list_name: String, headers: bool },
+    Archive {
+        path: PathBuf,
+        prefix: String,
+        list_name: String,
+        headers: bool,
+    },
 }
 
 impl PackageLayout {
@@ -33,6 +38,16 @@ impl PackageLayout {
         refuse_escape("pack", pack)?;
         let prefix = if holds_textures { self.texture_prefix.as_str() } else { "" };
         Ok(files::clean_text(&format!("./{prefix}/{}{pack}", self.glue)))
+    }
+
+    /// The pack that an entry of a list on disk stands for. `None` for anything that blkbuild could not have written
+    /// there, since clean-up deletes these.
+    pub fn listed_file(&self, listed: &str, holds_textures: bool) -> Option<PathBuf> {
+        text::strip_suffix_folded(listed, if holds_textures { ".dxp.bin" } else { ".grp" })?;
+        let path = files::join(&self.folder, listed);
+        let path = files::find(&path).ok().flatten().unwrap_or(path);
+        let texture_folder = files::join(&self.folder, &self.texture_prefix);
+        (path.starts_with(&self.folder) || (holds_textures && path.starts_with(texture_folder))).then_some(path)
     }
 }
 
@@ -85,7 +100,9 @@ impl Project {
         let key = target.to_string();
         block.str(&key).ok_or_else(|| {
             let help = match text::nearest(&key, block.params.iter().map(|param| param.name.as_str())) {
-                Some(nearest) if nearest.eq_ignore_ascii_case(&key) => format!("case matters: the project has `{nearest}`"),
+                Some(nearest) if nearest.eq_ignore_ascii_case(&key) => {
+                    format!("case matters: the project has `{nearest}`")
+                }
                 _ => format!("add `{key}:t=\"FOLDER\"` to `assets{{ export{{ {name}{{` in application.blk"),
             };
             Diagnostic::error(format!("the project has no destination for `{key}`"))

@@ -58,7 +58,9 @@ impl Project {
         for mount in &settings.child("mountPoints").blocks {
             if let Some(source) = mount.str("forSource") {
                 let path = roots.mounted(source).unwrap_or_else(|| files::absolute(&files::path_from_text(source)));
-                roots.mounts.push((mount.name.to_string(), path.map_err(|error| error.at(mount.location_of("forSource")))));
+                roots
+                    .mounts
+                    .push((mount.name.to_string(), path.map_err(|error| error.at(mount.location_of("forSource")))));
             }
         }
         Ok(Self { folder, file: Some(file.to_path_buf()), settings, roots })
@@ -126,6 +128,21 @@ impl Project {
         target.profile.as_ref().map_or(Block::empty(), |profile| self.export().child("profiles").child(profile))
     }
 
+    /// A package and every one that it needs, directly or not. `*` is the root, which is not implied.
+    pub fn package_with_dependencies<'a>(&'a self, package: &'a str) -> Vec<&'a str> {
+        let mut found = vec![package];
+        let mut next = 0;
+        while let Some(package) = found.get(next) {
+            for needed in &self.export().child("packages").child(package).child("dependencies").blocks {
+                if !found.contains(&needed.name.as_str()) {
+                    found.push(&needed.name);
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
     /// Fails if the target's profile is not enabled.
     pub fn check_profile(&self, target: &Target) -> Result<()> {
         let profiles = self.export().child("profiles");
@@ -133,7 +150,9 @@ impl Project {
             Some(profile) if profiles.bool(profile) != Some(true) && profiles.block(profile).is_none() => {
                 Err(Diagnostic::error(format!("the profile `{profile}` is not enabled"))
                     .at(profiles.at.or(self.export().at).or(self.settings.at))
-                    .with_help(format!("add `{profile}{{}}` to `assets{{ export{{ profiles{{}} }} }}` in application.blk")))
+                    .with_help(format!(
+                        "add `{profile}{{}}` to `assets{{ export{{ profiles{{}} }} }}` in application.blk"
+                    )))
             }
             _ => Ok(()),
         }

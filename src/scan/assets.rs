@@ -55,6 +55,11 @@ impl Asset {
         self.class.eq_ignore_ascii_case("tex")
     }
 
+    /// The name without `$hq` and the like.
+    pub fn base_name(&self) -> &str {
+        self.name.split('$').next().unwrap_or_default()
+    }
+
     /// Whether a user's `NAME` or `NAME:CLASS` means this asset.
     pub fn is_called(&self, wanted: &str) -> bool {
         self.name.eq_ignore_ascii_case(wanted)
@@ -123,7 +128,12 @@ fn key(name: &str, class: &str) -> Name {
 
 impl Assets {
     /// Adds an asset. If its name is taken, returns whichever of the two gave way.
-    pub(super) fn add(&mut self, later: Asset, path_of: impl Fn(&Asset) -> PathBuf, project: &Project) -> Result<Option<Displaced>> {
+    pub(super) fn add(
+        &mut self,
+        later: Asset,
+        path_of: impl Fn(&Asset) -> PathBuf,
+        project: &Project,
+    ) -> Result<Option<Displaced>> {
         let next = self.list.len() as u32;
         let position = match self.positions.entry(key(&later.name, &later.class)) {
             Entry::Occupied(taken) => taken.into_mut(),

@@ -59,7 +59,7 @@ impl Folder {
     }
 
     pub fn shown_path_of(&self, file: &str) -> String {
-        [&self.shown_path, if self.shown_path.is_empty() { "" } else { "/" }, file].concat()
+        [self.shown_path.as_str(), if self.shown_path.is_empty() { "" } else { "/" }, file].concat()
     }
 
     /// Whether `/tag/` occurs in the path below the base, ignoring case.
@@ -84,14 +84,20 @@ pub(super) struct KnownSets(Mutex<FxHashMap<Vec<Name>, Arc<OnceLock<PatternSet>>
 
 impl FolderConfig {
     /// `None` if the file or one of its rules is faulty, so that no file is then judged by the wrong rules.
-    pub(super) fn load(path: &Path, roots: &Roots, sets: &KnownSets, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
+    pub(super) fn load(
+        path: &Path,
+        roots: &Roots,
+        sets: &KnownSets,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Self> {
         let mut settings = blk::load(path, roots, diagnostics).map_err(|error| diagnostics.push(error)).ok()?.root;
         spelling::check_folder(&settings, diagnostics);
         let blocks: Vec<Block> = settings.blocks.extract_if(.., |block| block.name == "virtual_res_blk").collect();
         let mut next_pattern = 0;
         let rules: Vec<_> = blocks.into_iter().map(|block| Rule::new(block, &mut next_pattern, diagnostics)).collect();
         let rules: Vec<_> = rules.into_iter().map(|rule| rule.map(Arc::new)).collect::<Option<_>>()?;
-        let written = rules.iter().flat_map(|rule| rule.patterns()).map(|pattern| Name::new(&pattern.written)).collect();
+        let written =
+            rules.iter().flat_map(|rule| rule.patterns()).map(|pattern| Name::new(&pattern.written)).collect();
         let patterns = sets.0.lock().unwrap_or_else(PoisonError::into_inner).entry(written).or_default().clone();
         Some(Self { settings, rules, patterns })
     }

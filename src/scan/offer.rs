@@ -88,12 +88,16 @@ impl<'a> Offers<'a> {
         let class = if class.eq_ignore_ascii_case("res") {
             let missing = || Diagnostic::error("a `.res.blk` file needs a `className:t`");
             let class = props.str("className").ok_or_else(missing)?;
-            self.project.class(class).ok_or_else(|| self.project.unknown_class(class).at(props.location_of("className")))?
+            self.project
+                .class(class)
+                .ok_or_else(|| self.project.unknown_class(class).at(props.location_of("className")))?
         } else {
             self.project.class(class).ok_or_else(|| {
                 let error = self.project.unknown_class(class);
                 let advice = error.help.clone().unwrap_or_default();
-                error.with_help(format!("{advice}\nevery NAME.CLASS.blk is an asset; start an include's name with a dot"))
+                error.with_help(format!(
+                    "{advice}\nevery NAME.CLASS.blk is an asset; start an include's name with a dot"
+                ))
             })?
         };
         Ok(self.asset(name.into(), class, file, Arc::new(props), Origin::Explicit))
@@ -165,7 +169,8 @@ impl<'a> Offers<'a> {
         let stop = if rule.stops { Next::Stop(rule.at) } else { Next::Rule };
         match made {
             Ok(Ok((asset, captures))) => {
-                let mut hit = Hit { name: asset.name.clone(), class: asset.class.clone(), groups: vec![], tags: vec![] };
+                let mut hit =
+                    Hit { name: asset.name.clone(), class: asset.class.clone(), groups: vec![], tags: vec![] };
                 if is_watched {
                     hit.groups = captures.groups().map(|group| Some(text::from_bytes(group?).into_owned())).collect();
                     hit.tags = self.traced_tags(&rule.contents);
@@ -214,13 +219,21 @@ impl<'a> Offers<'a> {
         })
     }
 
-    fn virtual_asset(&mut self, rule: &Arc<Rule>, captures: &Captures<'_>, file: &Name, is_watched: bool) -> Result<Asset> {
+    fn virtual_asset(
+        &mut self,
+        rule: &Arc<Rule>,
+        captures: &Captures<'_>,
+        file: &Name,
+        is_watched: bool,
+    ) -> Result<Asset> {
         let folder = self.folder;
         let blame = |error: Diagnostic| error.in_file(&folder.path_of(file)).with_related("made by this rule", rule.at);
         let name = captures.expand(&rule.name_template);
         if name.is_empty() {
             let error = Diagnostic::error(format!("the name `{}` expands to nothing", rule.name_template));
-            return Err(blame(error.with_help("put the part of `find` that names the asset in a group: `^(.*)\\.tif$`")));
+            return Err(blame(
+                error.with_help("put the part of `find` that names the asset in a group: `^(.*)\\.tif$`"),
+            ));
         }
         let prepared = self.prepare(rule);
         let (mut props, rule_class) = (prepared.template.fill(captures), prepared.class.clone());
@@ -232,7 +245,8 @@ impl<'a> Offers<'a> {
         let known = |class: &str| self.project.class(class).ok_or_else(|| blame(self.project.unknown_class(class)));
         let class = match (props.str("className"), &rule.class) {
             (Some(inner), Some(outer)) if !inner.eq_ignore_ascii_case(outer) => {
-                let message = format!("the rule's class `{outer}` conflicts with the property `className:t=\"{inner}\"`");
+                let message =
+                    format!("the rule's class `{outer}` conflicts with the property `className:t=\"{inner}\"`");
                 return Err(blame(Diagnostic::error(message).with_help("remove one of the two")));
             }
             (_, Some(outer)) => rule_class.map_or_else(|| known(outer), Ok)?,
@@ -246,7 +260,9 @@ impl<'a> Offers<'a> {
                 class
             }
             (None, None) => {
-                return Err(blame(Diagnostic::error("the asset has no class").with_help("give the rule a `className:t`")));
+                return Err(blame(
+                    Diagnostic::error("the asset has no class").with_help("give the rule a `className:t`"),
+                ));
             }
         };
         Ok(self.asset(name, class, file, props, Origin::Rule(rule.clone())))

@@ -46,7 +46,11 @@ impl<'a> Walker<'a> {
     pub fn base(&self, path: &Path, base: usize) -> Found {
         let shown_path = files::relative_text(path, &self.project.folder);
         let path_from_base = files::name_as_text(path.file_name().unwrap_or_default()).into_owned();
-        self.visit(Folder { path: path.to_path_buf(), shown_path, path_from_base, parent: None, base, config: None }, &[], 0)
+        self.visit(
+            Folder { path: path.to_path_buf(), shown_path, path_from_base, parent: None, base, config: None },
+            &[],
+            0,
+        )
     }
 
     fn visit(&self, mut folder: Folder, inherited: &[Arc<FolderConfig>], depth: usize) -> Found {
@@ -57,7 +61,8 @@ impl<'a> Walker<'a> {
         if listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice()).any(|name| is_rule_file(&name))
             && let Some(path) = self.rule_file(&folder, &mut found.diagnostics)
         {
-            let Some(config) = FolderConfig::load(&path, &self.project.roots, &self.sets, &mut found.diagnostics) else {
+            let Some(config) = FolderConfig::load(&path, &self.project.roots, &self.sets, &mut found.diagnostics)
+            else {
                 return self.visit_below_fault(folder, found, &listing, &path, depth);
             };
             folder.config = Some(Arc::new(config));
@@ -73,7 +78,14 @@ impl<'a> Walker<'a> {
     }
 
     /// With a faulty rule file nothing can be said of its assets, but the files below it may hold errors of their own.
-    fn visit_below_fault(&self, folder: Folder, mut found: FolderFiles, listing: &Listing, file: &Path, depth: usize) -> Found {
+    fn visit_below_fault(
+        &self,
+        folder: Folder,
+        mut found: FolderFiles,
+        listing: &Listing,
+        file: &Path,
+        depth: usize,
+    ) -> Found {
         self.skip(&folder.path, "a rule file above it has errors", Some(Location::of_file(file)), &mut found);
         let quiet = Walker::new(self.project, &[]);
         let mut files = quiet.offer_files(&folder, &[], &listing.files, found);
@@ -81,7 +93,13 @@ impl<'a> Walker<'a> {
         Found { folder, files, children }
     }
 
-    fn offer_files(&self, folder: &Folder, configs: &[Arc<FolderConfig>], names: &[Name], found: FolderFiles) -> FolderFiles {
+    fn offer_files(
+        &self,
+        folder: &Folder,
+        configs: &[Arc<FolderConfig>],
+        names: &[Name],
+        found: FolderFiles,
+    ) -> FolderFiles {
         let mut offers = Offers::new(self.project, folder, configs, found);
         let watches_here = self.watched.iter().any(|path| path.parent() == Some(&folder.path));
         let scans_assets = folder.switch("scan_assets");
@@ -124,8 +142,16 @@ impl<'a> Walker<'a> {
             } else if self.unscanned.contains(&path) {
                 self.skip(&path, "it lies in a folder that blkbuild writes to", None, found);
             } else {
-                let (shown_path, path_from_base) = (parent.shown_path_of(name), format!("{}/{name}", parent.path_from_base));
-                entered.push(Folder { path, shown_path, path_from_base, parent: None, base: parent.base, config: None });
+                let (shown_path, path_from_base) =
+                    (parent.shown_path_of(name), format!("{}/{name}", parent.path_from_base));
+                entered.push(Folder {
+                    path,
+                    shown_path,
+                    path_from_base,
+                    parent: None,
+                    base: parent.base,
+                    config: None,
+                });
             }
         }
         entered.into_par_iter().map(|folder| self.visit(folder, configs, depth + 1)).collect()
@@ -134,7 +160,9 @@ impl<'a> Walker<'a> {
     /// Records why the watched files at or below `path` are not scanned.
     fn skip(&self, path: &Path, reason: &str, at: Option<Location>, found: &mut FolderFiles) {
         for watched in self.watched.iter().filter(|watched| watched.starts_with(path)) {
-            found.traces.push(FileTrace { path: watched.clone(), handling: Handling::Skipped { reason: reason.into(), at } });
+            found
+                .traces
+                .push(FileTrace { path: watched.clone(), handling: Handling::Skipped { reason: reason.into(), at } });
         }
     }
 
@@ -143,7 +171,9 @@ impl<'a> Walker<'a> {
         let mut listing = Listing::default();
         for entry in WalkDir::new(folder).min_depth(1).max_depth(1) {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() => listing.folders.push(files::name_as_text(entry.file_name()).into()),
+                Ok(entry) if entry.file_type().is_dir() => {
+                    listing.folders.push(files::name_as_text(entry.file_name()).into())
+                }
                 Ok(entry) if entry.file_type().is_file() || entry.path().is_file() => {
                     listing.files.push(files::name_as_text(entry.file_name()).into());
                 }
@@ -155,7 +185,9 @@ impl<'a> Walker<'a> {
         }
         for below in self.watched.iter().filter_map(|path| path.strip_prefix(folder).ok()) {
             let mut parts = below.iter().map(|part| Name::from(files::name_as_text(part)));
-            let Some(first) = parts.next().filter(|first| !folder.join(files::os_name(first)).exists()) else { continue };
+            let Some(first) = parts.next().filter(|first| !folder.join(files::os_name(first)).exists()) else {
+                continue;
+            };
             let list = if parts.next().is_some() { &mut listing.folders } else { &mut listing.files };
             if !list.contains(&first) {
                 list.push(first);

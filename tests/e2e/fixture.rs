@@ -10,7 +10,8 @@ use serde_json::Value;
 /// A project with the usual classes, `assets/` as its base and `game/res` as its PC destination.
 /// `export` and `build` are added to those blocks, ahead of the defaults, so that they win.
 pub fn application(export: &str, build: &str) -> String {
-    let classes = "tex skeleton collision a2d mat physObj animChar animTree fastPhys land impostorData rendInst dynModel fx";
+    let classes =
+        "tex skeleton collision a2d mat physObj animChar animTree fastPhys land impostorData rendInst dynModel fx";
     let types: String = classes.split(' ').map(|class| format!("type:t={class}; ")).collect();
     format!(
         r#"shaders:t="shaders/game"
@@ -36,7 +37,9 @@ assets{{
 
 /// A rule that makes a `class` asset of every file with this extension.
 pub fn rule(extension: &str, class: &str, contents: &str) -> String {
-    format!("virtual_res_blk{{\n  find:t=\"^(.*)\\.{extension}$\"\n  className:t=\"{class}\"\n  contents{{\n    {contents}\n  }}\n}}\n")
+    format!(
+        "virtual_res_blk{{\n  find:t=\"^(.*)\\.{extension}$\"\n  className:t=\"{class}\"\n  contents{{\n    {contents}\n  }}\n}}\n"
+    )
 }
 
 /// An RGBA PNG.

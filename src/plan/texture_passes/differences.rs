@@ -14,10 +14,16 @@ impl Pass<'_> {
             let Some(base) = self.listed_texture(&family.name, family.at) else { continue };
             let tolerance = [family, settings].into_iter().find_map(|block| Some((block.color(TOLERANCE)?, block)));
             for entry in family.params_named("tex") {
-                let Some(derived) = entry.value.as_str().and_then(|name| self.listed_texture(name, entry.at)) else { continue };
+                let Some(derived) = entry.value.as_str().and_then(|name| self.listed_texture(name, entry.at)) else {
+                    continue;
+                };
                 let assets = &mut self.scan.assets;
                 let (base_name, derived_name) = (assets[base].name.clone(), assets[derived].name.clone());
-                assets.props_mut(base).params.push(Param { name: "pairedToTex".into(), value: Value::Str(derived_name), at: entry.at });
+                assets.props_mut(base).params.push(Param {
+                    name: "pairedToTex".into(),
+                    value: Value::Str(derived_name),
+                    at: entry.at,
+                });
                 assets.props_mut(derived).set_at("baseTex", base_name.as_str(), entry.at);
                 if let Some((color, block)) = tolerance.filter(|(color, _)| *color != [0; 4]) {
                     assets.props_mut(derived).set_at(TOLERANCE, Value::Color(color), block.location_of(TOLERANCE));
@@ -43,12 +49,19 @@ impl Pass<'_> {
         for id in self.originals(self.base) {
             let asset = &self.scan.assets[id];
             let names_it = |derived: AssetId| {
-                self.scan.assets[derived].props.str("baseTex").is_some_and(|base| base.eq_ignore_ascii_case(&asset.name))
+                self.scan.assets[derived]
+                    .props
+                    .str("baseTex")
+                    .is_some_and(|base| base.eq_ignore_ascii_case(&asset.name))
             };
             let one_sided = asset.props.strings("pairedToTex").filter(|name| !self.texture(name).is_some_and(names_it));
             let one_sided: Vec<Value> = one_sided.map(Value::from).collect();
             if !one_sided.is_empty() {
-                self.scan.assets.props_mut(id).params.retain(|param| param.name != "pairedToTex" || !one_sided.contains(&param.value));
+                self.scan
+                    .assets
+                    .props_mut(id)
+                    .params
+                    .retain(|param| param.name != "pairedToTex" || !one_sided.contains(&param.value));
             }
         }
     }

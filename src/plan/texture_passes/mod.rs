@@ -67,9 +67,10 @@ fn refuse_run_time_mips(project: &Project, scan: &mut Scan) {
     for (_, asset) in scan.assets.iter().filter(|(_, asset)| asset.is_texture() && asset.twin.is_none()) {
         if let Some(key) = ["rtMipGen", "rtMipGenBQ"].into_iter().find(|key| asset.props.bool(key) == Some(true)) {
             let source = scan.folders[asset.folder.index()].shown_path_of(&asset.file);
-            let error = Diagnostic::error(format!("`{}` ({source}) has `{key}`, which the project forbids", asset.name))
-                .at(asset.props.location_of(key))
-                .with_related("forbidden here", project.export().location_of("rtMipGenAllowed"));
+            let error =
+                Diagnostic::error(format!("`{}` ({source}) has `{key}`, which the project forbids", asset.name))
+                    .at(asset.props.location_of(key))
+                    .with_related("forbidden here", project.export().location_of("rtMipGenAllowed"));
             scan.diagnostics.push(error);
         }
     }

@@ -45,7 +45,9 @@ impl Pass<'_> {
                 props.child_mut(&platform.name).set_at("splitAtSize", size, platform.location_of("splitAtSize"));
             }
             let (size, at) = match export.int("splitAt") {
-                _ if props.bool("splitAtOverride") == Some(true) => (props.int("splitAt").unwrap_or(0), props.location_of("splitAt")),
+                _ if props.bool("splitAtOverride") == Some(true) => {
+                    (props.int("splitAt").unwrap_or(0), props.location_of("splitAt"))
+                }
                 Some(size) => (size, export.location_of("splitAt")),
                 None => (default_size, settings.location_of("splitAtSize")),
             };
@@ -70,8 +72,9 @@ impl Pass<'_> {
         props.remove_params("rtMipGenBQ");
         props.remove_params("package");
         props.remove_blocks("package");
-        let mut scopes = std::iter::once(&*asset.props).chain(self.scan.ancestors(asset.folder).map(|folder| folder.export()));
-        let stays = scopes.find_map(|block| block.bool("splitNotSeparate")) == Some(true)
+        let scopes =
+            std::iter::once(&*asset.props).chain(self.scan.ancestors(asset.folder).map(|folder| folder.export()));
+        let stays = { scopes }.find_map(|block| block.bool("splitNotSeparate")) == Some(true)
             || lists(settings.child("doNotSeparate"), asset, package);
         let named = package.filter(|&name| Some(name) != self.project.export().str("defaultBasePackage"));
         let elsewhere = match (named.zip(settings.str("hqPkgSuffix")), settings.str("hqPkg")) {

@@ -30,12 +30,16 @@ pub fn assign(project: &Project, scan: &mut Scan) {
                 scan.assets.props_mut(id).set_at("stubTexIdx", number, stub.location_of("idx"));
                 continue;
             }
-            Some((_, stub)) => Diagnostic::error(format!("{} has the stub tag `{tag}`, whose `idx` is below 1", subject()))
-                .with_related("defined here", stub.at),
+            Some((_, stub)) => {
+                Diagnostic::error(format!("{} has the stub tag `{tag}`, whose `idx` is below 1", subject()))
+                    .with_related("defined here", stub.at)
+            }
             None => Diagnostic::error(format!("{} has the unknown stub tag `{tag}`", subject())).with_help(
                 match text::nearest(tag, stubs.iter().filter_map(|stub| stub.str("tag"))) {
                     Some(nearest) => format!("did you mean `{nearest}`?"),
-                    None => "tags are the `stubTex{}` blocks of the file that `game{ texStreamingFile:t }` names".into(),
+                    None => {
+                        "tags are the `stubTex{}` blocks of the file that `game{ texStreamingFile:t }` names".into()
+                    }
                 },
             ),
         };
@@ -58,9 +62,11 @@ fn streaming_settings(project: &Project, complaints: &mut Vec<Diagnostic>) -> Re
     let Some(written) = game.str("texStreamingFile") else { return Ok(Block::default()) };
     let at = game.location_of("texStreamingFile");
     let path = project.path(written).and_then(|path| files::find(&path)).map_err(|error| error.at(at))?;
-    let path = path.ok_or_else(|| Diagnostic::error(format!("the streaming settings `{written}` do not exist")).at(at))?;
+    let path =
+        path.ok_or_else(|| Diagnostic::error(format!("the streaming settings `{written}` do not exist")).at(at))?;
     let root = blk::load(&path, &project.roots, complaints)?.root;
     let Some(name) = game.str("texStreamingBlock").filter(|name| !name.is_empty()) else { return Ok(root) };
-    let missing = || Diagnostic::error(format!("`{written}` has no block `{name}`")).at(game.location_of("texStreamingBlock"));
+    let missing =
+        || Diagnostic::error(format!("`{written}` has no block `{name}`")).at(game.location_of("texStreamingBlock"));
     root.block(name).cloned().ok_or_else(missing)
 }

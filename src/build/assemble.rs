@@ -1,0 +1,61 @@
+//! Lays out a pack from the heads of its assets. Their bytes stay in the cache until they are written.
+
+use super::destination::PackFormat;
+use super::item::Made;
+use super::publish::{OutputFile, Piece};
+use crate::classes::Form;
+use crate::diagnostic::{Result, bail, ensure};
+use crate::formats::{dxp, grp};
+
+/// An asset's name and its result.
+pub type Member<'a> = (&'a str, &'a Made);
+
+/// The one file of a pack, or the files of a pack that is a folder. `members` are in scan order.
+pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<OutputFile>> {
+    match format {
+        PackFormat::Resources { version } => {
+            let layout = grp::layout(version, &members.iter().map(resource_entry).collect::<Result<Vec<_>>>()?)?;
+            Ok(vec![packed(layout.head, &layout.offsets, layout.file_size, members)])
+        }
+        PackFormat::Textures { version } => {
+            let layout = dxp::layout(version, &members.iter().map(texture_entry).collect::<Result<Vec<_>>>()?)?;
+            Ok(vec![packed(layout.head, &layout.offsets, layout.file_size, members)])
+        }
+        PackFormat::SeparateTextures => members.iter().map(separate_texture).collect(),
+    }
+}
+
+fn resource_entry(&(name, made): &Member<'_>) -> Result<grp::Entry> {
+    let Form::Resource { class_id, .. } = made.entry.head.form else { bail!("`{name}` is not a resource") };
+    Ok(grp::Entry {
+        name: name.to_owned(),
+        class_id,
+        references: made.entry.head.references.clone(),
+        size: made.entry.size,
+    })
+}
+
+fn texture_entry(&(name, made): &Member<'_>) -> Result<dxp::Entry> {
+    let Form::Texture { name_tail, ddsx_header } = &made.entry.head.form else { bail!("`{name}` is not a texture") };
+    Ok(dxp::Entry { name: format!("{name}{name_tail}"), header: *ddsx_header, size: made.entry.size })
+}
+
+fn separate_texture(member: &Member<'_>) -> Result<OutputFile> {
+    let (name, made) = member;
+    ensure!(!name.contains(['/', '\\', ':']), "the texture name `{name}` cannot be the name of a file");
+    let pieces = vec![Piece::Bytes(texture_entry(member)?.header.to_vec()), Piece::Cached(made.key)];
+    Ok(OutputFile { name: format!("{}.ddsx", name.to_ascii_lowercase()), pieces })
+}
+
+fn packed(head: Vec<u8>, offsets: &[u64], file_size: u64, members: &[Member<'_>]) -> OutputFile {
+    let mut placed: Vec<_> = offsets.iter().zip(members).filter(|(_, (_, made))| made.entry.size > 0).collect();
+    placed.sort_by_key(|&(offset, _)| offset);
+    let mut end = head.len() as u64;
+    let mut pieces = vec![Piece::Bytes(head)];
+    for (&offset, (_, made)) in placed {
+        pieces.extend([Piece::Zeros(offset - end), Piece::Cached(made.key)]);
+        end = offset + made.entry.size;
+    }
+    pieces.push(Piece::Zeros(file_size - end));
+    OutputFile { name: String::new(), pieces }
+}

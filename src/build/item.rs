@@ -1,0 +1,126 @@
+//! One asset on its way through a build.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::keys::Basis;
+use super::ledger::Previous;
+use super::{AssetOutcome, AssetStatus, Reason, Rebuild, reasons};
+use crate::cache::Entry;
+use crate::classes::{self, Exporter, Form, Read, World};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::files::Digest;
+use crate::scan::AssetId;
+
+/// The head of a result in the cache.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Built {
+    pub form: Form,
+    /// `None` is an empty slot.
+    pub references: Vec<Option<String>>,
+    /// Each message with its help. Places are left out, since they change with a comment.
+    pub warnings: Vec<(String, Option<String>)>,
+}
+
+impl Built {
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let restore = |(message, help): &(String, Option<String>)| {
+            help.iter().fold(Diagnostic::warning(message), |warning, help| warning.with_help(help))
+        };
+        self.warnings.iter().map(restore).collect()
+    }
+}
+
+/// A result that is in the local cache.
+#[derive(Debug)]
+pub struct Made {
+    pub key: Digest,
+    pub reads: Vec<Read>,
+    pub entry: Entry<Built>,
+}
+
+pub struct Item<'a> {
+    pub id: AssetId,
+    /// `None` if blkbuild does not build its class.
+    pub exporter: Option<(&'static dyn Exporter, Basis)>,
+    pub previous: Option<Previous<'a>>,
+    /// Whether the cache is to be passed over.
+    pub is_forced: bool,
+    pub status: AssetStatus,
+    pub reasons: Vec<Reason>,
+    pub made: Option<Box<Made>>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub duration: Option<Duration>,
+}
+
+impl<'a> Item<'a> {
+    /// Compares an asset with its last build. It comes out up to date, stale, or failed for want of an exporter.
+    pub fn survey(world: &World<'_>, id: AssetId, previous: Option<Previous<'a>>, rebuild: &Rebuild) -> Self {
+        let asset = world.asset(id);
+        let exporter = classes::exporter(&asset.class).map(|exporter| (exporter, Basis::new(world, id, exporter)));
+        let is_forced = rebuild.covers(asset);
+        let reasons = match &exporter {
+            Some(_) if is_forced => vec![Reason::new("a rebuild was asked for")],
+            Some((_, basis)) => reasons::for_change(world, id, basis, previous),
+            None => Vec::new(),
+        };
+        let status = if reasons.is_empty() { AssetStatus::UpToDate } else { AssetStatus::Stale };
+        let mut item = Self {
+            id,
+            exporter,
+            previous,
+            is_forced,
+            status,
+            reasons,
+            made: None,
+            diagnostics: Vec::new(),
+            duration: None,
+        };
+        if item.exporter.is_none() {
+            item.fail(Diagnostic::unsupported(format_args!("the class {}", asset.class)));
+        }
+        item
+    }
+
+    pub fn fail(&mut self, error: Diagnostic) {
+        self.status = AssetStatus::Failed;
+        self.diagnostics.push(match error.is_unsupported && error.help.is_none() {
+            true => error.with_help("let daBuild build its pack, and then export with --keep-foreign"),
+            false => error,
+        });
+    }
+
+    /// The key of its result, once that is known.
+    pub fn key(&self) -> Option<Digest> {
+        let last = self.previous.filter(|_| self.status == AssetStatus::UpToDate);
+        self.made.as_ref().map(|made| made.key).or(last.map(|previous| previous.record.key))
+    }
+
+    pub fn into_outcome(self, world: &World<'_>) -> AssetOutcome {
+        let asset = world.asset(self.id);
+        let previous_size = self.previous.map(|previous| previous.record.size);
+        let kept_size = previous_size.filter(|_| self.status == AssetStatus::UpToDate);
+        AssetOutcome {
+            name: asset.name.clone(),
+            class: asset.class.clone(),
+            source: world.plan.scan.shown_source(asset),
+            rule: asset.rule().map(|rule| (rule.at, rule.find.written.as_str().into())),
+            status: self.status,
+            reasons: self.reasons,
+            size: self.made.map(|made| made.entry.size).or(kept_size),
+            previous_size,
+            duration: self.duration,
+        }
+    }
+}
+
+/// Makes a diagnostic name the asset and its file. `others` is how many more assets have the very same one.
+pub fn attribute(diagnostic: Diagnostic, world: &World<'_>, id: AssetId, others: usize) -> Diagnostic {
+    let asset = world.asset(id);
+    let source = Location::of_file(&world.plan.scan.source_path(asset));
+    let more = if others == 0 { String::new() } else { format!(" and {others} more") };
+    let diagnostic = diagnostic.about(format_args!("{} `{}`{more}", asset.class, asset.name)).at(source);
+    let is_elsewhere = diagnostic.location.is_some_and(|at| at.file != source.file);
+    diagnostic.with_related("the asset comes from", is_elsewhere.then_some(source))
+}

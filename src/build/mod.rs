@@ -1,0 +1,124 @@
+//! Builds the packs of a plan: finds what changed, exports it, and publishes the result.
+
+mod assemble;
+mod descriptions;
+mod destination;
+mod finish;
+mod foreign;
+pub mod housekeeping;
+mod index;
+mod item;
+mod keys;
+mod ledger;
+mod look_up;
+mod options;
+mod outcome;
+mod pack_job;
+mod produce;
+mod publish;
+mod reasons;
+mod references;
+mod run;
+mod selection;
+mod session;
+mod shard;
+mod twins;
+mod validate;
+mod workers;
+
+use std::path::Path;
+use std::time::Instant;
+
+pub use options::{Mode, Options, Rebuild, SharedCache};
+pub use outcome::{AssetOutcome, AssetStatus, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
+pub use selection::Selection;
+pub use session::{BUILDING, Progress};
+pub use shard::Shard;
+pub use validate::{Strictness, validate};
+pub use workers::Workers;
+
+use crate::cache::Lock;
+use crate::diagnostic::{self, Diagnostic, Result};
+use crate::plan::{self, Plan};
+use crate::project::Project;
+use destination::Destinations;
+use session::Session;
+
+/// Builds the project at `path`, which is an `application.blk` or a folder. Every problem is in the outcome.
+pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcome {
+    let started = Instant::now();
+    let mut outcome = Outcome { is_dry_run: options.mode == Mode::DryRun, ..Outcome::default() };
+    let result = Workers::new(options.jobs, options.memory).and_then(|workers| {
+        let mut lock = None;
+        while attempt(path, options, &workers, progress, &mut lock, &mut outcome)? == Attempt::Outdated {}
+        Ok(())
+    });
+    outcome.diagnostics.extend(result.err());
+    diagnostic::remove_repeats(&mut outcome.diagnostics);
+    outcome.duration = started.elapsed();
+    outcome
+}
+
+#[derive(PartialEq, Eq)]
+enum Attempt {
+    Done,
+    /// It waited for another run, and the project may have changed meanwhile.
+    Outdated,
+}
+
+/// The lock is taken only after a clean scan, because a project with errors gets nothing written, not even a lock.
+fn attempt(
+    path: &Path,
+    options: &Options,
+    workers: &Workers,
+    progress: &dyn Progress,
+    lock: &mut Option<Lock>,
+    outcome: &mut Outcome,
+) -> Result<Attempt> {
+    let diagnostics = &mut outcome.diagnostics;
+    diagnostics.clear();
+    let project = Project::open(path, diagnostics)?;
+    outcome.project_folder = project.folder.clone();
+    let scan = workers.run(|| plan::scan(&project, &[]));
+    diagnostics.extend(scan.diagnostics.iter().cloned());
+    let plans: Vec<_> = options.targets.iter().map(|target| Plan::new(&project, &scan, target)).collect();
+    diagnostics.extend(plans.iter().flat_map(|plan| plan.diagnostics.iter().cloned()));
+    let destinations: Vec<_> = plans.iter().map(|plan| Destinations::new(plan, options.patch, diagnostics)).collect();
+    if diagnostic::has_errors(diagnostics) {
+        return Ok(Attempt::Done);
+    }
+    let selected = options.selection.packs_of(&plans, diagnostics);
+    let state_folder = project.state_folder()?;
+    if project.file.is_none() && scan.assets.as_slice().is_empty() && !state_folder.exists() {
+        let warning = Diagnostic::warning("there is no application.blk here or above, and no file here is an asset");
+        diagnostics.push(warning.with_help("name a project with --project, or start one with `blkbuild init`"));
+        return Ok(Attempt::Done);
+    }
+    if diagnostic::has_errors(diagnostics) {
+        return Ok(Attempt::Done);
+    }
+    if lock.is_none() && options.mode != Mode::DryRun {
+        let on_wait = || progress.note("waiting for another blkbuild to finish with this project");
+        let acquire = if matches!(options.mode, Mode::FillCache(_)) { Lock::share } else { Lock::acquire };
+        if lock.insert(acquire(&state_folder, &on_wait)?).waited {
+            return Ok(Attempt::Outdated);
+        }
+    }
+    if lock.as_ref().is_some_and(|lock| lock.follows_crash) {
+        let folders = destinations.iter().flat_map(Destinations::folders).chain([state_folder.as_path()]);
+        folders.for_each(publish::remove_partial_files);
+    }
+    let session = Session::open(options, workers, progress, state_folder)?;
+    for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
+        outcome.targets.push(run::build_target(&session, plan, destinations, selected, diagnostics));
+    }
+    session.close(diagnostics);
+    Ok(Attempt::Done)
+}
+
+/// The errors that keep a plan's packs from having a place on disk.
+pub fn check_destinations(plan: &Plan<'_>) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    Destinations::new(plan, false, &mut diagnostics);
+    diagnostics
+}

@@ -1,0 +1,113 @@
+//! What a build did, or in a dry run would do.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::blk::Name;
+use crate::diagnostic::{self, Diagnostic, Location};
+use crate::project::Target;
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Empty if the project did not load.
+    pub project_folder: PathBuf,
+    pub is_dry_run: bool,
+    /// Empty after an error in the project or the scan.
+    pub targets: Vec<TargetOutcome>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub duration: Duration,
+}
+
+impl Outcome {
+    pub fn succeeded(&self) -> bool {
+        !diagnostic::has_errors(&self.diagnostics)
+    }
+
+    pub fn packs(&self) -> impl Iterator<Item = &PackOutcome> {
+        self.targets.iter().flat_map(|target| &target.packs)
+    }
+
+    pub fn assets(&self) -> impl Iterator<Item = &AssetOutcome> {
+        self.packs().flat_map(|pack| &pack.assets)
+    }
+}
+
+#[derive(Debug)]
+pub struct TargetOutcome {
+    pub target: Target,
+    pub packs: Vec<PackOutcome>,
+    /// Stale packs, each with its size.
+    pub removed: Vec<(PathBuf, u64)>,
+}
+
+#[derive(Debug)]
+pub struct PackOutcome {
+    pub name: Name,
+    pub package: Option<Name>,
+    pub path: PathBuf,
+    pub status: PackStatus,
+    /// Why it needs writing, apart from the reasons of its assets.
+    pub reasons: Vec<Reason>,
+    /// Of the file that is there now.
+    pub size: Option<u64>,
+    pub previous_size: Option<u64>,
+    pub assets: Vec<AssetOutcome>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PackStatus {
+    UpToDate,
+    Written,
+    /// It needs writing, and this run writes no packs.
+    Stale,
+    Failed,
+}
+
+#[derive(Debug)]
+pub struct AssetOutcome {
+    pub name: Name,
+    pub class: Name,
+    pub source: String,
+    /// The place and the pattern of the rule that made it.
+    pub rule: Option<(Option<Location>, Name)>,
+    pub status: AssetStatus,
+    pub reasons: Vec<Reason>,
+    pub size: Option<u64>,
+    pub previous_size: Option<u64>,
+    /// Of its export, if this run did that.
+    pub duration: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AssetStatus {
+    UpToDate,
+    /// It changed, and the cache had the result.
+    Cached,
+    Built,
+    /// Taken unchanged from the pack on disk, because only daBuild builds it.
+    Carried,
+    /// It needs building, and this run did not do that.
+    Stale,
+    Failed,
+}
+
+/// One cause of a rebuild, with the setting behind it.
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub text: String,
+    pub at: Option<Location>,
+}
+
+impl Reason {
+    pub(super) fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), at: None }
+    }
+
+    pub fn shown(&self, root: &Path) -> String {
+        self.at.map_or_else(|| self.text.clone(), |at| format!("{}, {}", self.text, at.relative_to(root)))
+    }
+}

@@ -1,0 +1,48 @@
+//! Runs an exporter, and keeps what it made.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::time::Instant;
+
+use super::item::{Built, Item};
+use super::keys::OWN_SOURCE;
+use super::session::Session;
+use super::{AssetStatus, look_up, references};
+use crate::classes::{Context, World};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Afterwards the item is built or failed.
+pub fn export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) {
+    let started = Instant::now();
+    // A fault of ours fails one pack, like any other error of an exporter.
+    let attempt = panic::catch_unwind(AssertUnwindSafe(|| try_export(session, world, item)));
+    let fault =
+        |_| Err(Diagnostic::error("blkbuild met an internal error").with_help("please report it, with this asset"));
+    match attempt.unwrap_or_else(fault) {
+        Ok(()) => item.status = AssetStatus::Built,
+        Err(error) => item.fail(error),
+    }
+    item.duration = Some(started.elapsed());
+}
+
+fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> Result<()> {
+    let Some((exporter, basis)) = &mut item.exporter else { return Ok(()) };
+    let context = Context::new(world, item.id);
+    let artifact = exporter.export(&context);
+    let references = references::resolve(*exporter, &context, world.asset(item.id), &mut item.diagnostics);
+    let recording = context.finish();
+    let warnings = recording.warnings.iter().map(|warning| (warning.message.clone(), warning.help.clone())).collect();
+    item.diagnostics.extend(recording.warnings);
+    let (artifact, references) = (artifact?, references?);
+    let mut reads = recording.reads.ok_or_else(|| {
+        Diagnostic::error("one of its files was saved while it was being read").with_help("run the build again")
+    })?;
+    // The source may have been saved since the survey, and the key must describe the bytes that were read.
+    if let (Some(source), Some(position)) = (&mut basis.source, reads.iter().position(|read| read.query == OWN_SOURCE))
+    {
+        *source = reads.remove(position).answer;
+    }
+    let (first_key, head) =
+        (basis.first_key(world, item.id, *exporter), Built { form: artifact.form, references, warnings });
+    item.made = Some(Box::new(look_up::keep(session, &first_key, reads, head, &artifact.data)?));
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! Turns the references of a resource into the names that its pack stores.
+
+use crate::classes::{Context, Exporter, Reference};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::scan::Asset;
+
+/// It looks through the context, so a target that appears or goes rebuilds the resource.
+/// Where several references are broken, all but the last go to `more_errors`.
+pub fn resolve(
+    exporter: &dyn Exporter,
+    context: &Context<'_>,
+    asset: &Asset,
+    more_errors: &mut Vec<Diagnostic>,
+) -> Result<Vec<Option<String>>> {
+    if asset.is_texture() {
+        return Ok(Vec::new());
+    }
+    let (mut names, mut errors) = (Vec::new(), Vec::from_iter(name_clash(context, asset)));
+    for reference in exporter.references(context)?.iter().filter(|reference| reference.listed) {
+        match slot(reference, context, asset) {
+            Ok(name) => names.push(name),
+            Err(warning) if !warning.is_error() => context.warn(warning),
+            Err(error) => errors.push(error),
+        }
+    }
+    let last = errors.pop();
+    more_errors.append(&mut errors);
+    last.map_or(Ok(names), Err)
+}
+
+fn slot(reference: &Reference, context: &Context<'_>, asset: &Asset) -> Result<Option<String>> {
+    let Some(name) = &reference.name else { return Ok(None) };
+    let class = reference.class;
+    let target = context.asset(name, class).ok_or_else(|| broken(reference, name, !reference.optional))?;
+    if class != "tex" && !context.exports_class(class) {
+        return Err(Diagnostic::error(format!("it refers to the {class} `{name}`, and that class is not exported"))
+            .at(reference.at)
+            .with_help(format!("add `type:t=\"{class}\"` to `export{{ types{{}} }}` in application.blk")));
+    }
+    if asset.class.eq_ignore_ascii_case(class) && asset.name.eq_ignore_ascii_case(name) {
+        return Err(Diagnostic::error("it refers to itself").at(reference.at));
+    }
+    Ok(Some(target.name().to_owned()))
+}
+
+/// For a reference that names no asset.
+pub fn broken(reference: &Reference, name: &str, is_error: bool) -> Diagnostic {
+    let message = format!("it refers to the {} `{name}`, and there is no such asset", reference.class);
+    let diagnostic = if is_error { Diagnostic::error(message) } else { Diagnostic::warning(message) };
+    diagnostic
+        .at(reference.at)
+        .with_help("correct the name, or add the asset; `blkbuild explain FILE` shows what a file becomes")
+}
+
+/// The game finds a resource by its name alone.
+pub fn name_clash(context: &Context<'_>, asset: &Asset) -> Option<Diagnostic> {
+    let is_rival = |class: &&str| {
+        !class.eq_ignore_ascii_case(&asset.class) && !class.eq_ignore_ascii_case("tex") && context.exports_class(class)
+    };
+    let rival = context.classes_of(&asset.name).into_iter().find(is_rival)?;
+    let error = Diagnostic::error(format!("a {rival} has the same name, and the game finds resources by name alone"));
+    let other = context.asset(&asset.name, rival).and_then(|other| other.location());
+    Some(error.with_related(format!("the {rival} is defined here"), other).with_help("rename one of them"))
+}

@@ -1,0 +1,65 @@
+//! What all the targets of one build share.
+
+use std::path::PathBuf;
+
+use super::{Mode, Options, SharedCache, Workers};
+use crate::cache::{FileHashes, Shared, Store};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+
+/// Requests to a shared cache mostly wait, so many more are in flight than there are cores.
+const TRANSFER_THREADS: usize = 16;
+
+/// The stage in which exporters run.
+pub const BUILDING: &str = "Building";
+
+/// Hears how far a build has come. `()` ignores it.
+pub trait Progress: Sync {
+    /// Starts a stage of `total` steps, and ends the one before.
+    fn begin(&self, _stage: &str, _total: usize) {}
+    fn advance(&self, _finished: &str) {}
+    fn note(&self, _text: &str) {}
+}
+
+impl Progress for () {}
+
+pub struct Session<'a> {
+    pub options: &'a Options,
+    pub workers: &'a Workers,
+    pub progress: &'a dyn Progress,
+    pub state_folder: PathBuf,
+    pub store: Store,
+    pub hashes: FileHashes,
+    pub shared: Option<Shared>,
+    transfers: Option<Workers>,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(
+        options: &'a Options,
+        workers: &'a Workers,
+        progress: &'a dyn Progress,
+        state_folder: PathBuf,
+    ) -> Result<Self> {
+        let open = |cache: &SharedCache| Shared::open(&cache.url, cache.read_only || options.mode == Mode::DryRun);
+        let shared = options.shared_cache.as_ref().map(open).transpose()?;
+        let transfers = shared.as_ref().map(|_| Workers::new(Some(TRANSFER_THREADS), None)).transpose()?;
+        let (store, hashes) = (Store::new(&state_folder), FileHashes::load(&state_folder));
+        Ok(Self { options, workers, progress, state_folder, store, hashes, shared, transfers })
+    }
+
+    /// The threads for work that may reach the shared cache.
+    pub fn transfers(&self) -> &Workers {
+        self.transfers.as_ref().unwrap_or(self.workers)
+    }
+
+    pub fn close(self, diagnostics: &mut Vec<Diagnostic>) {
+        // A shard exists to fill the shared cache, so for it alone a cache that fails is an error.
+        let is_shard = matches!(self.options.mode, Mode::FillCache(_));
+        let severity = if is_shard { Severity::Error } else { Severity::Warning };
+        diagnostics.extend(self.shared.and_then(Shared::trouble).map(|trouble| trouble.with_severity(severity)));
+        if self.options.mode != Mode::DryRun {
+            let saved = self.hashes.save(self.options.selection.is_full() && !is_shard);
+            diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The threads of a build, and its memory budget.
+
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// A waiting worker runs other tasks on top of its own, so stacks grow deeper than any one task needs.
+const STACK_SIZE: usize = 32 << 20;
+/// Jobs below this are over so soon that a second round of them is queued, to keep every thread fed.
+const SMALL_JOB: u64 = 4 << 20;
+const BUDGET_IF_UNKNOWN: u64 = 2 << 30;
+
+pub struct Workers {
+    pool: ThreadPool,
+    memory: Option<u64>,
+}
+
+#[derive(Default)]
+struct InFlight {
+    jobs: usize,
+    memory: u64,
+}
+
+impl Workers {
+    /// By default one thread per core, and half of the machine's memory.
+    pub fn new(threads: Option<usize>, memory: Option<u64>) -> Result<Self> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_SIZE).build();
+        let pool = pool.map_err(|error| Diagnostic::error(format!("cannot start the worker threads: {error}")))?;
+        Ok(Self { pool, memory })
+    }
+
+    /// Parallel iterators inside `work` use these threads.
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// Starts the jobs in order, each once its memory fits the budget. One that never fits runs alone.
+    ///
+    /// The caller's thread does the waiting: a worker that blocked could be holding another job's half-done task.
+    pub(super) fn run_within_budget<J: Send>(&self, jobs: Vec<(u64, J)>, work: impl Fn(J) + Sync) {
+        if jobs.is_empty() {
+            return;
+        }
+        let (budget, threads) = (self.memory.unwrap_or_else(half_of_memory), self.pool.current_num_threads());
+        let (in_flight, job_ended) = (Mutex::new(InFlight::default()), Condvar::new());
+        let lock = || in_flight.lock().unwrap_or_else(PoisonError::into_inner);
+        self.pool.in_place_scope(|scope| {
+            for (memory, job) in jobs {
+                let most_jobs = if memory < SMALL_JOB { 2 * threads } else { threads };
+                let is_full = |now: &mut InFlight| {
+                    now.jobs > 0 && (now.jobs >= most_jobs || now.memory.saturating_add(memory) > budget)
+                };
+                let mut now = job_ended.wait_while(lock(), is_full).unwrap_or_else(PoisonError::into_inner);
+                (now.jobs, now.memory) = (now.jobs + 1, now.memory + memory);
+                drop(now);
+                let (work, job_ended) = (&work, &job_ended);
+                scope.spawn(move |_| {
+                    work(job);
+                    let mut now = lock();
+                    (now.jobs, now.memory) = (now.jobs - 1, now.memory - memory);
+                    job_ended.notify_one();
+                });
+            }
+        });
+    }
+}
+
+fn half_of_memory() -> u64 {
+    let Ok(mut system) = sysinfo::System::new() else { return BUDGET_IF_UNKNOWN };
+    system.refresh_memory();
+    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    system.total_memory().min(container) / 2
+}

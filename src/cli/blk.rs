@@ -1,0 +1,88 @@
+//! `blkbuild blk`: tools for single BLK files.
+
+use std::path::{Path, PathBuf};
+
+use super::args::Global;
+use super::output::Console;
+use crate::blk::write::Reals;
+use crate::blk::{self, Document, Roots, binary};
+use crate::diagnostic::Result;
+use crate::{files, text};
+
+/// Read and convert BLK files
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  blkbuild blk json assets/.folder.blk")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Print a file's tree as JSON, with its includes and @ commands applied
+    #[command(after_help = "Example:\n  blkbuild blk json application.blk")]
+    Json {
+        /// A BLK file, text or binary
+        file: PathBuf,
+    },
+    /// Write a file in another form, with its includes and @ commands applied
+    #[command(after_help = "Example:\n  blkbuild blk convert --to text game/res/riDesc.bin -")]
+    Convert {
+        /// The form to write
+        #[arg(long, value_name = "FORM")]
+        to: Form,
+        /// A BLK file, text or binary
+        input: PathBuf,
+        /// The file to write, or - for the standard output
+        output: PathBuf,
+    },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Form {
+    Text,
+    Binary,
+    /// Binary, in a zstd frame
+    BinaryZstd,
+    /// Binary, with equal runs of parameters stored once
+    BinaryShared,
+}
+
+pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
+    match &args.command {
+        Command::Json { file } => {
+            let document = load(file, global, console)?;
+            console.json(&document.root);
+        }
+        Command::Convert { to, input, output } => {
+            let bytes = convert(&load(input, global, console)?, *to).map_err(|error| error.in_file(input))?;
+            match output.to_str() {
+                _ if console.has_failed() => {}
+                Some("-") => console.bytes(&bytes),
+                _ => files::write_atomically(output, &bytes)?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Includes that start with `#` count from the working directory, unless a project is named.
+fn load(path: &Path, global: &Global, console: &mut Console) -> Result<Document> {
+    let roots = match global.project {
+        Some(_) => global.open_project(console)?.roots,
+        None => Roots::new(&files::absolute(Path::new("."))?),
+    };
+    let mut complaints = Vec::new();
+    let document = blk::load(&files::absolute(path)?, &roots, &mut complaints);
+    console.report(&complaints);
+    document
+}
+
+fn convert(document: &Document, form: Form) -> Result<Vec<u8>> {
+    match form {
+        Form::Text => Ok(text::to_bytes(&blk::write::text(&document.root, Reals::Exact)).into_owned()),
+        Form::Binary => binary::write(document, binary::Form::Fat),
+        Form::BinaryZstd => binary::write(document, binary::Form::Zstd),
+        Form::BinaryShared => binary::write(document, binary::Form::SharedRuns),
+    }
+}

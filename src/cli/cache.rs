@@ -1,0 +1,56 @@
+//! `blkbuild cache`: the size of the local cache, and cutting it down.
+
+use serde_json::json;
+
+use super::args::{self, Global};
+use super::output::{Console, plain};
+use super::progress::Bar;
+use crate::build::housekeeping::{self, Amount};
+use crate::diagnostic::{Result, shown_path};
+use crate::text::{byte_size, counted};
+
+/// Look after the local cache
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  blkbuild cache prune --max-size 20G")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show where the cache is, how large it is, and how much of it the last builds used
+    #[command(after_help = "Example:\n  blkbuild cache stats --json")]
+    Stats,
+    /// Remove entries until the cache fits a size. Those that no last build used go first, the oldest before the rest
+    #[command(after_help = "Example:\n  blkbuild cache prune --max-size 20G")]
+    Prune {
+        /// The size to cut it down to, such as 500M. 0 empties it
+        #[arg(long, value_name = "SIZE", value_parser = args::size)]
+        max_size: u64,
+    },
+}
+
+pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
+    let project = global.open_project(console)?;
+    let removed = match args.command {
+        Command::Stats => None,
+        Command::Prune { max_size } => Some(housekeeping::prune(&project, max_size, &Bar::new())?),
+    };
+    let (folder, stats) = (shown_path(&project.state_folder()?, &project.folder), housekeeping::stats(&project)?);
+    if console.json {
+        console.json(&json!({"folder": folder, "total": stats.total, "in_use": stats.in_use, "removed": removed}));
+        return Ok(());
+    }
+    let row = |label: &str, amount: Amount| {
+        vec![label.to_owned(), byte_size(amount.bytes), counted(amount.entries, "built asset")]
+    };
+    let rows = [
+        removed.map(|removed| row("removed", removed)),
+        Some(row("in all", stats.total)),
+        Some(row("in use", stats.in_use)),
+    ];
+    console.line(plain(folder));
+    console.table("  ", &rows.into_iter().flatten().collect::<Vec<_>>());
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! `blkbuild explain`: why a file became what it did.
+
+mod json;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use super::args::{Global, OneTarget};
+use super::output::Console;
+use crate::build::Workers;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::plan::{self, Plan, Steps};
+use crate::project::Project;
+use crate::scan::trace::Handling;
+use crate::scan::{Asset, AssetId, Displaced, Scan};
+
+/// Show every rule tried on a file, the assets it becomes, and the steps to their packs. Writes nothing
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  blkbuild explain assets/town/wall_n.tif\n  blkbuild explain wall_n:tex --platform iOS"
+)]
+pub struct Args {
+    /// A file, which need not exist yet, or an asset as NAME or NAME:CLASS
+    #[arg(required = true, value_name = "FILE-OR-ASSET")]
+    subjects: Vec<PathBuf>,
+    #[command(flatten)]
+    target: OneTarget,
+}
+
+/// All that is known of one file.
+struct Explanation<'a> {
+    path: &'a Path,
+    handling: Handling,
+    assets: Vec<Placed>,
+    /// Its assets that gave way, each with the one that stayed.
+    displaced: Vec<(&'a Displaced, Option<&'a Asset>)>,
+}
+
+struct Placed {
+    id: AssetId,
+    steps: Steps,
+    /// The file of its pack, if the project has a destination for it.
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
+    let project = global.open_project(console)?;
+    let workers = Workers::new(None, None)?;
+    let paths = locate_all(&args.subjects, &project, &workers, console);
+    let scan = workers.run(|| plan::scan(&project, &paths));
+    let plan = Plan::new(&project, &scan, &args.target.target());
+    let explanations: Vec<_> = paths.iter().map(|path| explain(&plan, path)).collect();
+    if console.json {
+        console.json(&explanations.iter().map(|each| json::explanation(each, &plan)).collect::<Vec<_>>());
+    } else {
+        for (index, explanation) in explanations.iter().enumerate() {
+            if index > 0 {
+                console.line("");
+            }
+            text::print(explanation, &plan, console);
+        }
+    }
+    console.report(&[&scan.diagnostics[..], &plan.diagnostics].concat());
+    Ok(())
+}
+
+/// The files that the arguments stand for, each once.
+fn locate_all(subjects: &[PathBuf], project: &Project, workers: &Workers, console: &mut Console) -> Vec<PathBuf> {
+    let scan = std::cell::LazyCell::new(|| workers.run(|| plan::scan(project, &[])));
+    let mut paths = indexmap::IndexSet::new();
+    for subject in subjects {
+        match locate(&files::name_as_text(subject.as_os_str()), project, &|| &scan) {
+            Ok(found) => paths.extend(found),
+            Err(error) => console.report(&[error]),
+        }
+    }
+    paths.into_iter().collect()
+}
+
+/// An existing file comes first, then an asset or a source of that name, then a file that is yet to be made.
+fn locate<'a>(subject: &str, project: &Project, scan: &dyn Fn() -> &'a Scan) -> Result<Vec<PathBuf>> {
+    let written = files::path_from_text(subject);
+    let candidates = [files::absolute(&written)?, files::clean(&project.folder.join(&written))];
+    for candidate in &candidates {
+        match files::find(candidate)? {
+            Some(file) if file.is_file() => return Ok(vec![file]),
+            _ => {}
+        }
+    }
+    let is_meant = |asset: &&Asset| asset.is_called(subject) || asset.file.eq_ignore_ascii_case(subject);
+    let is_path = subject.contains(['/', '\\']);
+    if !is_path || !subject.contains('.') {
+        let sources: Vec<_> =
+            scan().assets.as_slice().iter().filter(is_meant).map(|asset| scan().source_path(asset)).collect();
+        if !sources.is_empty() {
+            return Ok(sources);
+        }
+    }
+    if candidates.iter().any(|candidate| candidate.is_dir()) {
+        return Err(
+            Diagnostic::error(format!("`{subject}` is a folder")).with_help("name a file in it, which need not exist")
+        );
+    }
+    if !is_path && !subject.contains('.') {
+        let names = scan().assets.as_slice().iter().map(|asset| asset.name.as_str());
+        let help = match crate::text::nearest(subject.split(':').next().unwrap_or(subject), names) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "`blkbuild list` shows the assets; give a file by its path".to_owned(),
+        };
+        return Err(Diagnostic::error(format!("there is no asset or file `{subject}`")).with_help(help));
+    }
+    let bases = project.bases()?;
+    let in_a_base = candidates.iter().find(|candidate| bases.iter().any(|(base, _)| candidate.starts_with(base)));
+    Ok(vec![in_a_base.unwrap_or(&candidates[0]).clone()])
+}
+
+fn explain<'a>(plan: &'a Plan<'_>, path: &'a Path) -> Explanation<'a> {
+    let scan = plan.scan;
+    let name = files::name_as_text(path.file_name().unwrap_or_default());
+    let is_its = |asset: &Asset| asset.file == name && scan.source_path(asset) == path;
+    let outside = || Handling::Skipped {
+        reason: "it is not below any base folder".to_owned(),
+        at: plan.project.assets().location_of("base"),
+    };
+    let winner = |loser: &Asset| scan.assets.find(&loser.name, &loser.class).map(|id| &scan.assets[id]);
+    Explanation {
+        path,
+        handling: scan
+            .traces
+            .iter()
+            .find(|trace| trace.path == path)
+            .map_or_else(outside, |trace| trace.handling.clone()),
+        assets: scan.assets.iter().filter(|(_, asset)| is_its(asset)).map(|(id, _)| place(plan, id)).collect(),
+        displaced: scan
+            .displaced
+            .iter()
+            .filter(|each| is_its(&each.asset))
+            .map(|each| (each, winner(&each.asset)))
+            .collect(),
+    }
+}
+
+fn place(plan: &Plan<'_>, id: AssetId) -> Placed {
+    let (asset, mut steps) = (&plan.scan.assets[id], Steps::recording());
+    let placement = plan.place(asset, &mut steps).unwrap_or_default();
+    let output = placement.pack.and_then(|pack| {
+        let layout = plan.project.layout(&plan.target, placement.package.as_deref()).ok()?;
+        Some(files::join(&layout.folder, &layout.listed_path(&pack, asset.is_texture()).ok()?))
+    });
+    Placed { id, steps, output }
+}

@@ -1,0 +1,64 @@
+//! A build's outcome as JSON. Keys may be added, but none is renamed or removed.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::build::{AssetOutcome, Outcome, PackOutcome, Reason};
+use crate::cli::messages;
+use crate::diagnostic::shown_path;
+use crate::text::readable;
+
+const FORMAT_VERSION: u32 = 1;
+
+pub fn outcome(outcome: &Outcome) -> Value {
+    let root = &outcome.project_folder;
+    let targets = outcome.targets.iter().map(|target| {
+        let removed = target.removed.iter().map(|(path, size)| json!({"path": shown_path(path, root), "size": size}));
+        json!({
+            "platform": target.target.platform,
+            "profile": target.target.profile,
+            "packs": target.packs.iter().map(|each| pack(each, root)).collect::<Vec<_>>(),
+            "removed": removed.collect::<Vec<_>>(),
+        })
+    });
+    json!({
+        "version": FORMAT_VERSION,
+        "succeeded": outcome.succeeded(),
+        "dry_run": outcome.is_dry_run,
+        "seconds": outcome.duration.as_secs_f64(),
+        "diagnostics": outcome.diagnostics.iter().map(|each| messages::to_json(each, root)).collect::<Vec<_>>(),
+        "targets": targets.collect::<Vec<_>>(),
+    })
+}
+
+fn reasons(reasons: &[Reason], root: &Path) -> Vec<String> {
+    reasons.iter().map(|reason| readable(&reason.shown(root)).into_owned()).collect()
+}
+
+fn pack(pack: &PackOutcome, root: &Path) -> Value {
+    json!({
+        "name": readable(&pack.name),
+        "package": pack.package.as_deref().map(readable),
+        "path": shown_path(&pack.path, root),
+        "status": pack.status,
+        "reasons": reasons(&pack.reasons, root),
+        "size": pack.size,
+        "previous_size": pack.previous_size,
+        "assets": pack.assets.iter().map(|each| asset(each, root)).collect::<Vec<_>>(),
+    })
+}
+
+fn asset(asset: &AssetOutcome, root: &Path) -> Value {
+    json!({
+        "name": readable(&asset.name),
+        "class": readable(&asset.class),
+        "source": readable(&asset.source),
+        "rule": asset.rule.as_ref().and_then(|(at, _)| Some(at.as_ref()?.relative_to(root))),
+        "status": asset.status,
+        "reasons": reasons(&asset.reasons, root),
+        "size": asset.size,
+        "previous_size": asset.previous_size,
+        "seconds": asset.duration.map(|duration| duration.as_secs_f64()),
+    })
+}

@@ -1,0 +1,129 @@
+//! `blkbuild export`: builds the packs, or says what a build would do.
+
+mod dry_run;
+mod json;
+mod summary;
+
+use super::args::{self, Global, Targets};
+use super::output::Console;
+use super::progress::Bar;
+use crate::build::{self, Mode, Options, Outcome, Rebuild, Selection, Shard, SharedCache};
+use crate::diagnostic::Result;
+use crate::files;
+
+/// The shell's code for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+/// Build the packs that are out of date
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  blkbuild export --platform PC --platform iOS\n  blkbuild export --dry-run --pack town"
+)]
+pub struct Args {
+    #[command(flatten)]
+    build: BuildArgs,
+    /// Show the packs that would be written, with each asset's rule and why it needs building. Writes nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Export every selected asset again, whatever the cache holds
+    #[arg(long)]
+    rebuild: bool,
+    /// Where a patch has been started, leave the released packs alone and write the changed ones beside them
+    #[arg(long)]
+    patch: bool,
+    /// Build only share K of N into the cache, and write no pack. A last plain export assembles them
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["dry_run", "cache_read_only"], help_heading = "Cache")]
+    shard: Option<Shard>,
+}
+
+/// What `export` and `watch` share.
+#[derive(clap::Args)]
+pub struct BuildArgs {
+    #[command(flatten)]
+    targets: Targets,
+    /// Only this pack; may be repeated
+    #[arg(long = "pack", value_name = "NAME", help_heading = "Selection")]
+    packs: Vec<String>,
+    /// Only this package, or * for the root; may be repeated
+    #[arg(long = "package", value_name = "NAME", help_heading = "Selection")]
+    packages: Vec<String>,
+    /// Only the pack that holds this asset, given as NAME or NAME:CLASS; may be repeated
+    #[arg(long = "asset", value_name = "NAME", help_heading = "Selection")]
+    assets: Vec<String>,
+    /// Only the packs that hold assets of this class; may be repeated
+    #[arg(long = "class", value_name = "CLASS", help_heading = "Selection")]
+    classes: Vec<String>,
+    /// Use the fastest encoders and light packing. A later plain export replaces every draft
+    #[arg(long)]
+    draft: bool,
+    /// Take what only daBuild can build, such as fx, unchanged from the pack already on disk
+    #[arg(long)]
+    keep_foreign: bool,
+    /// A shared cache behind the local one: a folder, a WebDAV address or s3://BUCKET/PREFIX
+    #[arg(long, value_name = "URL", env = "BLKBUILD_CACHE", hide_env_values = true, help_heading = "Cache")]
+    cache: Option<String>,
+    /// Never write to the shared cache
+    #[arg(long, help_heading = "Cache")]
+    cache_read_only: bool,
+    /// How many threads to use [default: one per core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Memory for the textures in flight, such as 4G [default: half of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = args::size)]
+    memory: Option<u64>,
+    /// Name each asset that was built, with its time and the reason
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+impl BuildArgs {
+    pub fn options(&self) -> Options {
+        let selection = Selection {
+            packs: self.packs.clone(),
+            packages: self.packages.clone(),
+            assets: self.assets.clone(),
+            classes: self.classes.clone(),
+            ..Selection::default()
+        };
+        Options {
+            targets: self.targets.targets(),
+            selection,
+            draft: self.draft,
+            keep_foreign: self.keep_foreign,
+            shared_cache: self.cache.clone().map(|url| SharedCache { url, read_only: self.cache_read_only }),
+            jobs: self.jobs.map(usize::from),
+            memory: self.memory,
+            ..Options::default()
+        }
+    }
+}
+
+pub fn run(args: Args, global: &Global, console: &mut Console) -> Result<()> {
+    exit_on_interrupt(INTERRUPTED);
+    let mode = if args.dry_run { Mode::DryRun } else { args.shard.map_or(Mode::Write, Mode::FillCache) };
+    let rebuild = Rebuild { everything: args.rebuild, ..Rebuild::default() };
+    let options = Options { mode, rebuild, patch: args.patch, ..args.build.options() };
+    let outcome = build::export(global.project_path(), &options, &Bar::new());
+    print(&outcome, args.build.verbose, console);
+    Ok(())
+}
+
+/// Every file is either whole or not yet visible, so Ctrl-C need not wait for anything.
+pub fn exit_on_interrupt(code: i32) {
+    let _ = ctrlc::set_handler(move || files::discard_partial_files_and(|| std::process::exit(code)));
+}
+
+pub fn print(outcome: &Outcome, verbose: bool, console: &mut Console) {
+    if !outcome.project_folder.as_os_str().is_empty() {
+        console.root = outcome.project_folder.clone();
+    }
+    if console.json {
+        console.json(&json::outcome(outcome));
+    } else if outcome.is_dry_run {
+        dry_run::print(outcome, console);
+    }
+    console.report(&outcome.diagnostics);
+    if !console.json {
+        summary::print(outcome, verbose, console);
+    }
+}

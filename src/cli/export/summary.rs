@@ -1,0 +1,121 @@
+//! The one screen that ends a build.
+
+use super::dry_run::joined;
+use crate::build::{AssetStatus, Outcome, PackOutcome, PackStatus};
+use crate::cli::output::{BAD, Console, DIM, GOOD, NOTICE, plain, styled};
+use crate::diagnostic::shown_path;
+use crate::text::{byte_size, counted};
+
+/// Longer lists are cut to this many lines unless all are asked for.
+const LINES_SHOWN: usize = 8;
+
+pub fn print(outcome: &Outcome, verbose: bool, console: &mut Console) {
+    if !outcome.is_dry_run {
+        print_cut(built_assets(outcome, console), "asset", verbose, console);
+        print_cut(changed_packs(outcome, console), "pack", verbose, console);
+    }
+    let errors = outcome.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let problems = [(errors, "error"), (outcome.diagnostics.len() - errors, "warning")];
+    let problems =
+        problems.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| format!(", {}", counted(count, noun)));
+    let problems: String = problems.collect();
+    if outcome.targets.is_empty() {
+        let verdict = if errors > 0 { styled(BAD, "Failed") } else { styled(NOTICE, "Nothing to do") };
+        return console.line(format_args!("{verdict}{problems}; nothing was written"));
+    }
+    let verdict = match (errors, outcome.is_dry_run) {
+        (_, true) => styled(NOTICE, "Dry run"),
+        (0, _) => styled(GOOD, "Finished"),
+        _ => styled(BAD, "Failed"),
+    };
+    let targets = outcome.targets.iter().map(|target| target.target.to_string()).collect::<Vec<_>>().join(", ");
+    console.line(format_args!("{verdict} {targets} in {:.2} s{problems}", outcome.duration.as_secs_f64()));
+    print_counts(outcome, console);
+}
+
+fn print_counts(outcome: &Outcome, console: &mut Console) {
+    let listed = |counts: &[(usize, &str)]| {
+        let parts: Vec<_> =
+            counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect();
+        if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
+    };
+    let assets = |status| outcome.assets().filter(|asset| asset.status == status).count();
+    let packs = |status| outcome.packs().filter(|pack| pack.status == status).count();
+    let removed = outcome.targets.iter().map(|target| target.removed.len()).sum();
+    console.line(format_args!(
+        "  assets: {}",
+        listed(&[
+            (assets(AssetStatus::Built), "built"),
+            (assets(AssetStatus::Stale), "to build"),
+            (assets(AssetStatus::Cached), "from the cache"),
+            (assets(AssetStatus::Carried), "carried over"),
+            (assets(AssetStatus::UpToDate), "up to date"),
+            (assets(AssetStatus::Failed), "failed"),
+        ])
+    ));
+    let total = byte_size(outcome.packs().filter_map(|pack| pack.size).sum());
+    console.line(format_args!(
+        "  packs:  {}{}",
+        listed(&[
+            (packs(PackStatus::Written), "written"),
+            (packs(PackStatus::Stale), "to write"),
+            (packs(PackStatus::UpToDate), "up to date"),
+            (packs(PackStatus::Failed), "failed"),
+            (removed, if outcome.is_dry_run { "to delete" } else { "deleted" }),
+        ]),
+        if outcome.is_dry_run { String::new() } else { format!("; {total} in all") }
+    ));
+}
+
+fn print_cut(mut rows: Vec<Vec<String>>, noun: &str, verbose: bool, console: &mut Console) {
+    if !verbose && rows.len() > LINES_SHOWN {
+        let hidden = rows.drain(LINES_SHOWN - 1..).count();
+        rows.push(vec![styled(DIM, format_args!("and {} more; --verbose shows all", counted(hidden, noun)))]);
+    }
+    console.table("  ", &rows);
+}
+
+/// The slowest first.
+fn built_assets(outcome: &Outcome, console: &Console) -> Vec<Vec<String>> {
+    let mut built: Vec<_> = outcome.assets().filter(|asset| asset.status == AssetStatus::Built).collect();
+    built.sort_by_key(|asset| std::cmp::Reverse(asset.duration));
+    let rows = built.into_iter().map(|asset| {
+        let seconds = format!("{:.2} s", asset.duration.unwrap_or_default().as_secs_f64());
+        vec![styled(GOOD, "built"), plain(&asset.name), plain(&asset.class), seconds, joined(&asset.reasons, console)]
+    });
+    rows.collect()
+}
+
+/// The failed first.
+fn changed_packs(outcome: &Outcome, console: &Console) -> Vec<Vec<String>> {
+    let path = |path| plain(shown_path(path, &console.root));
+    let with_status = |status| outcome.packs().filter(move |pack| pack.status == status);
+    let failed = with_status(PackStatus::Failed).map(|pack| {
+        vec![
+            styled(BAD, "failed"),
+            path(&pack.path),
+            if pack.size.is_some() { "the old file is kept" } else { "" }.to_owned(),
+        ]
+    });
+    let written = with_status(PackStatus::Written).map(|pack| {
+        vec![styled(GOOD, "wrote"), path(&pack.path), counted(pack.assets.len(), "asset"), size_and_growth(pack)]
+    });
+    let removed = outcome.targets.iter().flat_map(|target| &target.removed);
+    failed
+        .chain(written)
+        .chain(removed.map(|(file, _)| vec![styled(NOTICE, "deleted"), path(file), String::new()]))
+        .collect()
+}
+
+fn size_and_growth(pack: &PackOutcome) -> String {
+    let size = pack.size.unwrap_or(0);
+    match pack.previous_size.filter(|&before| before != size) {
+        Some(before) => format!(
+            "{} ({}{})",
+            byte_size(size),
+            if size > before { '+' } else { '-' },
+            byte_size(size.abs_diff(before))
+        ),
+        None => byte_size(size),
+    }
+}

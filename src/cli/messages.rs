@@ -1,0 +1,87 @@
+//! Errors and warnings, for people and for programs.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output::{BAD, BOLD, DIM, NOTICE, PLACE, plain, styled};
+use crate::diagnostic::{Diagnostic, FileName, Location, shown_path};
+use crate::text::readable;
+use crate::{files, text};
+
+/// A larger file is not read again just to quote it.
+const MAX_QUOTED_FILE: u64 = 32 << 20;
+/// How much of a long line is quoted on each side of the caret.
+const QUOTED_REACH: usize = 60;
+
+pub struct Renderer {
+    root: PathBuf,
+    /// The lines of the file quoted last, since messages come file by file.
+    quoted: Option<(FileName, Vec<String>)>,
+}
+
+impl Renderer {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, quoted: None }
+    }
+
+    pub fn render(&mut self, diagnostic: &Diagnostic) -> String {
+        let style = if diagnostic.is_error() { BAD } else { NOTICE };
+        let mut lines =
+            vec![format!("{}: {}", styled(style, diagnostic.severity.word()), styled(BOLD, &diagnostic.message))];
+        if let Some(at) = diagnostic.location {
+            let column = if at.column == 0 { String::new() } else { format!(":{}", at.column) };
+            lines.push(format!("  --> {}", styled(PLACE, format_args!("{}{column}", at.relative_to(&self.root)))));
+            if let Some((before, rest)) = self.excerpt(at) {
+                let (number, bar) = (format!("{:>4}", at.line), styled(DIM, "|"));
+                lines.push(format!("{} {bar} {before}{rest}", styled(DIM, &number)));
+                let (margin, gap) = (" ".repeat(number.len()), " ".repeat(before.chars().count()));
+                lines.extend((at.column > 0).then(|| format!("{margin} {bar} {gap}{}", styled(style, "^"))));
+            }
+        }
+        let related = diagnostic.related.iter();
+        lines.extend(
+            related.map(|(role, at)| format!("  {}: {}", plain(role), styled(PLACE, at.relative_to(&self.root)))),
+        );
+        lines.extend(diagnostic.help.iter().map(|help| format!("  {}: {}", styled(BOLD, "help"), plain(help))));
+        lines.join("\n") + "\n"
+    }
+
+    /// The line's text before the column, and from it on.
+    fn excerpt(&mut self, at: Location) -> Option<(String, String)> {
+        let index = at.line.checked_sub(1)? as usize;
+        if self.quoted.as_ref().is_none_or(|(file, _)| *file != at.file) {
+            let bytes = files::read_limited(at.file.path(), MAX_QUOTED_FILE).ok()?;
+            let content = text::from_bytes(&bytes);
+            self.quoted = Some((at.file, content.trim_start_matches('\u{FEFF}').lines().map(str::to_owned).collect()));
+        }
+        let line = self.quoted.as_ref()?.1.get(index)?;
+        let column = at.column.saturating_sub(1) as usize;
+        let part = |skipped: usize, count: usize| {
+            plain(line.chars().skip(skipped).take(count).collect::<String>().replace('\t', " "))
+        };
+        let cut = |is_cut: bool| if is_cut { "..." } else { "" };
+        let (start, reach) = (column.saturating_sub(QUOTED_REACH), 2 * QUOTED_REACH - column.min(QUOTED_REACH));
+        let is_longer = line.chars().nth(column + reach).is_some();
+        Some((
+            format!("{}{}", cut(start > 0), part(start, column - start)),
+            format!("{}{}", part(column, reach), cut(is_longer)),
+        ))
+    }
+}
+
+pub fn to_json(diagnostic: &Diagnostic, root: &Path) -> Value {
+    let known = |number: u32| (number > 0).then_some(number);
+    let related = diagnostic.related.iter().map(
+        |(role, at)| json!({"role": readable(role), "file": shown_path(at.file.path(), root), "line": known(at.line)}),
+    );
+    json!({
+        "severity": diagnostic.severity.word(),
+        "message": readable(&diagnostic.message),
+        "file": diagnostic.location.map(|at| shown_path(at.file.path(), root)),
+        "line": diagnostic.location.and_then(|at| known(at.line)),
+        "column": diagnostic.location.and_then(|at| known(at.column)),
+        "help": diagnostic.help.as_deref().map(readable),
+        "related": related.collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,72 @@
+//! The command line: arguments, progress and printing. Each command has a file or folder of its own.
+
+mod args;
+mod blk;
+mod cache;
+mod explain;
+mod export;
+mod list;
+mod messages;
+mod output;
+mod progress;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::diagnostic::Result;
+use args::Global;
+use output::Console;
+
+/// Builds the packs of a Dagor Engine project, and says why each file ended up where it did
+#[derive(Parser)]
+#[command(
+    name = "blkbuild",
+    version,
+    after_help = "Examples:\n  blkbuild export --platform PC\n  blkbuild explain assets/town/wall_n.tif"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Export(export::Args),
+    Explain(explain::Args),
+    List(list::Args),
+    Blk(blk::Args),
+    Cache(cache::Args),
+}
+
+/// Runs the program with these arguments, the first being its name. It prints, and may install a Ctrl-C handler.
+///
+/// The code is 0 for success, 1 for a problem in the project and 2 for bad usage.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(usage.exit_code() as u8);
+        }
+    };
+    let mut console = Console::new(cli.global.json);
+    if let Err(error) = dispatch(cli.command, &cli.global, &mut console) {
+        console.report(&[error]);
+    }
+    console.finish()
+}
+
+fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<()> {
+    match command {
+        Command::Export(args) => export::run(args, global, console),
+        Command::Explain(args) => explain::run(&args, global, console),
+        Command::List(args) => list::run(&args, global, console),
+        Command::Blk(args) => blk::run(&args, global, console),
+        Command::Cache(args) => cache::run(&args, global, console),
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests of the program, run on small trees. Each file is named for a behaviour.
+
+mod dag_writer;
+mod fixture;
+mod textures;
