@@ -43,9 +43,10 @@ impl PackageLayout {
     /// The pack that an entry of a list on disk stands for. `None` for anything that blkbuild could not have written
     /// there, since clean-up deletes these.
     pub fn listed_file(&self, listed: &str, holds_textures: bool) -> Option<PathBuf> {
-        text::strip_suffix_folded(listed, if holds_textures { ".dxp.bin" } else { ".grp" })?;
         let path = files::join(&self.folder, listed);
         let path = files::find(&path).ok().flatten().unwrap_or(path);
+        let has_suffix = text::strip_suffix_folded(listed, if holds_textures { ".dxp.bin" } else { ".grp" }).is_some();
+        (has_suffix || (holds_textures && path.is_dir())).then_some(())?;
         let texture_folder = files::join(&self.folder, &self.texture_prefix);
         (path.starts_with(&self.folder) || (holds_textures && path.starts_with(texture_folder))).then_some(path)
     }
