@@ -45,8 +45,20 @@ pub enum Detail {
     Nodes,
     /// Their objects too.
     Objects,
-    /// Materials too.
+    /// Nodes and materials, without objects.
+    Materials,
+    /// Objects and materials.
     Everything,
+}
+
+impl Detail {
+    fn has_objects(self) -> bool {
+        matches!(self, Self::Objects | Self::Everything)
+    }
+
+    fn has_materials(self) -> bool {
+        matches!(self, Self::Materials | Self::Everything)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +66,8 @@ pub struct Scene {
     /// In scene order: a node, then the subtree of each child. The root is first.
     pub nodes: Vec<Node>,
     pub materials: Vec<Material>,
+    /// File names as written, whether or not a material uses them.
+    pub textures: Vec<std::sync::Arc<str>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -101,14 +115,14 @@ impl Scene {
 
     fn read_chunks(bytes: &[u8], detail: Detail) -> Result<Self> {
         let Some((_, outer)) = Chunks::new(Reader::at(bytes, MARK.len())?).next()? else { bail!("it is empty") };
-        let (mut scene, mut textures) = (Self::default(), Vec::new());
+        let mut scene = Self::default();
         let mut chunks = Chunks::new(outer);
         while let Some((tag, body)) = chunks.next()? {
             match tag {
                 scene_tag::END => break,
-                scene_tag::TEXTURES if detail == Detail::Everything => textures = material::read_texture_names(body)?,
-                scene_tag::MATERIAL if detail == Detail::Everything => {
-                    scene.materials.push(Material::read(body, &textures)?)
+                scene_tag::TEXTURES if detail.has_materials() => scene.textures = material::read_texture_names(body)?,
+                scene_tag::MATERIAL if detail.has_materials() => {
+                    scene.materials.push(Material::read(body, &scene.textures)?)
                 }
                 scene_tag::NODE => {
                     ensure!(scene.nodes.is_empty(), "it has a second root node");
@@ -154,11 +168,11 @@ impl Scene {
                 }
                 node_tag::MATRIX => node.local = matrix(&mut body)?,
                 node_tag::SCRIPT => node.script = text_to_end(body.rest()),
-                node_tag::MATERIALS if detail == Detail::Everything => {
+                node_tag::MATERIALS if detail.has_materials() => {
                     let numbers = body.rest().as_chunks().0.iter().map(|&bytes| usize::from(u16::from_le_bytes(bytes)));
                     node.materials = numbers.map(|number| (number < self.materials.len()).then_some(number)).collect();
                 }
-                node_tag::OBJECT if detail != Detail::Nodes => node.object.get_or_insert_default().read(body)?,
+                node_tag::OBJECT if detail.has_objects() => node.object.get_or_insert_default().read(body)?,
                 node_tag::CHILDREN => {
                     let mut list = Chunks::new(body);
                     while let Some((tag, child)) = list.next()? {
