@@ -79,6 +79,12 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// One string of [`Self::settings`], without depending on the others.
+    pub fn text_setting(&self, key: &str) -> Option<String> {
+        self.ask(Question::TextSetting(key.into()));
+        self.world.settings(self.id).str(key).map(String::from)
+    }
+
     /// The asset's name, as it is spelled.
     pub fn name(&self) -> &'a str {
         self.ask(Question::Name);

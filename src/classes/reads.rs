@@ -46,6 +46,8 @@ pub enum Question {
     ClassesOf(Name),
     Draft,
     Processor,
+    /// One string among the asset's properties.
+    TextSetting(Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -181,6 +183,7 @@ impl<'a> World<'a> {
         match &query.question {
             Question::Name => Answer::Text(asset.name.clone()),
             Question::Settings => Answer::Tree(self.settings_hash(id)),
+            Question::TextSetting(key) => Answer::of_text(self.settings(id).str(key)),
             Question::Package => Answer::of_text(self.plan.placement(id).package.clone()),
             Question::Source => self.file_answer(self.file_path(id, asset.input_name())),
             Question::SourceName => Answer::Text(asset.input_name().into()),
@@ -216,6 +219,7 @@ impl<'a> World<'a> {
         let (what, at) = match &query.question {
             Question::Name => ("name".to_owned(), None),
             Question::Settings => ("properties".to_owned(), id.and_then(|id| self.asset(id).defined_at())),
+            Question::TextSetting(key) => (key.to_string(), id.and_then(|id| self.asset(id).props.location_of(key))),
             Question::Package => ("package".to_owned(), None),
             Question::Source => (id.map_or("source", |id| self.asset(id).input_name()).to_owned(), None),
             Question::SourceName => ("source".to_owned(), None),
