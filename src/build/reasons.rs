@@ -32,7 +32,8 @@ pub fn for_change(world: &World<'_>, id: AssetId, basis: &Basis, previous: Optio
         if new != *old {
             let (what, at) = world.describe(id, query);
             let is_presence = matches!(old, Answer::File { .. }) || matches!(new, Answer::File { .. });
-            let is_presence = is_presence || (query.subject.is_some() && query.question == Question::Name);
+            let is_presence = is_presence
+                || (query.subject.is_some() && matches!(query.question, Question::Name | Question::NameSuffix));
             reasons.push(Reason { text: format!("{what} {}", change(old, &new, is_presence)), at });
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::reads::{Answer, Parsed, Query, Question, Read, World, extension_of};
+use super::reads::{Answer, OWN_STEM, Parsed, Query, Question, Read, World, extension_of, stem_and_suffix};
 use crate::blk::{Block, Name, Value};
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::files;
@@ -53,13 +53,15 @@ pub struct Context<'a> {
     world: &'a World<'a>,
     built: AssetId,
     id: AssetId,
+    /// How queries name this asset.
+    subject: Option<(Name, Name)>,
     settings: OnceLock<Block>,
     record: Arc<Mutex<Record>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(world: &'a World<'a>, id: AssetId) -> Self {
-        Self { world, built: id, id, settings: OnceLock::new(), record: Arc::default() }
+        Self { world, built: id, id, subject: None, settings: OnceLock::new(), record: Arc::default() }
     }
 
     pub fn finish(self) -> Recording {
@@ -89,6 +91,12 @@ impl<'a> Context<'a> {
     pub fn name(&self) -> &'a str {
         self.ask(Question::Name);
         &self.this().name
+    }
+
+    /// The name from its last `$` on. Unlike [`Self::name`], it lets a renamed asset be found in the cache.
+    pub fn name_suffix(&self) -> &'a str {
+        self.ask(Question::NameSuffix);
+        stem_and_suffix(&self.this().name).1
     }
 
     /// Where the asset is defined, for messages.
@@ -163,7 +171,23 @@ impl<'a> Context<'a> {
         let query = Query { subject: Some((name.into(), class.into())), question: Question::Name };
         self.note(self.world.answer(self.built, &query), query);
         let id = self.world.plan.scan.assets.find(name, class)?;
-        Some(Self { id, settings: OnceLock::new(), record: self.record.clone(), ..*self })
+        let asset = self.world.asset(id);
+        Some(self.view(id, (asset.name.clone(), asset.class.clone())))
+    }
+
+    /// The view from the asset that is named like the one being built, but with this suffix in place of its own.
+    /// The record holds neither name, so the two can be renamed together without a rebuild.
+    pub fn part(&self, suffix: &str) -> Option<Context<'a>> {
+        let subject = (format!("{OWN_STEM}{suffix}").into(), self.world.asset(self.built).class.clone());
+        let query = Query { subject: Some(subject.clone()), question: Question::NameSuffix };
+        let id = self.world.subject(self.built, &query);
+        self.note(self.world.answer(self.built, &query), query);
+        Some(self.view(id?, subject))
+    }
+
+    fn view(&self, id: AssetId, subject: (Name, Name)) -> Self {
+        let subject = (id != self.built).then_some(subject);
+        Self { id, subject, settings: OnceLock::new(), record: self.record.clone(), ..*self }
     }
 
     /// The classes that have an asset of this name.
@@ -223,8 +247,7 @@ impl<'a> Context<'a> {
     }
 
     fn query(&self, question: Question) -> Query {
-        let subject = (self.id != self.built).then(|| (self.this().name.clone(), self.this().class.clone()));
-        Query { subject, question }
+        Query { subject: self.subject.clone(), question }
     }
 
     fn ask(&self, question: Question) {

@@ -14,10 +14,14 @@ use crate::plan::{self, Plan, Trail};
 use crate::project::EXPORTABLE_CLASSES;
 use crate::scan::{Asset, AssetId};
 
+/// No asset's name has it, since it ends a stored texture name.
+pub(super) const OWN_STEM: char = '*';
+
 /// One thing that an exporter looked at. It holds no absolute path, so it means the same in every checkout.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Query {
     /// The name and class of the asset asked about, unless it is the one being built.
+    /// [`OWN_STEM`] at the start of the name stands for that one's name without its suffix.
     pub subject: Option<(Name, Name)>,
     pub question: Question,
 }
@@ -48,6 +52,8 @@ pub enum Question {
     Processor,
     /// One string among the asset's properties.
     TextSetting(Name),
+    /// The name from its last `$` on, which says what part of a texture the asset is.
+    NameSuffix,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -86,6 +92,11 @@ fn tree_hash(block: &Block) -> Digest {
     let mut hasher = blake3::Hasher::new();
     block.hash_into(&mut hasher);
     hasher.finalize().into()
+}
+
+/// `wall$hq` is `wall` and `$hq`.
+pub(super) fn stem_and_suffix(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind('$').unwrap_or(name.len()))
 }
 
 pub(super) fn extension_of(path: &Path) -> String {
@@ -138,7 +149,15 @@ impl<'a> World<'a> {
 
     /// The asset that a query is about.
     pub fn subject(&self, built: AssetId, query: &Query) -> Option<AssetId> {
-        query.subject.as_ref().map_or(Some(built), |(name, class)| self.plan.scan.assets.find(name, class))
+        query
+            .subject
+            .as_ref()
+            .map_or(Some(built), |(name, class)| self.plan.scan.assets.find(&self.spelled_out(built, name), class))
+    }
+
+    fn spelled_out(&self, built: AssetId, subject: &Name) -> Name {
+        let stem = stem_and_suffix(&self.asset(built).name).0;
+        subject.strip_prefix(OWN_STEM).map_or_else(|| subject.clone(), |suffix| Name::new(stem) + suffix)
     }
 
     pub(super) fn project_param(&self, path: &[impl AsRef<str>]) -> Option<&'a Param> {
@@ -209,6 +228,7 @@ impl<'a> World<'a> {
             }
             Question::Draft => Answer::of_flag(self.draft),
             Question::Processor => Answer::Text(instruction_set().into()),
+            Question::NameSuffix => Answer::Text(stem_and_suffix(&asset.name).1.into()),
         }
     }
 
@@ -236,8 +256,15 @@ impl<'a> World<'a> {
             Question::ClassesOf(name) => (format!("classes of {name}"), None),
             Question::Draft => ("draft".to_owned(), None),
             Question::Processor => ("processor".to_owned(), None),
+            Question::NameSuffix => ("name suffix".to_owned(), None),
         };
-        (query.subject.as_ref().map_or(what.clone(), |(name, class)| format!("{what} of {class} {name}")), at)
+        (
+            query
+                .subject
+                .as_ref()
+                .map_or(what.clone(), |(name, class)| format!("{what} of {class} {}", self.spelled_out(built, name))),
+            at,
+        )
     }
 }
 

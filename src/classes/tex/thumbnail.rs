@@ -1,6 +1,5 @@
 //! `NAME$tq`: the smallest levels of a texture once more, in a pack that the game keeps in memory.
 
-use super::CLASS;
 use super::plan::Plan;
 use super::settings::Settings;
 use super::source::Source;
@@ -9,7 +8,6 @@ use crate::blk::Block;
 use crate::classes::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::ddsx::Header;
-use crate::text;
 
 const SUFFIX: &str = "$tq";
 
@@ -36,7 +34,7 @@ struct Tail<'a> {
 
 /// The texture of which this asset is the thumbnail.
 pub fn original<'a>(context: &'a Context<'_>) -> Result<Context<'a>> {
-    text::strip_suffix_folded(context.name(), SUFFIX).and_then(|name| context.asset(name, CLASS)).ok_or_else(|| {
+    context.name_suffix().eq_ignore_ascii_case(SUFFIX).then(|| context.part("")).flatten().ok_or_else(|| {
         Diagnostic::error("thumbnailMaxDataSize is set, but this is not the $tq part of another texture")
             .at(context.settings().location_of("thumbnailMaxDataSize"))
     })
@@ -44,7 +42,7 @@ pub fn original<'a>(context: &'a Context<'_>) -> Result<Context<'a>> {
 
 /// This texture's thumbnail, if it has one that is never empty.
 pub fn forced_for(context: &Context<'_>) -> Option<Thumbnail> {
-    let asset = context.asset(&format!("{}{SUFFIX}", context.name()), CLASS)?;
+    let asset = context.part(SUFFIX)?;
     Thumbnail::of(asset.settings()).filter(|thumbnail| thumbnail.is_forced())
 }
 

@@ -45,3 +45,18 @@ fn a_difference_leaves_out_equal_blocks_and_those_within_the_tolerance() {
     };
     assert_eq!([unchanged_blocks(""), unchanged_blocks("baseTexTolerance:c=20,0,0,0;")], [2, 3]);
 }
+
+#[test]
+fn a_renamed_texture_and_its_parts_come_from_the_cache() {
+    let scratch = project("addr:t=clamp");
+    scratch.write("assets/.tex-hq-split.blk", "splitAtSize:i=64").write("assets/old.png", pattern(128, 8));
+    export(&scratch);
+    // A thumbnail that appears must rebuild its texture, whose name fields it takes.
+    scratch.write("assets/.tex-tq-split.blk", "maxTexDataSize:i=1024; forceThumbnails:t=use_base");
+    let before = export(&scratch);
+    assert_eq!(before.keys().collect::<Vec<_>>(), ["old$hq*", "old$tq*?ac", "old*"]);
+
+    std::fs::rename(scratch.path("assets/old.png"), scratch.path("assets/new.png")).unwrap();
+    scratch.ok(&["export"]).says(&["assets: 3 from the cache"]);
+    assert!(export(&scratch).values().eq(before.values()));
+}
