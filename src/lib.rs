@@ -9,6 +9,7 @@ mod cli;
 mod diagnostic;
 mod files;
 mod formats;
+mod inspect;
 mod pattern;
 mod pixels;
 mod plan;

@@ -8,6 +8,7 @@ mod export;
 mod list;
 mod messages;
 mod output;
+mod pack;
 mod progress;
 
 use std::ffi::OsString;
@@ -38,6 +39,7 @@ enum Command {
     Export(export::Args),
     Explain(explain::Args),
     List(list::Args),
+    Pack(pack::Args),
     Blk(blk::Args),
     Cache(cache::Args),
 }
@@ -66,6 +68,7 @@ fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<
         Command::Export(args) => export::run(args, global, console),
         Command::Explain(args) => explain::run(&args, global, console),
         Command::List(args) => list::run(&args, global, console),
+        Command::Pack(args) => pack::run(&args, console),
         Command::Blk(args) => blk::run(&args, global, console),
         Command::Cache(args) => cache::run(&args, global, console),
     }

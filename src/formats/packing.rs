@@ -3,7 +3,7 @@
 //! Unpacking takes the size that the container claims, but memory grows only as the stream delivers. Bytes after the
 //! end of a stream are padding, and are ignored.
 
-use std::io::Read;
+use std::io::{self, Read, Write};
 
 use zstd::zstd_safe::{CParameter, Strategy};
 
@@ -92,17 +92,39 @@ pub fn pack_lzma(data: &[u8], preset: u32) -> Result<Vec<u8>> {
 }
 
 pub fn unpack_zlib(packed: &[u8], size: usize) -> Result<Vec<u8>> {
-    read_exactly("zlib", flate2::bufread::ZlibDecoder::new(packed), size, 1)
+    let mut data = Vec::new();
+    unpack_zlib_into(packed, size, &mut data).map(|()| data)
 }
 
 pub fn unpack_zstd(packed: &[u8], size: usize) -> Result<Vec<u8>> {
+    let mut data = Vec::new();
+    unpack_zstd_into(packed, size, &mut data).map(|()| data)
+}
+
+pub fn unpack_zlib_into(packed: &[u8], size: usize, output: &mut dyn Write) -> Result<()> {
+    copy_exactly("zlib", flate2::bufread::ZlibDecoder::new(packed), size, 1, output)
+}
+
+pub fn unpack_zstd_into(packed: &[u8], size: usize, output: &mut dyn Write) -> Result<()> {
+    copy_exactly("zstd", zstd_decoder(packed)?, size, 1, output)
+}
+
+/// The size to which a frame unpacks, found by unpacking it.
+pub fn measure_zstd(packed: &[u8], limit: u64) -> Result<u64> {
+    let size = io::copy(&mut zstd_decoder(packed)?.take(limit + 1), &mut io::sink());
+    let size = size.map_err(|error| damaged("zstd", error))?;
+    ensure!(size <= limit, "the zstd stream holds more than the limit of {}", crate::text::byte_size(limit));
+    Ok(size)
+}
+
+fn zstd_decoder(packed: &[u8]) -> Result<impl Read> {
     let mut decoder = zstd::Decoder::with_buffer(packed).map_err(|error| damaged("zstd", error))?.single_frame();
     decoder.window_log_max(ZSTD_MAX_WINDOW_LOG).map_err(|error| damaged("zstd", error))?;
-    read_exactly("zstd", decoder, size, 1)
+    Ok(decoder)
 }
 
 /// The inverse of [`pack_lzma`]. Other properties and an end mark are accepted.
-pub fn unpack_lzma(packed: &[u8], size: usize) -> Result<Vec<u8>> {
+pub fn unpack_lzma_into(packed: &[u8], size: usize, output: &mut dyn Write) -> Result<()> {
     use liblzma::stream::{Filters, Stream};
     let (&[literal_byte, dictionary @ ..], stream) =
         packed.split_first_chunk::<5>().ok_or_else(|| damaged("LZMA", "it has no properties"))?;
@@ -115,17 +137,16 @@ pub fn unpack_lzma(packed: &[u8], size: usize) -> Result<Vec<u8>> {
         .and_then(|filters| Stream::new_raw_decoder(filters))
         .map_err(|error| damaged("LZMA", error))?;
     // Without an end mark only the size tells where the stream stops, so nothing is read past it.
-    read_exactly("LZMA", liblzma::bufread::XzDecoder::new_stream(stream, decoder), size, 0)
+    copy_exactly("LZMA", liblzma::bufread::XzDecoder::new_stream(stream, decoder), size, 0, output)
 }
 
 /// Reading `overshoot` bytes further reaches the stream's checksum, and shows a stream that is too long.
-fn read_exactly(method: &str, decoder: impl Read, size: usize, overshoot: u64) -> Result<Vec<u8>> {
-    let mut data = Vec::new();
+fn copy_exactly(method: &str, decoder: impl Read, size: usize, overshoot: u64, output: &mut dyn Write) -> Result<()> {
     let limit = (size as u64).saturating_add(overshoot);
-    decoder.take(limit).read_to_end(&mut data).map_err(|error| damaged(method, error))?;
-    ensure!(data.len() <= size, "the {method} stream holds more than the {size} bytes expected");
-    ensure!(data.len() == size, "the {method} stream holds {} bytes, but {size} are expected", data.len());
-    Ok(data)
+    let found = io::copy(&mut decoder.take(limit), output).map_err(|error| damaged(method, error))?;
+    ensure!(found <= size as u64, "the {method} stream holds more than the {size} bytes expected");
+    ensure!(found == size as u64, "the {method} stream holds {found} bytes, but {size} are expected");
+    Ok(())
 }
 
 fn cannot_pack(method: &str, cause: impl std::fmt::Display) -> Diagnostic {
@@ -141,6 +162,11 @@ mod tests {
     use super::*;
 
     type Unpack = fn(&[u8], usize) -> Result<Vec<u8>>;
+
+    fn unpack_lzma(packed: &[u8], size: usize) -> Result<Vec<u8>> {
+        let mut data = Vec::new();
+        unpack_lzma_into(packed, size, &mut data).map(|()| data)
+    }
 
     fn streams(data: &[u8]) -> [(Vec<u8>, Unpack); 3] {
         [

@@ -1,4 +1,6 @@
-//! The vromfs archive, in the form that holds a pack list and the packs' headers.
+//! The vromfs archive. Every form is read, and the one written holds a pack list and the packs' headers.
+
+use md5::{Digest, Md5};
 
 use super::packing;
 use crate::bytes::{Put, Reader};
@@ -6,12 +8,20 @@ use crate::diagnostic::{Result, bail, ensure};
 use crate::text;
 
 pub const MAGIC: &[u8; 4] = b"VRFs";
+/// The mark of the form whose header has an extension.
+pub const EXTENDED_MAGIC: &[u8; 4] = b"VRFx";
 const ZSTD_FLAG: u32 = 0x4000_0000;
-const PACKED_SIZE_MASK: u32 = 0x03FF_FFFF;
+/// Set by the packer that follows the body with its digest, and perhaps a signature.
+const SIGNED_FLAG: u32 = 0x8000_0000;
+const PACKED_SIZE_MASK: u32 = 0x3FFF_FFFF;
+const DIGEST_SIZE: usize = 16;
+/// Its own size, flags and a version.
+const LEAST_EXTENSION_SIZE: usize = 8;
+const HAS_ATTRIBUTES: u16 = 2;
 const ZSTD_LEVEL: i32 = 11;
 const MASK: [u32; 4] = [0xAA55_AA55, 0xF00F_F00F, 0xAA55_AA55, 0x1248_1248];
 /// Far above the headers of any game's packs.
-const MAX_BODY_SIZE: usize = 256 << 20;
+pub const MAX_BODY_SIZE: usize = 256 << 20;
 
 /// An unpacked archive.
 #[derive(Debug)]
@@ -72,10 +82,20 @@ pub fn write(platform: &str, files: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
     Ok(archive)
 }
 
+/// Passes over the header's extension. Returns where the body holds the files' attributes, if it has any.
+fn read_extension(reader: &mut Reader<'_>) -> Result<Option<usize>> {
+    let size = usize::from(reader.clone().u16()?);
+    ensure!(size >= LEAST_EXTENSION_SIZE, "the archive's extended header has only {size} bytes");
+    let mut extension = Reader::new(reader.take(size)?);
+    let (_size, flags, _version) = (extension.u16()?, extension.u16()?, extension.u32()?);
+    (flags & HAS_ATTRIBUTES != 0).then(|| Ok(extension.u32()? as usize)).transpose()
+}
+
 impl Archive {
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes);
-        ensure!(reader.take(4)? == MAGIC, "this is not a vromfs archive of the `VRFs` form");
+        let magic = &reader.array()?;
+        ensure!(magic == MAGIC || magic == EXTENDED_MAGIC, "this is not a vromfs archive");
         let platform = String::from_utf8_lossy(reader.take(4)?).replace('\0', "");
         let (size, word) = (reader.u32()? as usize, reader.u32()?);
         ensure!(
@@ -83,6 +103,7 @@ impl Archive {
             "the archive unpacks to more than the limit of {}",
             text::byte_size(MAX_BODY_SIZE as u64)
         );
+        let attributes = if magic == EXTENDED_MAGIC { read_extension(&mut reader)? } else { None };
         let body = match (word & PACKED_SIZE_MASK) as usize {
             0 => reader.take(size)?.to_vec(),
             packed if word & ZSTD_FLAG == 0 => packing::unpack_zlib(reader.take(packed)?, size)?,
@@ -92,11 +113,19 @@ impl Archive {
                 packing::unpack_zstd(&frame, size)?
             }
         };
+        if word & SIGNED_FLAG != 0 || !reader.rest().is_empty() {
+            let digest = reader.take(DIGEST_SIZE)?;
+            ensure!(digest == &Md5::digest(&body)[..], "the archive is damaged: its content does not match its MD5");
+        }
         let table = |at: usize, item_size: usize| {
             let mut reference = Reader::at(&body, at)?;
             Reader::at(&body, reference.u32()? as usize)?.items(reference.u32()? as usize, item_size)
         };
         let (names, spans) = (table(0, 8)?, table(16, 16)?);
+        ensure!(names.is_empty() || !spans.is_empty(), "the archive is only an index of files that are kept elsewhere");
+        if let Some(start) = attributes {
+            Reader::at(&body, start)?.take(1 + names.len() / 8).map_err(|error| error.about("file attributes"))?;
+        }
         ensure!(names.len() * 2 == spans.len(), "the archive has different numbers of names and files");
         let mut name_bytes = 0;
         let locate = |(name, span): (&[u8], &[u8])| {
@@ -118,6 +147,11 @@ impl Archive {
         self.entries
             .iter()
             .map(|[name, content]| (text::from_bytes(&self.body[name.clone()]), &self.body[content.clone()]))
+    }
+
+    /// The content of the file at this place in [`Self::files`].
+    pub fn content(&self, position: usize) -> &[u8] {
+        &self.body[self.entries[position][1].clone()]
     }
 
     pub fn file(&self, name: &str) -> Option<&[u8]> {

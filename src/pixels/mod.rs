@@ -10,6 +10,7 @@ pub mod mips;
 pub mod normals;
 pub mod plain;
 pub mod resample;
+pub mod stored;
 pub mod swizzle;
 
 pub use image::{Image, Linear, MAX_SIDE, Rgba8};

@@ -2,4 +2,5 @@
 
 mod dag_writer;
 mod fixture;
+mod packs;
 mod textures;

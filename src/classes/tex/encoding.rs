@@ -4,7 +4,7 @@ use crate::diagnostic::Result;
 use crate::formats::ddsx::Format;
 use crate::pixels::Image;
 use crate::pixels::encode::{self, BlockFormat, Effort};
-use crate::pixels::plain::Layout;
+use crate::pixels::stored::{layout, with_alpha_in_low_bits};
 use crate::pixels::swizzle::Swizzle;
 
 /// BC6H holds an 8-bit value divided by this.
@@ -103,20 +103,6 @@ pub fn forced_channels(fmt: &str, copies_alpha_to_red: bool) -> Option<Swizzle> 
         _ if fmt.eq_ignore_ascii_case("RGB") || fmt.eq_ignore_ascii_case("DXT1") => "1RGB",
         _ => return None,
     })
-}
-
-/// The bit fields of a plain format.
-pub fn layout(format: Format) -> Option<Layout> {
-    format.masks().map(|masks| Layout { bytes: usize::from(format.bits_per_texel() / 8), masks })
-}
-
-/// The format in which phones hold the texels of a 16-bit format with alpha.
-pub fn with_alpha_in_low_bits(format: Format) -> Format {
-    match format {
-        Format::Argb1555 | Format::Xrgb1555 => Format::Rgba5551,
-        Format::Argb4 | Format::Xrgb4 => Format::Rgba4,
-        other => other,
-    }
 }
 
 impl Encoding {

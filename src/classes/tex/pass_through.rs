@@ -1,11 +1,11 @@
 //! A DDS file whose surfaces go into the pack as they are, apart from the channel order that a platform needs.
 
-use super::encoding;
 use super::settings::{Platform, Settings};
 use crate::classes::Input;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dds::{self, Dds};
 use crate::formats::ddsx::{Format, Texture};
+use crate::pixels::stored;
 
 /// daBuild reads these formats from the old DDS header only.
 const NOT_FROM_DX10: [Format; 12] = [
@@ -49,10 +49,10 @@ pub fn read(input: &Input, settings: &Settings) -> Result<Texture> {
         Format::Rgba5551 => (if for_phone { format } else { Format::Argb1555 }, Format::Argb1555),
         Format::Rgba4 => (if for_phone { format } else { Format::Argb4 }, Format::Argb4),
         Format::Xrgb8 | Format::Xbgr8 if for_phone => (Format::Abgr8, Format::Abgr8),
-        _ if for_phone => (encoding::with_alpha_in_low_bits(format), encoding::with_alpha_in_low_bits(format)),
+        _ if for_phone => (stored::with_alpha_in_low_bits(format), stored::with_alpha_in_low_bits(format)),
         _ => (format, format),
     };
-    if let Some((from, to)) = encoding::layout(format).zip(encoding::layout(stored)).filter(|_| stored != format) {
+    if let Some((from, to)) = stored::layout(format).zip(stored::layout(stored)).filter(|_| stored != format) {
         texture.levels.iter_mut().for_each(|level| *level = to.pack(&from.unpack(level)));
     }
     texture.shape.format = named;

@@ -12,7 +12,7 @@ use crate::diagnostic::Result;
 use crate::files;
 
 /// The shell's code for a program that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
+pub const INTERRUPTED: i32 = 130;
 
 /// Build the packs that are out of date
 #[derive(clap::Args)]

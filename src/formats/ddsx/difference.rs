@@ -1,6 +1,6 @@
 //! A DXT1 or DXT5 surface stored as the blocks in which it differs from a base surface of the same size.
 
-use super::Format;
+use super::{Format, Kind, Shape};
 use crate::bytes::{Put, Reader};
 use crate::diagnostic::{Result, ensure};
 
@@ -79,19 +79,57 @@ pub fn make(
     payload
 }
 
+/// The size of a payload in which every block has changed, were it to have a bitmap too.
+pub fn largest_size(shape: Shape) -> Result<usize> {
+    let count = block_count(shape)?;
+    Ok(MIP_PARAMETERS * size_of::<f32>() + size_of::<u32>() + count.div_ceil(32) * 4 + shape.surface_size())
+}
+
+fn block_count(shape: Shape) -> Result<usize> {
+    ensure!(shape.kind == Kind::Flat, "a cube or volume cannot be a difference");
+    Ok(shape.surface_size() / if has_alpha(shape.format)? { 16 } else { 8 })
+}
+
+/// Checks an unpacked payload as far as that can be done without its base.
+pub fn check(shape: Shape, payload: &[u8]) -> Result<()> {
+    Changes::read(payload, has_alpha(shape.format)?, block_count(shape)?).map(drop)
+}
+
+/// The parts of a payload.
+struct Changes<'a> {
+    unchanged: usize,
+    bitmap: Option<&'a [u8]>,
+    alphas: Reader<'a>,
+    colours: Reader<'a>,
+}
+
+impl<'a> Changes<'a> {
+    fn read(payload: &'a [u8], has_alpha: bool, count: usize) -> Result<Self> {
+        let mut reader = Reader::at(payload, MIP_PARAMETERS * size_of::<f32>())?;
+        let unchanged = reader.u32()? as usize;
+        ensure!(unchanged <= count, "the difference keeps {unchanged} blocks, but its base has {count}");
+        let changed = count - unchanged;
+        let bitmap = if (1..count).contains(&unchanged) { Some(reader.items(count.div_ceil(32), 4)?) } else { None };
+        let marked = bitmap.map_or(changed, |bitmap| (0..count).filter(|&block| is_marked(bitmap, block)).count());
+        ensure!(marked == changed, "the difference marks {marked} blocks as changed, but says {changed}");
+        let alphas = Reader::new(reader.items(if has_alpha { changed } else { 0 }, 8)?);
+        let colours = Reader::new(reader.items(changed, 8)?);
+        ensure!(reader.rest().is_empty(), "the difference holds more blocks than it uses");
+        Ok(Self { unchanged, bitmap, alphas, colours })
+    }
+}
+
+fn is_marked(bitmap: &[u8], block: usize) -> bool {
+    bitmap[block / 8] >> (block % 8) & 1 == 1
+}
+
 /// The top level, in `format`, that an unpacked payload describes.
 pub fn apply(format: Format, payload: &[u8], base: Blocks<'_>) -> Result<Vec<u8>> {
     let (has_alpha, count) = (has_alpha(format)?, base.count());
-    let mut reader = Reader::at(payload, MIP_PARAMETERS * size_of::<f32>())?;
-    let unchanged = reader.u32()? as usize;
-    ensure!(unchanged <= count, "the difference keeps {unchanged} blocks, but its base has {count}");
-    let bitmap = if (1..count).contains(&unchanged) { Some(reader.items(count.div_ceil(32), 4)?) } else { None };
-    let mut alphas = Reader::new(reader.items(if has_alpha { count - unchanged } else { 0 }, 8)?);
-    let mut colours = Reader::new(reader.items(count - unchanged, 8)?);
-
+    let Changes { unchanged, bitmap, mut alphas, mut colours } = Changes::read(payload, has_alpha, count)?;
     let mut level = Vec::with_capacity(count * if has_alpha { 16 } else { 8 });
     for block in 0..count {
-        let changed = bitmap.map_or(unchanged == 0, |bitmap| bitmap[block / 8] >> (block % 8) & 1 == 1);
+        let changed = bitmap.map_or(unchanged == 0, |bitmap| is_marked(bitmap, block));
         if has_alpha && changed {
             level.put_u64(combine(alphas.u64()?, base.alpha(block).unwrap_or(0), ALPHA_FIELDS, u64::wrapping_add));
         } else if has_alpha {
@@ -100,7 +138,6 @@ pub fn apply(format: Format, payload: &[u8], base: Blocks<'_>) -> Result<Vec<u8>
         let change = if changed { colours.u64()? } else { 0 };
         level.put_u64(combine(change, base.colour(block), COLOUR_FIELDS, u64::wrapping_add));
     }
-    ensure!(colours.rest().is_empty() && reader.rest().is_empty(), "the difference holds more blocks than it uses");
     Ok(level)
 }
 

@@ -1,6 +1,6 @@
 //! The DDSx header, and the way from a stored payload to its levels.
 
-use std::borrow::Cow;
+use std::io::Write;
 
 use super::{Format, Kind, Shape, difference};
 use crate::bytes::{Put, Reader};
@@ -37,6 +37,12 @@ pub enum Packing {
     Lzma = 2,
     Oodle = 3,
     Zlib = 4,
+}
+
+impl Packing {
+    pub fn name(self) -> &'static str {
+        ["raw", "zstd", "lzma", "oodle", "zlib"][self as usize]
+    }
 }
 
 /// A header's fields. The default is the empty record.
@@ -172,22 +178,40 @@ impl Header {
         Ok(shape)
     }
 
-    /// The payload without its packing.
-    pub fn unpack<'a>(&self, stored: &'a [u8]) -> Result<Cow<'a, [u8]>> {
-        ensure!(
-            stored.len() == self.stored_size() as usize,
-            "the payload has {} bytes, but its header says {}",
-            stored.len(),
-            self.stored_size()
-        );
+    /// Writes the payload without its packing.
+    pub fn unpack(&self, stored: &[u8], output: &mut dyn Write) -> Result<()> {
         let size = self.unpacked_size as usize;
-        Ok(match self.packing {
-            Packing::Raw => stored.into(),
-            Packing::Zstd => packing::unpack_zstd(stored, size)?.into(),
-            Packing::Lzma => packing::unpack_lzma(stored, size)?.into(),
-            Packing::Zlib => packing::unpack_zlib(stored, size)?.into(),
-            Packing::Oodle => bail!("the payload is packed with Oodle, which is proprietary and cannot be read"),
-        })
+        match self.packing {
+            Packing::Raw => output.write_all(stored).map_err(|error| Diagnostic::error(error.to_string())),
+            Packing::Zstd => packing::unpack_zstd_into(stored, size, output),
+            Packing::Lzma => packing::unpack_lzma_into(stored, size, output),
+            Packing::Zlib => packing::unpack_zlib_into(stored, size, output),
+            Packing::Oodle => bail!("it is packed with Oodle, which is proprietary and cannot be read"),
+        }
+    }
+
+    /// Checks that the header's sizes are those of its levels, and of a payload of `stored_size` bytes.
+    pub fn check_sizes(&self, stored_size: u64) -> Result<()> {
+        let (stated, unpacked) = (self.stored_size(), self.unpacked_size as usize);
+        ensure!(stored_size == u64::from(stated), "the payload has {stored_size} bytes, but its header says {stated}");
+        ensure!(self.packing != Packing::Raw || self.packed_size == 0, "the payload is raw, but has a packed size");
+        if self.is_empty() {
+            return Ok(());
+        }
+        let shape = self.shape()?;
+        if self.has(flag::DIFFERENCE) {
+            let most = difference::largest_size(shape)?;
+            ensure!(unpacked <= most, "the header says {unpacked} bytes, but such a difference has at most {most}");
+        } else {
+            let levels: usize = (0..self.stored_levels()).map(|level| shape.at_level(level).level_size()).sum();
+            let needed = levels + self.mip_parameter_count() * size_of::<f32>();
+            ensure!(unpacked == needed, "the header says {unpacked} bytes, but its levels take {needed}");
+        }
+        Ok(())
+    }
+
+    fn stored_levels(&self) -> usize {
+        if self.has(flag::LOAD_TIME_MIPS) { 1 } else { self.levels.into() }
     }
 
     /// The stored levels of an unpacked payload, largest first; each holds its faces or slices back to back.
@@ -195,7 +219,7 @@ impl Header {
     pub fn split_levels<'a>(&self, payload: &'a [u8]) -> Result<Vec<&'a [u8]>> {
         ensure!(!self.has(flag::DIFFERENCE), "the texture is stored as a difference from another");
         let shape = self.shape()?;
-        let count = if self.has(flag::LOAD_TIME_MIPS) { 1 } else { usize::from(self.levels) };
+        let count = self.stored_levels();
         let mut reader = Reader::new(payload);
         let mut levels = vec![&payload[..0]; count];
         for position in 0..count {
@@ -205,6 +229,12 @@ impl Header {
         reader.take(self.mip_parameter_count() * size_of::<f32>())?;
         ensure!(reader.rest().is_empty(), "the payload has {} bytes more than its levels", reader.rest().len());
         Ok(levels)
+    }
+
+    /// The bytes of an unpacked payload that tell the game how to make the mips.
+    pub fn mip_parameters<'a>(&self, payload: &'a [u8]) -> &'a [u8] {
+        let size = (self.mip_parameter_count() * size_of::<f32>()).min(payload.len());
+        if self.has(flag::DIFFERENCE) { &payload[..size] } else { &payload[payload.len() - size..] }
     }
 
     /// How many of gamma, Kaiser alpha and Kaiser stretch are stored for load-time mips.

@@ -1,5 +1,6 @@
 //! Resource packs (`.grp`): a head of names, entries, link records and references, then the resources.
 
+mod class;
 mod order;
 mod pool;
 mod read;
@@ -7,7 +8,8 @@ mod read;
 mod tests;
 mod write;
 
-pub use read::{Header, Resource};
+pub use class::class_name;
+pub use read::{Header, head_size};
 pub use write::{Entry, Layout, layout};
 
 /// The mark and three lengths, which count from the end of this.

@@ -37,6 +37,11 @@ pub struct Resource<'a> {
     references: &'a [[u8; 2]],
 }
 
+/// How many bytes of the file [`Header::read`] needs, from its first 16.
+pub fn head_size(preamble: &[u8]) -> Result<usize> {
+    Ok(PREAMBLE_SIZE + Reader::at(preamble, 8)?.u32()? as usize)
+}
+
 impl<'a> Header<'a> {
     /// `start` is the file, or at least its head.
     pub fn read(start: &'a [u8], file_size: u64) -> Result<Self> {

@@ -3,7 +3,11 @@
 //! The size fields, the pitch and most flags are ignored, since exporters fill them in at random. That is why the
 //! header is read here and not by `ddsfile`, which insists on them.
 
+mod write;
+
 use ddsfile::DxgiFormat as Dxgi;
+
+pub use write::write;
 
 use super::ddsx::{Format, Kind, Shape, Texture};
 use crate::bytes::Reader;
@@ -22,8 +26,8 @@ const CAPS_VOLUME: u32 = 0x20_0000;
 const DX10_VOLUME: u32 = 4;
 const DX10_CUBE: u32 = 0x4;
 
-/// The DXGI formats that have a DDSx counterpart.
-pub const DXGI_FORMATS: &[(Dxgi, Format)] = &[
+/// The DXGI formats that have a DDSx counterpart. An sRGB form follows its linear one.
+const DXGI_FORMATS: &[(Dxgi, Format)] = &[
     (Dxgi::BC1_UNorm, Format::Dxt1),
     (Dxgi::BC1_UNorm_sRGB, Format::Dxt1),
     (Dxgi::BC2_UNorm, Format::Dxt3),
@@ -35,6 +39,12 @@ pub const DXGI_FORMATS: &[(Dxgi, Format)] = &[
     (Dxgi::BC6H_UF16, Format::Bc6h),
     (Dxgi::BC7_UNorm, Format::Bc7),
     (Dxgi::BC7_UNorm_sRGB, Format::Bc7),
+    (Dxgi::ASTC_4x4_UNorm, Format::Astc4),
+    (Dxgi::ASTC_4x4_UNorm_sRGB, Format::Astc4),
+    (Dxgi::ASTC_8x8_UNorm, Format::Astc8),
+    (Dxgi::ASTC_8x8_UNorm_sRGB, Format::Astc8),
+    (Dxgi::ASTC_12x12_UNorm, Format::Astc12),
+    (Dxgi::ASTC_12x12_UNorm_sRGB, Format::Astc12),
     (Dxgi::R16G16B16A16_Float, Format::Abgr16Float),
     (Dxgi::R16G16B16A16_SNorm, Format::Abgr16Signed),
     (Dxgi::R16G16B16A16_UInt, Format::Abgr16Integer),

@@ -1,0 +1,72 @@
+//! The copies of packs' headers in an index archive. The game uses them in place of the packs' own.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::{Entry, Pack, file_names};
+use crate::blk::binary;
+use crate::bytes::Reader;
+use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::formats::pack_list::PackList;
+use crate::formats::{dxp, grp};
+use crate::{files, text};
+
+const SUFFIX: &str = "cache.bin";
+
+fn is_copy(entry: &Entry) -> bool {
+    entry.name.strip_suffix(SUFFIX).is_some_and(|pack| pack.ends_with(".grp") || pack.ends_with(".dxp.bin"))
+}
+
+/// Checks each copy by itself, and against its pack if the list names that and it lies below the archive's folder.
+pub fn check(archive: &Pack) -> Vec<Diagnostic> {
+    let copies: Vec<_> = archive.entries.iter().filter(|entry| is_copy(entry)).collect();
+    let mut diagnostics = Vec::new();
+    let mut listed = FxHashMap::default();
+    for entry in archive.entries.iter().filter(|entry| !copies.is_empty() && entry.name.ends_with(".blk")) {
+        let prefix = &entry.name[..entry.name.rfind('/').map_or(0, |slash| slash + 1)];
+        match archive.read(entry).and_then(|bytes| binary::read(&bytes)) {
+            Ok(list) => {
+                let paths = PackList::from_blk(&list.root).packs.into_keys();
+                listed.extend(paths.map(|path| (format!("{prefix}{path}{SUFFIX}"), path)));
+            }
+            Err(error) => diagnostics.push(archive.blame(entry, error)),
+        }
+    }
+
+    let folder = archive.path.parent().unwrap_or(Path::new(""));
+    let mut absent = 0;
+    for entry in copies {
+        let path = listed.get(entry.name.as_str()).map(|path| folder.join(file_names::confined(path)));
+        let pack = path.and_then(|path| files::find(&path).ok()?).filter(|path| path.is_file());
+        absent += usize::from(pack.is_none());
+        let checked = archive.read(entry).and_then(|copy| {
+            check_alone(&copy)?;
+            pack.map_or(Ok(()), |pack| compare(&copy, &pack))
+        });
+        diagnostics.extend(checked.err().map(|error| archive.blame(entry, error)));
+    }
+    if absent > 0 {
+        let message = format!("{} not compared, for want of the pack beside it", text::counted(absent, "header"));
+        diagnostics.push(Diagnostic::warning(message).in_file(&archive.path));
+    }
+    diagnostics
+}
+
+fn check_alone(copy: &[u8]) -> Result<()> {
+    if copy.starts_with(&dxp::MAGIC) {
+        return dxp::read_index(copy, u64::MAX).map(drop);
+    }
+    let stated_size = u64::from(Reader::at(copy, 12)?.u32()?) + 16;
+    grp::Header::read(copy, stated_size).map(drop)
+}
+
+fn compare(copy: &[u8], pack: &Path) -> Result<()> {
+    let mut head = Vec::new();
+    let read = File::open(pack).and_then(|file| file.take(copy.len() as u64).read_to_end(&mut head));
+    read.map_err(|error| Diagnostic::io("read", pack, &error))?;
+    ensure!(head == copy, "it differs from the header of {}, so one of the two is out of date", pack.display());
+    Ok(())
+}
