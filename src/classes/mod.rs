@@ -1,7 +1,20 @@
 //! One exporter per asset class, behind one trait.
 
+mod a2d;
+mod anim_char;
+mod anim_tree;
+mod collision;
 mod context;
+mod fast_phys;
+mod geometry;
+mod impostor_data;
+mod land;
+mod mat;
+mod numbered_name;
+mod phys_obj;
 mod reads;
+mod resource;
+mod skeleton;
 mod tex;
 
 use std::path::Path;
@@ -28,6 +41,11 @@ pub trait Exporter: Sync {
     /// or package are already gone from `props`.
     fn settings(&self, _name: &str, props: Block, _target: &Target) -> Block {
         props
+    }
+
+    /// Whether the keys that choose a pack or package can change the bytes, and so stay in the properties.
+    fn sees_routing_keys(&self) -> bool {
+        false
     }
 
     /// Whether [`Context::source`] is read. Its hash is then part of the first cache key.
@@ -99,6 +117,18 @@ pub enum Form {
 
 /// The exporter of a class, if blkbuild has one. Class names ignore case.
 pub fn exporter(class: &str) -> Option<&'static dyn Exporter> {
-    const EXPORTERS: &[(&str, &dyn Exporter)] = &[("tex", &tex::Tex)];
+    const EXPORTERS: &[(&str, &dyn Exporter)] = &[
+        ("tex", &tex::Tex),
+        ("a2d", &a2d::AnimationExporter),
+        ("animChar", &anim_char::CharacterExporter),
+        ("animTree", &anim_tree::AnimationTreeExporter),
+        ("collision", &collision::CollisionExporter),
+        ("fastPhys", &fast_phys::FastPhysicsExporter),
+        ("impostorData", &impostor_data::ImpostorDataExporter),
+        ("land", &land::LandExporter),
+        ("mat", &mat::MaterialExporter),
+        ("physObj", &phys_obj::PhysicsExporter),
+        ("skeleton", &skeleton::SkeletonExporter),
+    ];
     EXPORTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
 }

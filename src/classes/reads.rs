@@ -129,8 +129,10 @@ impl<'a> World<'a> {
     /// The properties that an asset's exporter sees.
     pub fn settings(&self, id: AssetId) -> Block {
         let asset = self.asset(id);
-        let props = plan::without_routing(&asset.props);
-        match super::exporter(&asset.class) {
+        let exporter = super::exporter(&asset.class);
+        let sees_routing = exporter.is_some_and(|exporter| exporter.sees_routing_keys());
+        let props = if sees_routing { Block::clone(&asset.props) } else { plan::without_routing(&asset.props) };
+        match exporter {
             Some(exporter) => exporter.settings(&asset.name, props, &self.plan.target),
             None => props,
         }

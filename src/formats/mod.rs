@@ -1,9 +1,12 @@
 //! Bytes in and out of the file formats. No policy lives here.
 
+pub mod a2d;
 pub mod dag;
 pub mod dds;
 pub mod ddsx;
+pub mod density_map;
 pub mod dxp;
+pub mod frozen_blk;
 pub mod grp;
 pub mod pack_head;
 pub mod pack_list;

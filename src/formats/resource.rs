@@ -1,5 +1,7 @@
 //! The building blocks of resources and their packs: pointers, tables, strings and blocks.
 
+use glam::{Affine3, Vec3};
+
 use super::packing;
 use crate::bytes::{Put, Reader};
 use crate::diagnostic::{Result, ensure};
@@ -30,6 +32,15 @@ pub trait PutResource: Put {
         self.put_u32(if count == 0 { 0 } else { offset as u32 });
         self.put_u32(count as u32);
         self.put_u64(0);
+    }
+
+    fn put_vector(&mut self, vector: Vec3) {
+        self.put_f32s(&vector.to_array());
+    }
+
+    /// The X, Y and Z axes, then the position.
+    fn put_matrix(&mut self, matrix: &Affine3) {
+        self.put_f32s(&matrix.to_cols_array());
     }
 
     /// The length, then the bytes padded to a multiple of 4, with no terminator.

@@ -89,6 +89,7 @@ pub struct Node {
 
 impl Node {
     pub const RENDERABLE: u32 = 1;
+    pub const RECEIVES_SHADOWS: u32 = 4;
 
     pub fn mesh(&self) -> Option<&Mesh> {
         self.object.as_ref()?.mesh.as_ref()

@@ -1,0 +1,124 @@
+//! The `a2d` class: an animation, sampled at even steps and compressed.
+
+mod additive;
+mod labels;
+mod sample;
+
+use rustc_hash::FxHashSet;
+
+use super::resource::{Packing, class_switch};
+use super::{Artifact, Context, Exporter, skeleton};
+use crate::blk::Block;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::formats::a2d::{Animation, Channel, Kind, built};
+use crate::project::Target;
+
+pub const CLASS: &str = "a2d";
+const CLASS_ID: u32 = 0x40C5_86F9;
+const PACKING: Packing = Packing { class: CLASS, level: 19, least_size: 513 };
+const NUMBERS: [&str; 4] = ["posPrecision", "velPrecision", "shellDistance", "sampleRate"];
+const OBSOLETE_KEYS: [&str; 5] = ["opt", "posEps", "rotEps", "sclEps", "rotResampleFreq"];
+/// If there is a block for the platform, these are read only there.
+const PLATFORM_KEYS: [&str; 6] =
+    ["applyNodeMask", "stripChannelsForCharDep", "stripChannelsFromNodes", "makeAdditive", "additiveRefPose", "additiveKeys"];
+
+pub struct AnimationExporter;
+
+impl Exporter for AnimationExporter {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn settings(&self, _name: &str, mut props: Block, target: &Target) -> Block {
+        let Some(mut platform) = target.platform_block(&props).cloned() else { return props };
+        props.params.retain(|param| !PLATFORM_KEYS.contains(&param.name.as_str()));
+        props.blocks.retain(|block| !PLATFORM_KEYS.contains(&block.name.as_str()));
+        let keys = [&PLATFORM_KEYS[..], &NUMBERS, &OBSOLETE_KEYS].concat();
+        platform.params.retain(|param| keys.contains(&param.name.as_str()));
+        props.params.splice(..0, platform.params);
+        props.blocks.extend(platform.blocks.into_iter().filter(|block| PLATFORM_KEYS.contains(&block.name.as_str())));
+        props
+    }
+
+    fn depends_on_name(&self) -> bool {
+        false
+    }
+
+    fn export(&self, context: &Context<'_>) -> Result<Artifact> {
+        let source = context.source()?;
+        let data = Animation::read(&source.bytes).and_then(|animation| build(context, animation));
+        let mut bytes = Vec::new();
+        PACKING.put_block(context, &mut bytes, &data.map_err(|error| error.in_file(&source.path))?)?;
+        Ok(Artifact::resource(CLASS_ID, bytes))
+    }
+}
+
+fn build(context: &Context<'_>, mut animation: Animation) -> Result<Vec<u8>> {
+    let settings = context.settings();
+    let source_labels = labels::trimmed(&animation.labels);
+    let mut labels = labels::choose(context, &source_labels, &animation.times)?;
+    apply_masks(settings, &mut animation.channels)?;
+    complain(context, &animation.channels)?;
+    let is_additive = settings.bool("makeAdditive") == Some(true);
+    if is_additive {
+        additive::apply(settings, &source_labels, &mut animation.channels)?;
+    }
+
+    let first_key = animation.times.iter().copied().min().unwrap_or(0);
+    let start = labels.iter().map(|label| label.time).fold(first_key, i64::min);
+    labels.iter_mut().for_each(|label| label.time -= start);
+    let tracks = animation.channels.iter_mut().flat_map(|channel| &mut channel.tracks);
+    tracks.flat_map(|track| &mut track.curve.keys).for_each(|key| key.time -= start);
+
+    let sampler = sample::Sampler::new(settings, &mut animation, skeleton::changes_of_parent(context)?)?;
+    let (clips, channels) = sampler.clips(&animation.channels);
+    built::write(&clips, &channels, &labels, is_additive)
+}
+
+fn apply_masks(settings: &Block, channels: &mut Vec<Channel>) -> Result<()> {
+    fn nodes(block: &Block) -> FxHashSet<&str> {
+        block.strings("node").collect()
+    }
+    let only = settings.block("applyNodeMask").map(nodes);
+    if only.as_ref().is_some_and(FxHashSet::is_empty) {
+        return Err(Diagnostic::error("`applyNodeMask{}` has no `node:t`").at(settings.child("applyNodeMask").at));
+    }
+    let [spared, stripped] = ["stripChannelsForCharDep", "stripChannelsFromNodes"]
+        .map(|key| settings.block(key).filter(|block| block.bool("strip") != Some(false)).map(nodes));
+    for channel in channels.iter_mut() {
+        let may_strip = matches!(channel.kind, Kind::Position | Kind::Scale);
+        channel.tracks.retain(|track| {
+            let listed = |list: &Option<FxHashSet<&str>>| list.as_ref().map(|list| list.contains(track.node.as_str()));
+            let is_stripped = may_strip && (listed(&spared) == Some(false) || listed(&stripped) == Some(true));
+            listed(&only) != Some(false) && !is_stripped
+        });
+    }
+    channels.retain(|channel| !channel.tracks.is_empty());
+    Ok(())
+}
+
+/// Warns of what is doubtful, or fails where the project asks for that.
+fn complain(context: &Context<'_>, channels: &[Channel]) -> Result<()> {
+    let report = |switch: &str, problem: Diagnostic| {
+        if class_switch(context, CLASS, switch) == Some(true) {
+            return Err(problem);
+        }
+        context.warn(problem.at(context.location()));
+        Ok(())
+    };
+    for param in OBSOLETE_KEYS.iter().filter_map(|key| context.settings().param(key)) {
+        report("errorOnOldParams", Diagnostic::error(format!("`{}` is obsolete and has no effect", param.name)).at(param.at))?;
+    }
+    for channel in channels {
+        let mut seen = FxHashSet::default();
+        if let Some(track) = channel.tracks.iter().find(|track| !seen.insert(&track.node)) {
+            let problem = format!("node `{}` has two {} tracks", track.node, channel.kind.word());
+            report("errorOnDuplicateNames", Diagnostic::error(problem))?;
+        }
+    }
+    let has = |kind: Kind| channels.iter().any(|channel| channel.kind == kind);
+    if !has(Kind::Rotation) && (has(Kind::Position) || has(Kind::Scale)) {
+        context.warn(Diagnostic::warning("the game refuses positions and scales with no rotations").at(context.location()));
+    }
+    Ok(())
+}

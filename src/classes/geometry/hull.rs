@@ -1,0 +1,168 @@
+//! Convex hulls by Quickhull, on a grid of integers so that every test of sides is exact.
+
+use glam::{I64Vec3, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::Bounds;
+
+/// Steps along each side of the points' box. Volumes on this grid fit in 63 bits.
+const GRID_STEPS: f32 = (1 << 19) as f32;
+/// A point is no corner unless it stands out by this many steps. It is above what the grid itself moves a point.
+const LEAST_HEIGHT: f64 = 4.0;
+/// The sine of the least angle at which faces count as different planes.
+const LEAST_BEND: f64 = 1e-4;
+
+/// The faces of the hull, as indices of `points` wound so that `(c - a) x (b - a)` points outwards.
+/// `None` if the points enclose no volume.
+pub fn convex_hull(points: &[Vec3]) -> Option<Vec<[u32; 3]>> {
+    let bounds = Bounds::of(points.iter().copied());
+    let scale = GRID_STEPS / bounds.size().max(Vec3::splat(f32::MIN_POSITIVE * GRID_STEPS));
+    let grid: Vec<I64Vec3> = points.iter().map(|&point| ((point - bounds.min) * scale).round().as_i64vec3()).collect();
+    let rough = Hull::build(&grid, (0..points.len() as u32).collect())?;
+    // A point that was taken early may turn out to lie on an edge or in a face.
+    let hull = Hull::build(&grid, rough.true_corners()).unwrap_or(rough);
+    Some(hull.faces().map(|face| face.corners).collect())
+}
+
+struct Face {
+    corners: [u32; 3],
+    normal: I64Vec3,
+    /// The points in front of it that no other face has claimed.
+    outside: Vec<u32>,
+    is_alive: bool,
+}
+
+impl Face {
+    fn edges(&self) -> [(u32, u32); 3] {
+        let [a, b, c] = self.corners;
+        [(a, b), (b, c), (c, a)]
+    }
+}
+
+struct Hull<'a> {
+    points: &'a [I64Vec3],
+    faces: Vec<Face>,
+    face_of_edge: FxHashMap<(u32, u32), usize>,
+}
+
+impl<'a> Hull<'a> {
+    fn build(points: &'a [I64Vec3], candidates: Vec<u32>) -> Option<Self> {
+        let mut hull = Self { points, faces: Vec::new(), face_of_edge: FxHashMap::default() };
+        let [a, b, c, d] = hull.first_tetrahedron(&candidates)?;
+        hull.add_faces([[a, b, c], [b, a, d], [c, b, d], [a, c, d]], candidates);
+        let mut next = 0;
+        while let Some(face) = hull.faces.get(next) {
+            if let Some(&apex) = face.outside.iter().max_by_key(|&&point| hull.height(face, point)) {
+                hull.add_corner(next, apex);
+            }
+            next += 1;
+        }
+        Some(hull)
+    }
+
+    fn faces(&self) -> impl Iterator<Item = &Face> {
+        self.faces.iter().filter(|face| face.is_alive)
+    }
+
+    fn at(&self, point: u32) -> I64Vec3 {
+        self.points[point as usize]
+    }
+
+    fn face(&self, corners: [u32; 3]) -> Face {
+        let [a, b, c] = corners.map(|corner| self.at(corner));
+        Face { corners, normal: (c - a).cross(b - a), outside: Vec::new(), is_alive: true }
+    }
+
+    /// The distance in front of the face, times the length of its normal.
+    fn height(&self, face: &Face, point: u32) -> i64 {
+        face.normal.dot(self.at(point) - self.at(face.corners[0]))
+    }
+
+    fn least_height(face: &Face) -> i64 {
+        (LEAST_HEIGHT * face.normal.as_dvec3().length()) as i64
+    }
+
+    /// Four points far apart, the last one behind the face of the others.
+    fn first_tetrahedron(&self, candidates: &[u32]) -> Option<[u32; 4]> {
+        let best = |measure: &dyn Fn(u32) -> i64| candidates.iter().copied().max_by_key(|&point| measure(point));
+        let a = best(&|point| self.at(point).length_squared())?;
+        let b = best(&|point| self.at(point).distance_squared(self.at(a)))?;
+        let c = best(&|point| self.face([a, b, point]).normal.abs().max_element())?;
+        let base = self.face([a, b, c]);
+        let d = best(&|point| self.height(&base, point).abs())?;
+        let height = self.height(&base, d);
+        (height.abs() > Self::least_height(&base)).then_some(if height < 0 { [a, b, c, d] } else { [a, c, b, d] })
+    }
+
+    fn add_faces(&mut self, faces: impl IntoIterator<Item = [u32; 3]>, mut points: Vec<u32>) {
+        for corners in faces {
+            let mut face = self.face(corners);
+            let least = Self::least_height(&face);
+            face.outside = points.extract_if(.., |point| self.height(&face, *point) > least).collect();
+            self.face_of_edge.extend(face.edges().map(|edge| (edge, self.faces.len())));
+            self.faces.push(face);
+        }
+    }
+
+    /// Replaces the faces that `apex` sees, of which `first` is one, with a cone from their rim.
+    fn add_corner(&mut self, first: usize, apex: u32) {
+        let (mut pending, mut cone, mut points) = (vec![first], Vec::new(), Vec::new());
+        self.faces[first].is_alive = false;
+        while let Some(seen) = pending.pop() {
+            points.extend(std::mem::take(&mut self.faces[seen].outside));
+            for (from, to) in self.faces[seen].edges() {
+                let Some(neighbour) = self.face_of_edge.get(&(to, from)).copied() else { continue };
+                if self.height(&self.faces[neighbour], apex) <= 0 {
+                    cone.push([from, to, apex]);
+                } else if std::mem::take(&mut self.faces[neighbour].is_alive) {
+                    pending.push(neighbour);
+                }
+            }
+        }
+        self.add_faces(cone, points);
+    }
+
+    /// The points at which at least three planes meet.
+    fn true_corners(&self) -> Vec<u32> {
+        let mut planes = std::collections::BTreeMap::<u32, Vec<glam::DVec3>>::new();
+        for face in self.faces() {
+            let normal = face.normal.as_dvec3().normalize_or_zero();
+            for corner in face.corners {
+                let known = planes.entry(corner).or_default();
+                if known.len() < 3 && known.iter().all(|other| other.distance(normal) > LEAST_BEND) {
+                    known.push(normal);
+                }
+            }
+        }
+        planes.into_iter().filter(|(_, known)| known.len() == 3).map(|(corner, _)| corner).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_lattice_gives_its_eight_corners_and_a_plane_gives_nothing() {
+        let lattice: Vec<Vec3> = (0..125).map(|at| glam::ivec3(at % 5, at / 5 % 5, at / 25).as_vec3()).collect();
+        assert_eq!(convex_hull(&lattice).unwrap().len(), 12);
+        assert!([&lattice[..25], &lattice[..5], &lattice[..1], &[]].iter().all(|flat| convex_hull(flat).is_none()));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #[test]
+        fn a_hull_is_closed_and_holds_every_point(cells in prop::collection::vec([0..6_i32, 0..6_i32, 0..6_i32], 12..60)) {
+            let points: Vec<Vec3> = cells.into_iter().map(|cell| glam::IVec3::from(cell).as_vec3()).collect();
+            let faces = convex_hull(&points).unwrap();
+            let edges: Vec<_> = faces.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+            prop_assert!(edges.iter().all(|&(from, to)| edges.iter().filter(|&&edge| edge == (to, from)).count() == 1));
+            for [a, b, c] in faces.iter().map(|face| face.map(|corner| points[corner as usize])) {
+                prop_assert!(points.iter().all(|&point| (c - a).cross(b - a).dot(point - a) < 1e-3));
+            }
+        }
+    }
+}

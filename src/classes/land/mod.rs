@@ -1,0 +1,75 @@
+//! The `land` class: the planting rules of a land class, with the density maps they use.
+
+mod rules;
+
+use sha1::{Digest, Sha1};
+
+use self::rules::Rules;
+use super::{Artifact, Context, Exporter, Reference, collision};
+use crate::blk::Value;
+use crate::bytes::Put;
+use crate::diagnostic::{Result, ensure};
+use crate::formats::resource::{Codec, PutResource};
+use crate::formats::{density_map, frozen_blk, packing};
+use crate::pixels::decode;
+
+const CLASS_ID: u32 = 0x03FB_59C4;
+const ZSTD_LEVEL: i32 = 18;
+const LZMA_PRESET: u32 = 9;
+/// A pixel above this is set.
+const MID_GREY: u8 = 127;
+
+pub struct LandExporter;
+
+impl Exporter for LandExporter {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn reads_source(&self) -> bool {
+        false
+    }
+
+    fn depends_on_name(&self) -> bool {
+        false
+    }
+
+    fn references(&self, context: &Context<'_>) -> Result<Vec<Reference>> {
+        let rules = Rules::clean(context)?;
+        let with_collision = |model: Reference| {
+            let name = model.name.as_ref().map(|name| format!("{name}_collision"));
+            let name = name.filter(|name| context.asset(name, collision::CLASS).is_some());
+            let collision = Reference::optional(name.as_deref(), collision::CLASS, model.at);
+            [model, collision]
+        };
+        Ok(rules.models.into_values().flat_map(with_collision).chain(rules.inputs).collect())
+    }
+
+    fn export(&self, context: &Context<'_>) -> Result<Artifact> {
+        let rules = Rules::clean(context)?;
+        let mut content = Vec::new();
+        frozen_blk::put(&mut content, &rules.block)?;
+        content.put_u32(rules.maps.len() as u32);
+        for (path, mask) in &rules.maps {
+            let source = mask.source()?;
+            content.put_str(path);
+            put_map(&mut content, &source).map_err(|error| error.in_file(&source.path))?;
+        }
+        let mut bytes = Vec::new();
+        if context.project_value(&["assets", "build", "preferZSTD"]) == Some(&Value::Bool(true)) {
+            bytes.put_block(Codec::Zstd, &packing::pack_zstd(&content, ZSTD_LEVEL, None)?)?;
+        } else {
+            // The game takes this block for LZMA when it names no codec.
+            bytes.put_block(Codec::None, &packing::pack_lzma(&content, LZMA_PRESET)?)?;
+        }
+        bytes.put_block(Codec::None, &Sha1::digest(&content))?;
+        Ok(Artifact::resource(CLASS_ID, bytes))
+    }
+}
+
+fn put_map(content: &mut Vec<u8>, source: &super::Input) -> Result<()> {
+    let image = decode::decode(&source.extension(), &source.bytes)?.image;
+    let is_grey = image.texels.iter().all(|[red, green, blue, _]| red == green && red == blue);
+    ensure!(is_grey, "a density map must be black and white or grey, and this one has colours");
+    density_map::put(content, image.size(), |x, y| image.row(image.height - 1 - y)[x][0] > MID_GREY)
+}
