@@ -5,11 +5,10 @@ use std::mem::discriminant;
 
 use rayon::prelude::*;
 
-use super::texture::{Library, Record};
+use super::texture::{Library, Record, decode};
 use super::{Content, Entry, Pack};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::ddsx::{Header, Packing, Shape, Texture, flag};
-use crate::pixels::stored;
 use crate::pixels::swizzle::ALPHA;
 
 /// A resource is followed by zeros up to a multiple of this, unless it is the last.
@@ -192,7 +191,7 @@ fn level_changes(old: &Texture, new: &Texture) -> Result<Vec<LevelChange>> {
 
 /// Over red, green and blue, and over alpha too unless both levels are opaque. The peak is 1, or the largest value.
 fn decibels(levels: [(Shape, &[u8]); 2]) -> Result<Option<f64>> {
-    let [old, new] = levels.map(|(shape, bytes)| stored::decode_level(shape, bytes));
+    let [old, new] = levels.map(|(shape, bytes)| decode(shape, bytes));
     let sides = [old?, new?];
     let count = sides[0].0.texels.len();
     let (mut squares, mut peak, mut has_alpha) = (0.0, 1.0_f32, false);

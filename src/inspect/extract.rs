@@ -7,7 +7,7 @@ use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use rayon::prelude::*;
 
-use super::texture::{Library, Record};
+use super::texture::{Library, Record, decode};
 use super::{Entry, Pack, file_names};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -121,7 +121,7 @@ fn image_file(mut texture: Texture, header: &Header, options: &Options<'_>) -> R
     if options.image_format == ImageFormat::Dds {
         return dds::write(&texture, !header.has(flag::LINEAR));
     }
-    let decoded = stored::decode_level(texture.shape, &texture.levels[0]);
+    let decoded = decode(texture.shape, &texture.levels[0]);
     let (image, _) = decoded.map_err(|error| error.with_help("extract it as DDS"))?;
     let mut file = Vec::new();
     PngEncoder::new(&mut file)

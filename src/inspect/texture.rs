@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::{Content, Entry, Pack};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::difference::{self, Blocks};
-use crate::formats::ddsx::{Header, Texture, flag};
+use crate::formats::ddsx::{Header, Shape, Texture, flag};
+use crate::pixels::{Image, Linear, MAX_SIDE, stored};
 
 /// A base can itself be a difference. In a damaged pack that can go round in a circle.
 const MAX_BASE_DEPTH: usize = 16;
@@ -30,6 +31,11 @@ impl<'a> Record<'a> {
     /// Without its packing. Nothing is unpacked unless the stated size is one that the texture can have.
     pub fn payload(self) -> Result<Vec<u8>> {
         self.header.check_sizes(self.entry.size)?;
+        let (width, height) = self.size();
+        ensure!(
+            usize::from(width.max(height)) <= MAX_SIDE,
+            "it is {width}x{height}, but no side may exceed {MAX_SIDE}"
+        );
         let mut payload = Vec::new();
         self.header.unpack(&self.pack.read(self.entry)?, &mut payload)?;
         Ok(payload)
@@ -45,6 +51,16 @@ impl<'a> Record<'a> {
         let Content::Texture { fields, .. } = &self.entry.content else { return None };
         fields.strip_prefix("fs").unwrap_or(fields).split_once('s').map(|(_, base)| base)
     }
+}
+
+/// Like [`stored::decode_level`], with a limit: a small stream can unpack to a level that fits in no memory once decoded.
+pub fn decode(shape: Shape, bytes: &[u8]) -> Result<(Image, Option<Image<Linear>>)> {
+    let texels = shape.width * shape.height * shape.surface_count();
+    ensure!(
+        texels <= MAX_SIDE * MAX_SIDE,
+        "it has {texels} texels, but no more than {MAX_SIDE}x{MAX_SIDE} are decoded"
+    );
+    stored::decode_level(shape, bytes)
 }
 
 /// The textures of some packs by name, for the records that depend on others.

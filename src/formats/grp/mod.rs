@@ -10,7 +10,7 @@ mod write;
 
 pub use class::class_name;
 pub use read::{Header, head_size};
-pub use write::{Entry, Layout, layout};
+pub use write::{Entry, layout};
 
 /// The mark and three lengths, which count from the end of this.
 const PREAMBLE_SIZE: usize = 16;

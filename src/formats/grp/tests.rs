@@ -17,9 +17,9 @@ fn sample() -> [Entry; 4] {
 }
 
 fn read_back(version: u32, entries: &[Entry]) -> Vec<(String, Vec<Option<String>>)> {
-    let Layout { head, offsets, file_size } = layout(version, entries).unwrap();
+    let write::Layout { head, offsets, file_size } = layout(version, entries).unwrap();
     let header = Header::read(&head, file_size).unwrap();
-    let describe = |resource: &Resource<'_>| {
+    let describe = |resource: &read::Resource<'_>| {
         let given = entries.iter().position(|entry| entry.name == header.name(resource)).unwrap();
         assert_eq!((resource.offset, resource.class_id), (offsets[given], 7));
         assert!((20..=32).contains(&resource.size_bound));
@@ -52,7 +52,7 @@ fn what_a_pack_cannot_hold_is_refused() {
 #[test]
 fn a_damaged_head_is_refused_or_still_safe_to_use() {
     for version in [2, 3] {
-        let Layout { head, file_size, .. } = layout(version, &sample()).unwrap();
+        let write::Layout { head, file_size, .. } = layout(version, &sample()).unwrap();
         assert!(Header::read(&head, file_size - 1).is_err());
         let size = Header::read(&head, file_size).unwrap().size;
         for at in 0..size {

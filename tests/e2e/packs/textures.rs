@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{check_damage, names};
+use super::{check_damage, names, words};
 use crate::fixture::{Scratch, application, picture, png, rule};
 
 const PACK: &str = "game/res/all.dxp.bin";
@@ -144,6 +144,15 @@ fn a_high_part_must_continue_its_texture() {
     scratch.ok(&["pack", "verify", PACK, "game/res/all-hq.dxp.bin"]);
     scratch.write(PACK, pack("fmt:t=DXT1", &[("wall", grey(9))]));
     scratch.fails(&["pack", "verify", PACK, "game/res/all-hq.dxp.bin"]).says(&["`wall$hq`", "is not 64x64 in DXT1"]);
+}
+
+#[test]
+fn a_texture_past_the_size_limit_is_refused_before_it_is_unpacked() {
+    let mut file = pack("mipmap:t=none", &[("a", grey(1))]);
+    let header = first_header(&file);
+    file[header + 12..][..4].copy_from_slice(&words(&[20_000 << 16 | 20_000]));
+    file[header + 24..][..4].copy_from_slice(&words(&[4 * 20_000 * 20_000]));
+    Scratch::new().write("a", file).fails(&["pack", "extract", "a", "-o", "out"]).says(&["20000x20000", "16384"]);
 }
 
 #[test]
