@@ -10,6 +10,7 @@ mod geometry;
 mod impostor_data;
 mod land;
 mod mat;
+mod model;
 mod numbered_name;
 mod phys_obj;
 mod reads;
@@ -123,11 +124,13 @@ pub fn exporter(class: &str) -> Option<&'static dyn Exporter> {
         ("animChar", &anim_char::CharacterExporter),
         ("animTree", &anim_tree::AnimationTreeExporter),
         ("collision", &collision::CollisionExporter),
+        ("dynModel", &model::Model::DynModel),
         ("fastPhys", &fast_phys::FastPhysicsExporter),
         ("impostorData", &impostor_data::ImpostorDataExporter),
         ("land", &land::LandExporter),
         ("mat", &mat::MaterialExporter),
         ("physObj", &phys_obj::PhysicsExporter),
+        ("rendInst", &model::Model::RendInst),
         ("skeleton", &skeleton::SkeletonExporter),
     ];
     EXPORTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)

@@ -5,6 +5,7 @@
 pub struct Node {
     name: String,
     id: u16,
+    flags: u16,
     /// The X, Y and Z axes, then the position.
     matrix: [[f32; 3]; 4],
     /// The chunks of its script and material list.
@@ -21,6 +22,7 @@ pub struct Material<'a> {
     pub script: &'a str,
 }
 
+const RENDERABLE: u16 = 1;
 const NONE: u16 = u16::MAX;
 const IDENTITY: [[f32; 3]; 4] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]];
 
@@ -45,6 +47,7 @@ pub fn node(name: &str) -> Node {
     Node {
         name: name.to_owned(),
         id: NONE,
+        flags: RENDERABLE,
         matrix: IDENTITY,
         extras: Vec::new(),
         object: Vec::new(),
@@ -56,6 +59,10 @@ impl Node {
     /// What skins call it.
     pub fn id(self, id: u16) -> Self {
         Self { id, ..self }
+    }
+
+    pub fn hidden(self) -> Self {
+        Self { flags: 0, ..self }
     }
 
     pub fn at(mut self, position: [f32; 3]) -> Self {
@@ -111,7 +118,8 @@ impl Node {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        let identity = [words(&[self.id, self.children.len() as u16, 1, 0]), self.name.clone().into_bytes()].concat();
+        let identity =
+            [words(&[self.id, self.children.len() as u16, self.flags, 0]), self.name.clone().into_bytes()].concat();
         let mut body =
             [chunk(2, &identity), chunk(1, &floats(self.matrix.as_flattened())), self.extras.clone()].concat();
         if !self.object.is_empty() {

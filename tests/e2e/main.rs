@@ -2,5 +2,6 @@
 
 mod dag_writer;
 mod fixture;
+mod models;
 mod packs;
 mod textures;

@@ -1,0 +1,195 @@
+//! Binds materials to their shaders, and sorts a mesh's faces by the result.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::lod::Lod;
+use super::material::Material;
+use super::rules::TEXTURE;
+use super::script::{self, Script};
+use super::settings::Settings;
+use super::shaders;
+use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::formats::dag::Mesh;
+use crate::formats::model;
+use crate::formats::shaders::{
+    ALPHA_TEST_STAGE, Feed, Library, OPAQUE_STAGE, Shader, Slot, Subject, Value, Variable, Variant,
+};
+use crate::text;
+
+const BONE_COUNT: &str = "num_bones";
+const TESSELLATION: &str = "material_pn_triangulation";
+const FLAT_TEXTURE: &str = "tex2D";
+
+/// Faces that are drawn with one material.
+pub struct Group {
+    /// A position in [`Binder::materials`].
+    pub material: usize,
+    pub variant: Variant,
+    pub faces: Vec<usize>,
+}
+
+/// Collects the materials of one store.
+pub struct Binder<'a> {
+    settings: &'a Settings<'a>,
+    library: Option<Arc<Library>>,
+    /// What each material gave, with the bone count of its faces on a skin. `None` is not drawn.
+    known: FxHashMap<(Material, Option<u8>), Option<(usize, Variant)>>,
+    pub materials: Vec<model::Material>,
+}
+
+impl<'a> Binder<'a> {
+    /// For a stripped model no shaders are needed, and no face is drawn.
+    pub fn new(settings: &'a Settings<'a>) -> Result<Self> {
+        let library = (!settings.is_stripped).then(|| shaders::library(settings.context)).transpose()?;
+        Ok(Self { settings, library, known: FxHashMap::default(), materials: Vec::new() })
+    }
+
+    /// The faces that are drawn. `bone_count` gives that of a face of a skin.
+    pub fn groups(&mut self, lod: &Lod, mesh: &Mesh, bone_count: impl Fn(usize) -> Option<u8>) -> Result<Vec<Group>> {
+        let mut by_slot: BTreeMap<(u16, Option<u8>), Vec<usize>> = BTreeMap::new();
+        for (number, face) in mesh.faces.iter().enumerate() {
+            by_slot.entry((face.material_slot, bone_count(number))).or_default().push(number);
+        }
+        let mut groups: BTreeMap<(usize, Option<u16>), Group> = BTreeMap::new();
+        for ((slot, bones), faces) in by_slot {
+            if let Some((material, variant)) = self.bound(lod, slot, bones)? {
+                // Equal materials are joined, except on a skin.
+                let group = groups.entry((material, bones.and(Some(slot))));
+                group.or_insert(Group { material, variant, faces: Vec::new() }).faces.extend(faces);
+            }
+        }
+        Ok(groups.into_values().collect())
+    }
+
+    fn bound(&mut self, lod: &Lod, slot: u16, bones: Option<u8>) -> Result<Option<(usize, Variant)>> {
+        let (Some(material), Some(library)) = (lod.material(slot), &self.library) else { return Ok(None) };
+        let name = &lod.scene.materials[usize::from(slot)].name;
+        let located = |diagnostic: Diagnostic| diagnostic.about(format_args!("material `{name}`")).in_file(&lod.path);
+        let about_shader = |error: Diagnostic| located(error.about(format_args!("shader `{}`", material.shader)));
+        let Some(shader) = library.find(&material.shader).map_err(about_shader)? else {
+            if !material.shader.is_empty() {
+                self.settings.context.warn(located(unknown_shader(material, library)));
+            }
+            return Ok(None);
+        };
+        let key = (material.clone(), bones);
+        if let Some(known) = self.known.get(&key) {
+            return Ok(known.clone());
+        }
+        let mut result = None;
+        if let Some((bound, variant)) = bind(material, shader, bones).map_err(about_shader)? {
+            for mismatch in self.texture_mismatches(&bound, shader).map(about_shader) {
+                if self.checks_texture_types() {
+                    return Err(mismatch);
+                }
+                self.settings.context.warn(mismatch);
+            }
+            result = Some((self.materials.len(), variant));
+            self.materials.push(bound);
+        }
+        self.known.insert(key, result.clone());
+        Ok(result)
+    }
+
+    /// daBuild lets a texture of the wrong type through unless materials are rewritten, so projects may have some.
+    fn checks_texture_types(&self) -> bool {
+        let has_rules = self.settings.inherited(|block| block.child("processMat").blocks.first().map(drop)).is_some();
+        has_rules || self.settings.is_on("allowProxyMat")
+    }
+
+    fn texture_mismatches(&self, material: &model::Material, shader: &Shader) -> impl Iterator<Item = Diagnostic> {
+        material.textures.iter().zip(shader.slots).enumerate().filter_map(|(number, (name, slot))| {
+            let (Slot::Used(Some(wanted)), name) = (slot, name.as_ref()?.trim_end_matches('*')) else { return None };
+            let texture = self.settings.context.asset(name, TEXTURE)?;
+            let declared = texture.text_setting("texType");
+            let found = declared.as_deref().unwrap_or(FLAT_TEXTURE);
+            // A .dds file has a type of its own.
+            let is_unknown =
+                || declared.is_none() && text::strip_suffix_folded(&texture.source_name(), ".dds").is_some();
+            (found != wanted && !is_unknown()).then(|| {
+                Diagnostic::error(format!("slot {number} takes a {wanted} texture, but `{name}` is {found}"))
+                    .with_help("use another texture, or correct its `texType`")
+            })
+        })
+    }
+}
+
+fn unknown_shader(material: &Material, library: &Library) -> Diagnostic {
+    let help = match (material.proxymat(), text::nearest(&material.shader, library.names())) {
+        (Some(_), _) => "set `allowProxyMat:b=yes` on the model to use proxymats".to_owned(),
+        (None, Some(nearest)) => format!("did you mean `{nearest}`?"),
+        (None, None) => {
+            "rename it in `remapShaders{}`; an empty name leaves the faces out without a warning".to_owned()
+        }
+    };
+    Diagnostic::warning(format!("there is no shader `{}`, so its faces are left out", material.shader)).with_help(help)
+}
+
+/// `None` if the shader does not draw this material.
+fn bind(source: &Material, shader: &Shader, bones: Option<u8>) -> Result<Option<(model::Material, Variant)>> {
+    let is_used = |slot: usize| shader.slots[slot] != Slot::Unused;
+    let mut material = model::Material {
+        shader: source.shader.clone(),
+        colours: source.colours(),
+        power: source.power(),
+        textures: std::array::from_fn(|slot| source.textures[slot].clone().filter(|_| is_used(slot))),
+        values: Vec::new(),
+        named_values: Vec::new(),
+        two_sided: source.two_sided,
+        real_two_sided: source.has_back_faces(),
+    };
+    for (position, variable) in shader.variables.iter().enumerate() {
+        let (value, is_set) = value_of(variable, source, bones);
+        if is_set || (variable.name == BONE_COUNT && value != Value::Int(0)) {
+            material.named_values.push((variable.name.clone(), position));
+        }
+        material.values.push(value);
+    }
+    let int = |name: &str| match material.values[shader.variables.iter().position(|each| each.name == name)?] {
+        Value::Int(int) => Some(int),
+        _ => None,
+    };
+    if int(TESSELLATION).is_some_and(|mode| mode != 0) {
+        return Err(Diagnostic::unsupported(format!("tessellated models (`{TESSELLATION}`)")));
+    }
+    let Some(mut variant) = shader.variant(|subject| measure(subject, &material, shader))?.cloned() else {
+        return Ok(None);
+    };
+    ensure!(!variant.channels.is_empty(), "its variant for this material has no vertex channels");
+    if variant.stage == OPAQUE_STAGE && int("atest").is_some_and(|threshold| threshold > 0) {
+        variant.stage = ALPHA_TEST_STAGE;
+    }
+    Ok(Some((material, variant)))
+}
+
+/// A variable's value, and whether the script sets it.
+fn value_of(variable: &Variable, material: &Material, bones: Option<u8>) -> (Value, bool) {
+    match (variable.feed, variable.default, bones) {
+        (Some(Feed::Colour(colour)), ..) => (Value::Colour(material.colours()[colour as usize]), false),
+        (None, Value::Int(_), Some(count)) if variable.name == BONE_COUNT => (Value::Int(count.into()), false),
+        (_, default, _) => match (default, Script(&material.script).value(&variable.name)) {
+            (Value::Int(_), Some(text)) => (Value::Int(script::int(text)), true),
+            (Value::Real(_), Some(text)) => (Value::Real(script::real(text)), true),
+            (Value::Colour(default), Some(text)) => (Value::Colour(script::colour(text).unwrap_or(default)), true),
+            _ => (default, false),
+        },
+    }
+}
+
+/// The number that is compared with a variant's thresholds.
+fn measure(subject: Subject, material: &model::Material, shader: &Shader) -> f32 {
+    match subject {
+        Subject::TwoSided => material.two_sided.into(),
+        Subject::RealTwoSided => material.real_two_sided.into(),
+        Subject::Variable(position) => match (material.values[position], shader.variables[position].feed) {
+            (Value::Int(int), _) => int as f32,
+            (Value::Real(real), _) => real,
+            (Value::Colour([red, green, blue, _]), _) => (red + green + blue) / 3.0,
+            (_, Some(Feed::Slot(slot))) => material.textures.get(slot).is_some_and(Option::is_some).into(),
+            _ => 0.0,
+        },
+    }
+}

@@ -1,0 +1,104 @@
+//! The `rendInst` and `dynModel` classes: one scene for each LOD, turned into the vertices that its shaders ask for.
+
+mod binder;
+mod dyn_model;
+mod lod;
+mod material;
+mod mesh;
+mod parts;
+mod pieces;
+mod rend_inst;
+mod rules;
+mod script;
+mod settings;
+mod shaders;
+mod skin;
+mod tangents;
+mod vertex;
+mod weights;
+
+use std::path::Path;
+
+use self::rules::Rules;
+use self::settings::Settings;
+use super::resource::read_scene;
+use super::{Artifact, Context, Exporter, Form, Reference};
+use crate::blk::{Block, Document, binary};
+use crate::diagnostic::Result;
+use crate::formats::dag::Detail;
+use crate::project::Target;
+
+/// The file, its meshes with normals and tangents, and the buffers.
+const MEMORY_PER_SOURCE_BYTE: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    /// A static prop.
+    RendInst,
+    /// A model whose nodes the game moves.
+    DynModel,
+}
+
+impl Model {
+    fn class(self) -> &'static str {
+        match self {
+            Self::RendInst => "rendInst",
+            Self::DynModel => "dynModel",
+        }
+    }
+
+    fn class_id(self) -> u32 {
+        match self {
+            Self::RendInst => 0x77F8_232F,
+            Self::DynModel => 0xB4B7_D9C4,
+        }
+    }
+}
+
+impl Exporter for Model {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn settings(&self, _name: &str, props: Block, target: &Target) -> Block {
+        settings::for_target(props, target)
+    }
+
+    fn reads_source(&self) -> bool {
+        false
+    }
+
+    fn memory_needed(&self, source: &Path) -> u64 {
+        source.metadata().map_or(0, |file| file.len().saturating_mul(MEMORY_PER_SOURCE_BYTE))
+    }
+
+    fn source_files(&self, context: &Context<'_>) -> Result<Vec<String>> {
+        Ok(Settings::new(context, *self).lods()?.into_iter().map(|lod| lod.file).collect())
+    }
+
+    fn references(&self, context: &Context<'_>) -> Result<Vec<Reference>> {
+        let settings = Settings::new(context, *self);
+        let rules = Rules::new(&settings)?;
+        let mut references: Vec<Reference> = settings.skeleton_reference().into_iter().collect();
+        for lod in settings.lods()? {
+            // A file that is missing is reported as one of the source files.
+            if let Ok(input) = context.read_file(&lod.file) {
+                let scene = read_scene(&input, Detail::Materials)?;
+                references.extend(rules.apply(&scene, &lod, &input.path)?.references);
+            }
+        }
+        Ok(references)
+    }
+
+    fn export(&self, context: &Context<'_>) -> Result<Artifact> {
+        let settings = Settings::new(context, *self);
+        settings.refuse_unsupported()?;
+        let written = match self {
+            Self::RendInst => rend_inst::build(&settings)?.write(&settings.write_options())?,
+            Self::DynModel => dyn_model::build(&settings)?.write(&settings.write_options())?,
+        };
+        let describe = || binary::write(&Document::new(written.description), binary::Form::Fat);
+        let description = settings.has_description_file().then(describe).transpose()?;
+        Ok(Artifact { form: Form::Resource { class_id: self.class_id(), description }, data: written.data })
+    }
+}
