@@ -13,9 +13,9 @@ use super::settings::Settings;
 use super::shaders;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::dag::Mesh;
-use crate::formats::model;
+use crate::formats::model::{self, MAX_STRIDE};
 use crate::formats::shaders::{
-    ALPHA_TEST_STAGE, Feed, Library, OPAQUE_STAGE, Shader, Slot, Subject, Value, Variable, Variant,
+    ALPHA_TEST_STAGE, Channel, Feed, Library, OPAQUE_STAGE, Shader, Slot, Subject, Value, Variable, Variant,
 };
 use crate::text;
 
@@ -31,12 +31,15 @@ pub struct Group {
     pub faces: Vec<usize>,
 }
 
+/// A position in [`Binder::materials`], and the variant that draws that material.
+type Binding = (usize, Variant);
+
 /// Collects the materials of one store.
 pub struct Binder<'a> {
     settings: &'a Settings<'a>,
     library: Option<Arc<Library>>,
     /// What each material gave, with the bone count of its faces on a skin. `None` is not drawn.
-    known: FxHashMap<(Material, Option<u8>), Option<(usize, Variant)>>,
+    known: FxHashMap<(Material, Option<u8>), Option<Binding>>,
     pub materials: Vec<model::Material>,
 }
 
@@ -64,7 +67,7 @@ impl<'a> Binder<'a> {
         Ok(groups.into_values().collect())
     }
 
-    fn bound(&mut self, lod: &Lod, slot: u16, bones: Option<u8>) -> Result<Option<(usize, Variant)>> {
+    fn bound(&mut self, lod: &Lod, slot: u16, bones: Option<u8>) -> Result<Option<Binding>> {
         let (Some(material), Some(library)) = (lod.material(slot), &self.library) else { return Ok(None) };
         let name = &lod.scene.materials[usize::from(slot)].name;
         let located = |diagnostic: Diagnostic| diagnostic.about(format_args!("material `{name}`")).in_file(&lod.path);
@@ -158,7 +161,8 @@ fn bind(source: &Material, shader: &Shader, bones: Option<u8>) -> Result<Option<
     let Some(mut variant) = shader.variant(|subject| measure(subject, &material, shader))?.cloned() else {
         return Ok(None);
     };
-    ensure!(!variant.channels.is_empty(), "its variant for this material has no vertex channels");
+    let stride = Channel::stride(&variant.channels);
+    ensure!((1..=MAX_STRIDE).contains(&stride), "its vertices have {stride} bytes, and must have 1 to {MAX_STRIDE}");
     if variant.stage == OPAQUE_STAGE && int("atest").is_some_and(|threshold| threshold > 0) {
         variant.stage = ALPHA_TEST_STAGE;
     }

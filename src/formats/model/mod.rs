@@ -20,6 +20,8 @@ use crate::bytes::Put;
 
 /// A buffer's flags hold its LOD in four bits.
 pub const MAX_LODS: usize = 16;
+/// A buffer's record holds the size of a vertex in one byte.
+pub const MAX_STRIDE: usize = 255;
 /// So many triangles always fit 16-bit indices.
 pub const MAX_PART_TRIANGLES: usize = u16::MAX as usize / 3;
 

@@ -13,7 +13,6 @@ use crate::formats::shaders::{Channel, Element, Value};
 use crate::text;
 
 const MAX_BUFFERS: usize = 255;
-const MAX_STRIDE: usize = 255;
 const MAX_BUFFER_VERTICES: usize = 1 << 20;
 /// Keeps the size of a buffer's indices, packed or not, within its 28 bits.
 const MAX_BUFFER_INDICES: usize = 1 << 26;
@@ -81,7 +80,7 @@ pub fn put_name(out: &mut Vec<u8>, name: &str) -> usize {
 }
 
 /// Fills in the table reserved at `field`, whose items are about to be appended.
-pub fn start_table(out: &mut Vec<u8>, field: usize, count: usize) {
+pub fn start_table(out: &mut [u8], field: usize, count: usize) {
     let mut table = Vec::new();
     table.put_table(out.len(), count);
     out[field..field + TABLE_SIZE].copy_from_slice(&table);
@@ -125,9 +124,7 @@ impl Store {
     }
 
     fn put_part(&mut self, out: &mut Vec<u8>, part: &Part, lod: usize) -> Result<()> {
-        let stride = Channel::stride(&part.channels);
-        ensure!(stride <= MAX_STRIDE, "a shader asks for vertices of {stride} bytes, and the limit is {MAX_STRIDE}");
-        let vertex_count = part.vertices.len() / stride;
+        let vertex_count = part.vertices.len() / Channel::stride(&part.channels);
         let number = self.buffer_for(part, vertex_count, lod)?;
         let buffer = &mut self.buffers[number];
         if buffer.vertex_count - buffer.base + vertex_count >= INDEX_RANGE {

@@ -92,6 +92,26 @@ fn direct_bones_share_a_table_or_list_what_they_use() {
 }
 
 #[test]
+fn eight_bones_fill_two_channels() {
+    let weights = [6.0, 5.0, 4.0, 3.0, 2.0].map(|weight| [weight; 3]);
+    let bones: Vec<(u16, &[f32])> = (0..).zip(weights.iter().map(|each| &each[..])).collect();
+    let project = |script| {
+        let nodes =
+            (0..5).map(|id| node(&format!("bone{id}")).id(id)).chain([triangle("leg").script(script).skin(&bones)]);
+        let channels = [
+            "ubyte4 tc[0] = extra[0]",
+            "ubyte4 tc[1] = extra[1]",
+            "ubyte4 tc[2] = extra[2]",
+            "ubyte4 tc[3] = extra[3]",
+        ];
+        Project::new("dynModel", ONE_LOD, scene("custom", "", nodes)).with_channels(&channels)
+    };
+    let model = project("setBonePerVertex:i=8").export();
+    assert_eq!(model.lods[0].skins[0].parts[0].corners[0], [0, 1, 2, 3, 77, 63, 51, 39, 4, 4, 4, 4, 26, 0, 0, 0]);
+    project("").fails_saying(&["setBonePerVertex:i=8"]);
+}
+
+#[test]
 fn a_skin_that_does_not_fit_its_scene_is_an_error() {
     let skinned = |bone, weights: &[f32]| project("", [node("hip").id(1), triangle("leg").skin(&[(bone, weights)])]);
     skinned(9, &[1.0; 3]).fails_saying(&["thing.lod00.dag", "node `leg`", "id 9"]);

@@ -68,6 +68,14 @@ fn a_dump_that_is_damaged_or_of_another_version_is_refused() {
 }
 
 #[test]
+fn a_vertex_must_fit_the_stride() {
+    let channels: Vec<String> = (0..16).map(|index| format!("float4 tc[{index}] = pos")).collect();
+    let channels: Vec<&str> = channels.iter().map(String::as_str).collect();
+    Project::prop(ONE_LOD, "custom", "").with_channels(&channels).fails_saying(&["`custom`", "256 bytes"]);
+    Project::prop(ONE_LOD, "custom", "").with_channels(&[]).fails_saying(&["`custom`", "0 bytes"]);
+}
+
+#[test]
 fn a_mistake_in_a_description_is_located() {
     for (line, reason) in [
         ("variant{ channel:t=\"float5 pos = pos\"; }", "unknown type `float5`"),
