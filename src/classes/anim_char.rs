@@ -63,10 +63,13 @@ impl Exporter for CharacterExporter {
                 Some(_) => height_of(context, skeleton::CLASS, root)? - height_of(context, BASE_SKELETON, root)?,
                 None => number("root_py_ofs", 0.0),
             });
-            bytes.put_f32s(&["root_px_scale", "root_py_scale", "root_pz_scale", "root_s_scale"].map(|key| number(key, 1.0)));
+            bytes.put_f32s(
+                &["root_px_scale", "root_py_scale", "root_pz_scale", "root_s_scale"].map(|key| number(key, 1.0)),
+            );
             bytes.put_str(root);
         }
-        let (mut centre, mut radius) = (settings.str("center").unwrap_or_default().to_owned(), number("bsphere_rad", 0.0));
+        let (mut centre, mut radius) =
+            (settings.str("center").unwrap_or_default().to_owned(), number("bsphere_rad", 0.0));
         if settings.bool("autoCenterNode").unwrap_or(centre.is_empty() || radius < LEAST_RADIUS) {
             (centre, radius) = find_centre(context)?;
         }
@@ -108,7 +111,9 @@ fn drawn_meshes(model: &Context<'_>) -> Result<Vec<Vec<Vec3>>> {
         let file = lod.str("fname").map_or_else(|| format!("{prefix}.lod{number:02}.dag"), String::from);
         let scene = read_scene(&model.read_file(&file).map_err(|error| error.at(lod.at))?, Detail::Everything)?;
         for node in scene.nodes.iter().filter(|node| node.flags & Node::RENDERABLE != 0 && !node.materials.is_empty()) {
-            meshes.extend(node.mesh().map(|mesh| mesh.positions.iter().map(|&at| node.world.transform_point3(at)).collect()));
+            meshes.extend(
+                node.mesh().map(|mesh| mesh.positions.iter().map(|&at| node.world.transform_point3(at)).collect()),
+            );
         }
     }
     Ok(meshes)

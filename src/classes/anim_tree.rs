@@ -83,7 +83,9 @@ fn animations(tree: &Block) -> Result<IndexMap<String, Reference>> {
     let mut animations = IndexMap::new();
     for leaf in tree.blocks_named(LEAF) {
         let name = animation_of(leaf)?;
-        animations.entry(name.to_ascii_lowercase()).or_insert_with(|| Reference::required(name, a2d::CLASS, leaf.location_of("a2d")));
+        animations
+            .entry(name.to_ascii_lowercase())
+            .or_insert_with(|| Reference::required(name, a2d::CLASS, leaf.location_of("a2d")));
     }
     Ok(animations)
 }
@@ -92,7 +94,8 @@ fn check_plain(param: &Param) -> Result<()> {
     if matches!(param.name.as_str(), "name" | "node") && param.value.as_str().is_some() {
         return Ok(());
     }
-    Err(Diagnostic::error(format!("a node mask has `{}`, but the tree has no `skeleton:t` to look in", param.name)).at(param.at))
+    Err(Diagnostic::error(format!("a node mask has `{}`, but the tree has no `skeleton:t` to look in", param.name))
+        .at(param.at))
 }
 
 /// The mask as its name and a sorted list of nodes.
@@ -102,7 +105,9 @@ fn spelled_out(context: &Context<'_>, mask: &Block, skeleton: &Skeleton) -> Resu
     for (name, at) in texts("node") {
         match skeleton.find(name) {
             Some(_) => nodes.push(name),
-            None => context.warn(Diagnostic::warning(format!("the skeleton has no node `{name}`, so the mask leaves it out")).at(at)),
+            None => context.warn(
+                Diagnostic::warning(format!("the skeleton has no node `{name}`, so the mask leaves it out")).at(at),
+            ),
         }
     }
     for (pattern, at) in texts("nodesRE") {
@@ -115,7 +120,12 @@ fn spelled_out(context: &Context<'_>, mask: &Block, skeleton: &Skeleton) -> Resu
         nodes.extend(subtree(skeleton, top, &FxHashSet::default(), at)?);
     }
     for block in mask.blocks_named("nodesRange") {
-        nodes.extend(subtree(skeleton, block.str("from").unwrap_or_default(), &block.strings("to").collect(), block.at)?);
+        nodes.extend(subtree(
+            skeleton,
+            block.str("from").unwrap_or_default(),
+            &block.strings("to").collect(),
+            block.at,
+        )?);
     }
     let mut plain = Block::named(MASK);
     plain.push("name", mask.str("name").unwrap_or_default());
@@ -124,7 +134,12 @@ fn spelled_out(context: &Context<'_>, mask: &Block, skeleton: &Skeleton) -> Resu
     Ok(plain)
 }
 
-fn matches<'a>(skeleton: &'a Skeleton, included: &str, excluded: Option<&str>, at: Option<Location>) -> Result<Vec<&'a str>> {
+fn matches<'a>(
+    skeleton: &'a Skeleton,
+    included: &str,
+    excluded: Option<&str>,
+    at: Option<Location>,
+) -> Result<Vec<&'a str>> {
     let included = Pattern::new(included, Case::Ignore, at)?;
     let excluded = excluded.map(|pattern| Pattern::new(pattern, Case::Ignore, at)).transpose()?;
     let mut names = Vec::new();
@@ -138,13 +153,20 @@ fn matches<'a>(skeleton: &'a Skeleton, included: &str, excluded: Option<&str>, a
 }
 
 /// `top` and all below it, short of the `ends`. An empty name means the root, which is never listed.
-fn subtree<'a>(skeleton: &'a Skeleton, top: &str, ends: &FxHashSet<&str>, at: Option<Location>) -> Result<Vec<&'a str>> {
+fn subtree<'a>(
+    skeleton: &'a Skeleton,
+    top: &str,
+    ends: &FxHashSet<&str>,
+    at: Option<Location>,
+) -> Result<Vec<&'a str>> {
     let start = if top.is_empty() { skeleton.nodes.first() } else { skeleton.find(top) };
-    let start = start.ok_or_else(|| Diagnostic::error(format!("a node mask starts at `{top}`, which the skeleton lacks")).at(at))?;
+    let start = start
+        .ok_or_else(|| Diagnostic::error(format!("a node mask starts at `{top}`, which the skeleton lacks")).at(at))?;
     let (mut pending, mut names) = (vec![start], Vec::new());
     while let Some(node) = pending.pop() {
         names.extend(node.parent.map(|_| node.name.as_str()));
-        pending.extend(skeleton.nodes[node.children.clone()].iter().filter(|child| !ends.contains(child.name.as_str())));
+        pending
+            .extend(skeleton.nodes[node.children.clone()].iter().filter(|child| !ends.contains(child.name.as_str())));
     }
     Ok(names)
 }

@@ -27,7 +27,11 @@ impl Exporter for ImpostorDataExporter {
         for impostor in read_impostors(context)? {
             let missing = || Diagnostic::error(format!("`{}{{}}` has no `content{{}}`", impostor.name)).at(impostor.at);
             let params = &impostor.block("content").ok_or_else(missing)?.params;
-            impostors.entry(impostor.name.clone()).or_insert_with(|| Block::named(impostor.name.clone())).params.extend_from_slice(params);
+            impostors
+                .entry(impostor.name.clone())
+                .or_insert_with(|| Block::named(impostor.name.clone()))
+                .params
+                .extend_from_slice(params);
         }
         let (mut frozen, mut bytes) = (Vec::new(), Vec::new());
         frozen_blk::put(&mut frozen, &Block { blocks: impostors.into_values().collect(), ..Block::default() })?;
@@ -45,7 +49,11 @@ fn read_impostors(context: &Context<'_>) -> Result<Vec<Block>> {
         return Ok(own.blocks.clone());
     }
     // No record would be kept of an included file, so a change to it would go unnoticed.
-    let is_include = |line: &[u8]| line.trim_ascii_start().strip_prefix(b"include").is_some_and(|rest| matches!(rest, [b' ' | b'\t' | b'"' | b'\'', ..]));
+    let is_include = |line: &[u8]| {
+        line.trim_ascii_start()
+            .strip_prefix(b"include")
+            .is_some_and(|rest| matches!(rest, [b' ' | b'\t' | b'"' | b'\'', ..]))
+    };
     if source.bytes.split(|byte| b"\n;{}".contains(byte)).any(is_include) {
         return Err(Diagnostic::unsupported("impostor data with `include` in a source file")
             .in_file(&source.path)

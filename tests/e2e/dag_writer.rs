@@ -23,6 +23,7 @@ pub struct Material<'a> {
 }
 
 const RENDERABLE: u16 = 1;
+const RECEIVES_SHADOWS: u16 = 4;
 const NONE: u16 = u16::MAX;
 const IDENTITY: [[f32; 3]; 4] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]];
 
@@ -59,6 +60,10 @@ impl Node {
     /// What skins call it.
     pub fn id(self, id: u16) -> Self {
         Self { id, ..self }
+    }
+
+    pub fn receiving_shadows(self) -> Self {
+        Self { flags: self.flags | RECEIVES_SHADOWS, ..self }
     }
 
     pub fn hidden(self) -> Self {

@@ -27,9 +27,11 @@ pub fn choose(context: &Context<'_>, source: &[Label], times: &[i64]) -> Result<
         }
     }
     let [first, last] = [times.iter().min(), times.iter().max()].map(|time| time.copied().unwrap_or(0));
-    let only_in_range = settings.bool(ONLY_IN_RANGE).or_else(|| class_switch(context, CLASS, ONLY_IN_RANGE)).unwrap_or(true);
+    let only_in_range =
+        settings.bool(ONLY_IN_RANGE).or_else(|| class_switch(context, CLASS, ONLY_IN_RANGE)).unwrap_or(true);
     let source = if settings.bool("removeKeys") == Some(true) { &[] } else { source };
-    let kept: IndexSet<&Label> = source.iter().filter(|label| !only_in_range || (first..=last).contains(&label.time)).collect();
+    let kept: IndexSet<&Label> =
+        source.iter().filter(|label| !only_in_range || (first..=last).contains(&label.time)).collect();
 
     let mut names: FxHashSet<&str> = kept.iter().map(|label| label.name.as_str()).collect();
     let defaults = settings.child("defaultKeys").params.iter().filter_map(|param| {

@@ -7,7 +7,7 @@ mod sample;
 use rustc_hash::FxHashSet;
 
 use super::resource::{Packing, class_switch};
-use super::{Artifact, Context, Exporter, skeleton};
+use super::{Artifact, Context, Exporter, Reference, skeleton};
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::a2d::{Animation, Channel, Kind, built};
@@ -19,8 +19,14 @@ const PACKING: Packing = Packing { class: CLASS, level: 19, least_size: 513 };
 const NUMBERS: [&str; 4] = ["posPrecision", "velPrecision", "shellDistance", "sampleRate"];
 const OBSOLETE_KEYS: [&str; 5] = ["opt", "posEps", "rotEps", "sclEps", "rotResampleFreq"];
 /// If there is a block for the platform, these are read only there.
-const PLATFORM_KEYS: [&str; 6] =
-    ["applyNodeMask", "stripChannelsForCharDep", "stripChannelsFromNodes", "makeAdditive", "additiveRefPose", "additiveKeys"];
+const PLATFORM_KEYS: [&str; 6] = [
+    "applyNodeMask",
+    "stripChannelsForCharDep",
+    "stripChannelsFromNodes",
+    "makeAdditive",
+    "additiveRefPose",
+    "additiveKeys",
+];
 
 pub struct AnimationExporter;
 
@@ -42,6 +48,10 @@ impl Exporter for AnimationExporter {
 
     fn depends_on_name(&self) -> bool {
         false
+    }
+
+    fn references(&self, context: &Context<'_>) -> Result<Vec<Reference>> {
+        Ok(skeleton::animation_references(context.settings()))
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
@@ -107,7 +117,10 @@ fn complain(context: &Context<'_>, channels: &[Channel]) -> Result<()> {
         Ok(())
     };
     for param in OBSOLETE_KEYS.iter().filter_map(|key| context.settings().param(key)) {
-        report("errorOnOldParams", Diagnostic::error(format!("`{}` is obsolete and has no effect", param.name)).at(param.at))?;
+        report(
+            "errorOnOldParams",
+            Diagnostic::error(format!("`{}` is obsolete and has no effect", param.name)).at(param.at),
+        )?;
     }
     for channel in channels {
         let mut seen = FxHashSet::default();
@@ -118,7 +131,9 @@ fn complain(context: &Context<'_>, channels: &[Channel]) -> Result<()> {
     }
     let has = |kind: Kind| channels.iter().any(|channel| channel.kind == kind);
     if !has(Kind::Rotation) && (has(Kind::Position) || has(Kind::Scale)) {
-        context.warn(Diagnostic::warning("the game refuses positions and scales with no rotations").at(context.location()));
+        context.warn(
+            Diagnostic::warning("the game refuses positions and scales with no rotations").at(context.location()),
+        );
     }
     Ok(())
 }

@@ -8,7 +8,9 @@ use crate::blk::Block;
 use crate::classes::geometry::{axis_lengths, orthonormal};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::a2d::clip::{self, Part, Timing};
-use crate::formats::a2d::{Animation, Channel, Curve, Kind, STEPS_PER_FRAME, TICKS_PER_FRAME, TICKS_PER_SECOND, Track, built};
+use crate::formats::a2d::{
+    Animation, Channel, Curve, Kind, STEPS_PER_FRAME, TICKS_PER_FRAME, TICKS_PER_SECOND, Track, built,
+};
 
 /// A minute.
 const LONGEST_STEP: i64 = 288_000;
@@ -33,8 +35,14 @@ pub struct Sampler {
 
 impl Sampler {
     /// Cuts constant tracks to their first key, since the length depends on that.
-    pub fn new(settings: &Block, animation: &mut Animation, changes_of_parent: FxHashMap<String, Affine3>) -> Result<Self> {
-        let number = |key: &str, default: f32| settings.real(key).map_or(default, |value| if value > 0.0 { value } else { LEAST_PRECISION });
+    pub fn new(
+        settings: &Block,
+        animation: &mut Animation,
+        changes_of_parent: FxHashMap<String, Affine3>,
+    ) -> Result<Self> {
+        let number = |key: &str, default: f32| {
+            settings.real(key).map_or(default, |value| if value > 0.0 { value } else { LEAST_PRECISION })
+        };
         let gaps = animation.times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0);
         let step = match settings.real("sampleRate").filter(|&rate| rate > 0.0) {
             Some(rate) => i64::from((TICKS_PER_SECOND / rate).round() as i32).max(1),
@@ -48,9 +56,14 @@ impl Sampler {
             shell_distance: number("shellDistance", 0.15),
             changes_of_parent,
         };
-        let mut curves: Vec<&mut Curve> =
-            animation.channels.iter_mut().flat_map(|channel| &mut channel.tracks).map(|track| &mut track.curve).collect();
-        let samples = |curves: &[&mut Curve]| (curves.iter().map(|curve| end_of(curve)).max().unwrap_or(0) + step / 2) / step + 1;
+        let mut curves: Vec<&mut Curve> = animation
+            .channels
+            .iter_mut()
+            .flat_map(|channel| &mut channel.tracks)
+            .map(|track| &mut track.curve)
+            .collect();
+        let samples =
+            |curves: &[&mut Curve]| (curves.iter().map(|curve| end_of(curve)).max().unwrap_or(0) + step / 2) / step + 1;
         let total = samples(&curves) * curves.len() as i64;
         if total > MAX_SAMPLES {
             return Err(Diagnostic::error(format!("its tracks need {total} samples, and the limit is {MAX_SAMPLES}"))
@@ -71,7 +84,8 @@ impl Sampler {
 
     /// The clips, with the one of transforms first, and what each channel finds in them.
     pub fn clips<'a>(&self, channels: &'a [Channel]) -> (Vec<Vec<u8>>, Vec<built::Channel<'a>>) {
-        let rotations = channels.iter().find(|channel| channel.kind == Kind::Rotation).map(|channel| &channel.tracks[..]);
+        let rotations =
+            channels.iter().find(|channel| channel.kind == Kind::Rotation).map(|channel| &channel.tracks[..]);
         let (mut clips, mut built) = (Vec::from_iter(rotations.map(|_| Vec::new())), Vec::new());
         // The rotation, position and scale of each node in the clip of transforms.
         let mut nodes: Vec<[Option<&Track>; 3]> = vec![[None; 3]; rotations.map_or(0, <[Track]>::len)];
@@ -88,10 +102,15 @@ impl Sampler {
                 clips.push(clip::of_vectors(&parts, self.timing));
             }
             let clip = rotations.zip(part).map_or(clips.len() - 1, |_| 0);
-            built.push(built::Channel { kind: channel.kind, clip, nodes: channel.tracks.iter().zip(numbers).collect() });
+            built.push(built::Channel {
+                kind: channel.kind,
+                clip,
+                nodes: channel.tracks.iter().zip(numbers).collect(),
+            });
         }
         if rotations.is_some() {
-            let transform = |node: &[Option<&Track>; 3]| node.map(|track| track.map_or(Part::Neutral, |track| self.part(track)));
+            let transform =
+                |node: &[Option<&Track>; 3]| node.map(|track| track.map_or(Part::Neutral, |track| self.part(track)));
             clips[0] = clip::of_transforms(&nodes.par_iter().map(transform).collect::<Vec<_>>(), self.timing);
         }
         (clips, built)
@@ -139,7 +158,8 @@ fn end_of(curve: &Curve) -> i64 {
 
 /// For each rotation that has one, its index and that of its node among `tracks`. The same index is tried first.
 fn partners(rotations: &[Track], tracks: &[Track]) -> Vec<(usize, usize)> {
-    let by_node: FxHashMap<&str, usize> = tracks.iter().enumerate().rev().map(|(index, track)| (track.node.as_str(), index)).collect();
+    let by_node: FxHashMap<&str, usize> =
+        tracks.iter().enumerate().rev().map(|(index, track)| (track.node.as_str(), index)).collect();
     let partner = |(number, rotation): (usize, &Track)| {
         let alongside = tracks.get(number).filter(|track| track.node == rotation.node).map(|_| number);
         Some((number, alongside.or_else(|| by_node.get(rotation.node.as_str()).copied())?))
@@ -150,7 +170,9 @@ fn partners(rotations: &[Track], tracks: &[Track]) -> Vec<(usize, usize)> {
 /// A value as seen from another parent.
 fn moved(kind: Kind, value: Vec4, change: &Affine3) -> Vec4 {
     match kind {
-        Kind::Rotation => Quat::from_mat3(&orthonormal(&(change.matrix3 * Mat3::from_quat(Quat::from_vec4(value))))).into(),
+        Kind::Rotation => {
+            Quat::from_mat3(&orthonormal(&(change.matrix3 * Mat3::from_quat(Quat::from_vec4(value))))).into()
+        }
         Kind::Position => change.transform_point3(value.truncate()).extend(0.0),
         Kind::Scale => (axis_lengths(&change.matrix3) * value.truncate().abs()).extend(0.0),
         Kind::LinearVelocity | Kind::AngularVelocity => change.transform_vector3(value.truncate()).extend(0.0),

@@ -63,7 +63,8 @@ pub struct Lists<'a> {
 impl<'a> Lists<'a> {
     pub fn new(settings: &'a Block) -> Self {
         Self {
-            by_bit: (!settings.blocks.is_empty()).then(|| LISTED.map(|(_, _, list, _)| List::new(settings.child(list)))),
+            by_bit: (!settings.blocks.is_empty())
+                .then(|| LISTED.map(|(_, _, list, _)| List::new(settings.child(list)))),
             in_contact: List::new(settings.child("excludePartsInContactWithExcludedPart")),
         }
     }

@@ -150,7 +150,8 @@ impl Cleaner {
                     return has_three_corners(*face);
                 }
                 let length = |edge: usize| corners[edge].distance_squared(corners[(edge + 1) % 3]);
-                let from = (1..3).fold(0, |shortest, edge| if length(edge) < length(shortest) { edge } else { shortest });
+                let from =
+                    (1..3).fold(0, |shortest, edge| if length(edge) < length(shortest) { edge } else { shortest });
                 let to = (from + 1) % 3;
                 let (middle, kept) = (corners[from].midpoint(corners[to]), face[from].min(face[to]));
                 mesh.vertices[kept as usize] = grid.map_or(middle, |grid| grid.point(grid.cell(middle)));
@@ -234,6 +235,9 @@ pub fn has_vanishing_face(mesh: &Mesh) -> bool {
     let scale = PHYSICS_GRID_STEPS / bounds.size().as_dvec3().max(DVec3::splat(f32::MIN_POSITIVE.into()));
     mesh.faces.iter().map(|&face| mesh.corners(face)).any(|[a, b, c]| {
         let [first, second, third] = [a, b, c].map(|corner| ((corner - bounds.min).as_dvec3() * scale).round());
-        (b - a).cross(c - a).length_squared() <= PHYSICS_AREA_MEASURE || first == second || second == third || first == third
+        (b - a).cross(c - a).length_squared() <= PHYSICS_AREA_MEASURE
+            || first == second
+            || second == third
+            || first == third
     })
 }

@@ -97,7 +97,8 @@ pub fn area(polygon: &[DVec3]) -> f64 {
 pub fn solid(polygons: &[Vec<DVec3>]) -> Result<Mesh> {
     /// Corners closer than this part of the solid's size are one.
     const SAME_CORNER: f32 = 5e-5;
-    let mut corners = Mesh { vertices: polygons.iter().flatten().map(|point| point.as_vec3()).collect(), faces: Vec::new() };
+    let mut corners =
+        Mesh { vertices: polygons.iter().flatten().map(|point| point.as_vec3()).collect(), faces: Vec::new() };
     let distance = corners.bounds().size().length() * SAME_CORNER;
     weld(&mut corners, distance);
     hull(corners.vertices)

@@ -28,7 +28,8 @@ pub fn apply(block: &Block, node: &mut Node) -> Result<()> {
         let areas: Vec<f64> = polygons.iter().map(|polygon| convex::area(polygon)).collect();
         let least = areas.iter().copied().fold(0.0, f64::max) * f64::from(percentage) / 100.0;
         planes = planes.into_iter().zip(areas).filter(|&(_, area)| area >= least).map(|(plane, _)| plane).collect();
-        polygons = convex::polygons(&planes, node.mesh.bounds()).map_err(|error| error.with_help("lower `cutOffThreshold`"))?;
+        polygons = convex::polygons(&planes, node.mesh.bounds())
+            .map_err(|error| error.with_help("lower `cutOffThreshold`"))?;
     }
     (node.shape, node.mesh, node.planes) = (Shape::Convex, convex::solid(&polygons)?, planes);
     Ok(())

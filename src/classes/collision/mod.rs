@@ -28,7 +28,8 @@ use crate::project::Target;
 pub const CLASS: &str = "collision";
 const CLASS_ID: u32 = 0xACE5_0000;
 const PACKING: Packing = Packing { class: CLASS, level: 19, least_size: 512 };
-const DAMAGE_SUFFIX: &str = "_dm";
+/// Marks a node of a damage model.
+pub const DAMAGE_SUFFIX: &str = "_dm";
 const SKELETON_KEY: &str = "ref_skeleton";
 const MEMORY_PER_SOURCE_BYTE: u64 = 6;
 
@@ -117,7 +118,8 @@ fn build(context: &Context<'_>, source: Vec<SourceNode>) -> Result<Collision> {
         node.script.as_ref().is_none_or(|script| script.bool("collidable").or(by_default).unwrap_or(true))
     };
     let lists = behaviour::Lists::new(settings);
-    let mut nodes: Vec<Node> = source.into_iter().filter(is_kept).map(|node| Node::new(node, settings, &lists)).collect();
+    let mut nodes: Vec<Node> =
+        source.into_iter().filter(is_kept).map(|node| Node::new(node, settings, &lists)).collect();
     let has_scripted_convex = nodes.iter().any(|node| node.shape == Shape::Convex);
     let switches = [
         (flag::COLLAPSE_CONVEXES, is_on("collapseConvexes")),
@@ -144,6 +146,6 @@ fn build(context: &Context<'_>, source: Vec<SourceNode>) -> Result<Collision> {
     Ok(Collision { flags, sphere, has_scripted_convex, nodes })
 }
 
-fn without_damage_suffix(name: &str) -> &str {
+pub fn without_damage_suffix(name: &str) -> &str {
     name.strip_suffix(DAMAGE_SUFFIX).unwrap_or(name)
 }

@@ -66,7 +66,9 @@ fn from_block(block: &Block) -> Result<SourceNode> {
     for param in block.child("mesh").params_named("face") {
         let (Value::IntPoint3(corners), count) = (&param.value, mesh.vertices.len()) else { continue };
         if let Some(corner) = corners.iter().find(|&&corner| !usize::try_from(corner).is_ok_and(|at| at < count)) {
-            return Err(Diagnostic::error(format!("a face uses vertex {corner}, but there are only {count}")).at(param.at));
+            return Err(
+                Diagnostic::error(format!("a face uses vertex {corner}, but there are only {count}")).at(param.at)
+            );
         }
         mesh.faces.push(corners.map(|corner| corner as u32));
     }
@@ -78,7 +80,8 @@ impl SourceNode {
     fn checked(self) -> Result<Self> {
         let is_sound = |point: Vec3| point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
         ensure!(
-            self.world.is_finite() && self.mesh.placed(&self.world).chain(self.mesh.vertices.iter().copied()).all(is_sound),
+            self.world.is_finite()
+                && self.mesh.placed(&self.world).chain(self.mesh.vertices.iter().copied()).all(is_sound),
             "node `{}` has a coordinate that is not a number or lies beyond {MAX_COORDINATE:e}",
             self.name
         );

@@ -66,7 +66,8 @@ pub fn cooked(context: &Context<'_>, collision: &Collision) -> Result<Vec<u8>> {
     let nodes = &collision.nodes;
     check_limits(nodes)?;
     let bounds = Bounds::of(cook::extreme_points(nodes));
-    let sphere = if bounds.is_empty() { collision.sphere } else { Sphere::about(bounds.centre(), cook::extreme_points(nodes)) };
+    let sphere =
+        if bounds.is_empty() { collision.sphere } else { Sphere::about(bounds.centre(), cook::extreme_points(nodes)) };
     let mut data = Vec::new();
     for wide in [bounds.min.extend(0.0), bounds.max.extend(0.0), sphere.centre.extend(sphere.squared_radius())] {
         data.put_f32s(&wide.to_array());

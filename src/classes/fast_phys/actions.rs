@@ -55,7 +55,9 @@ pub fn of_object(objects: &Objects<'_>, action: &Block) -> Result<Option<Vec<u8>
     };
     match name {
         "initPt" => Ok(Some(place(Code::InitPoint, point()?))),
-        "linkPt" => point().map(|point| (point.is_pinned() && point.node.is_some()).then(|| place(Code::LinkPoint, point))),
+        "linkPt" => {
+            point().map(|point| (point.is_pinned() && point.node.is_some()).then(|| place(Code::LinkPoint, point)))
+        }
         "boneConstr" => of_bone(constraint),
         "boneCtrl" => of_bone(control),
         "boneAngSpr" => of_bone(spring),
@@ -107,7 +109,8 @@ fn control(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
 fn spring(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
     let block = bone.block.child("angSprAction");
     let stiffness = block.real("springK").filter(|&stiffness| stiffness > 0.0 && !ends[1].is_pinned())?;
-    let (mut bytes, axis) = (start(Code::AngularSpring, &ends.map(|end| end.number)), vector(block, "localAxis", Vec3::X));
+    let (mut bytes, axis) =
+        (start(Code::AngularSpring, &ends.map(|end| end.number)), vector(block, "localAxis", Vec3::X));
     bytes.put_vector(axis);
     bytes.put_vector(bone.node.local.transform_vector3(axis).normalize_or_zero());
     bytes.put_str(&bone.node.name);
@@ -120,7 +123,8 @@ fn clip(objects: &Objects<'_>, clipper: &Clipper<'_>) -> Option<Vec<u8>> {
     let (place, radius) = (matrix_from_columns(block, "tm"), block.real("radius").unwrap_or(0.05));
     let segment = radius * block.real("lineSegLen").unwrap_or(50.0) / WHOLE;
     let points: Vec<_> = block.child("points").strings("point").filter_map(|name| objects.point(name)).collect();
-    let lines: Vec<_> = block.child("lines").strings("line").filter_map(|name| objects.ends(objects.bone(name)?)).collect();
+    let lines: Vec<_> =
+        block.child("lines").strings("line").filter_map(|name| objects.ends(objects.bone(name)?)).collect();
 
     let mut bytes = start(if clipper.is_cylinder { Code::ClipByCylinder } else { Code::ClipBySphere }, &[]);
     put_node(&mut bytes, clipper.node);
@@ -134,7 +138,8 @@ fn clip(objects: &Objects<'_>, clipper: &Clipper<'_>) -> Option<Vec<u8>> {
     points.iter().for_each(|point| bytes.put_u32(point.number));
     bytes.put_u32(lines.len() as u32);
     for [first, second] in &lines {
-        let segments = if segment > 0.0 { (first.position().distance(second.position()) / segment).ceil() as i32 } else { 0 };
+        let segments =
+            if segment > 0.0 { (first.position().distance(second.position()) / segment).ceil() as i32 } else { 0 };
         bytes.put_u32(first.number);
         bytes.put_u32(second.number);
         bytes.put_i32(segments.max(LEAST_SEGMENTS));

@@ -39,7 +39,10 @@ impl Exporter for FastPhysicsExporter {
         let mut data = b"fph3".to_vec();
         data.put_u32(objects.points.len() as u32);
         for point in &objects.points {
-            data.put_f32s(&[("gravity", 9.8), ("damping", 5.0), ("windK", 1.0)].map(|(key, default)| point.block.real(key).unwrap_or(default)));
+            data.put_f32s(
+                &[("gravity", 9.8), ("damping", 5.0), ("windK", 1.0)]
+                    .map(|(key, default)| point.block.real(key).unwrap_or(default)),
+            );
         }
         for key in ["initAction", "updateAction"] {
             let mut list = Vec::new();

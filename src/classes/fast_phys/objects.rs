@@ -78,10 +78,13 @@ impl<'a> Objects<'a> {
             nodes.get(&name.to_ascii_lowercase()).copied()
         };
         for block in context.settings().blocks_named("obj") {
-            let in_object = |error: Diagnostic| error.about(format_args!("object `{}`", block.str("name").unwrap_or_default())).at(block.at);
+            let in_object = |error: Diagnostic| {
+                error.about(format_args!("object `{}`", block.str("name").unwrap_or_default())).at(block.at)
+            };
             match block.str("class").unwrap_or_default() {
                 "point" => {
-                    let (group, local) = (block.int("groupId").unwrap_or(MOVING_GROUP), vector(block, "localPos", Vec3::ZERO));
+                    let (group, local) =
+                        (block.int("groupId").unwrap_or(MOVING_GROUP), vector(block, "localPos", Vec3::ZERO));
                     objects.points.push(Point { block, number: 0, group, node: node_of(block), local });
                 }
                 "bone" => {
@@ -90,10 +93,17 @@ impl<'a> Objects<'a> {
                 }
                 "clipper" => {
                     let types = [("spherical", false), ("cylindrical", true)];
-                    let is_cylinder = keyword("type", block.str("type").unwrap_or_default(), &types).map_err(in_object)?;
-                    objects.clippers.entry(folded_name(block)).or_insert(Clipper { block, is_cylinder, node: node_of(block) });
+                    let is_cylinder =
+                        keyword("type", block.str("type").unwrap_or_default(), &types).map_err(in_object)?;
+                    objects.clippers.entry(folded_name(block)).or_insert(Clipper {
+                        block,
+                        is_cylinder,
+                        node: node_of(block),
+                    });
                 }
-                class => context.warn(in_object(Diagnostic::warning(format!("its class `{class}` is not known, so it is left out")))),
+                class => context.warn(in_object(Diagnostic::warning(format!(
+                    "its class `{class}` is not known, so it is left out"
+                )))),
             }
         }
         objects.points.sort_by_key(|point| point.group);
@@ -125,7 +135,8 @@ impl<'a> Objects<'a> {
 
 impl<'a> Bone<'a> {
     fn read(block: &'a Block, node: Option<&'a Node>) -> Result<Self> {
-        let types = [("directional", Constraint::Directional), ("hinge", Constraint::Hinge), ("lenconstr", Constraint::Length)];
+        let types =
+            [("directional", Constraint::Directional), ("hinge", Constraint::Hinge), ("lenconstr", Constraint::Length)];
         let constraint = keyword("type", block.child("constrAction").str("type").unwrap_or_default(), &types)
             .map_err(|error| error.about("`constrAction{}`"))?;
         let name = required_text(block.child("ctrlAction"), "node").map_err(|error| error.about("`ctrlAction{}`"))?;

@@ -2,15 +2,19 @@
 
 mod rules;
 
+use std::path::Path;
+
 use sha1::{Digest, Sha1};
 
 use self::rules::Rules;
+use super::resource::required_asset;
 use super::{Artifact, Context, Exporter, Reference, collision};
 use crate::blk::Value;
 use crate::bytes::Put;
 use crate::diagnostic::{Result, ensure};
 use crate::formats::resource::{Codec, PutResource};
 use crate::formats::{density_map, frozen_blk, packing};
+use crate::files;
 use crate::pixels::decode;
 
 const CLASS_ID: u32 = 0x03FB_59C4;
@@ -34,6 +38,14 @@ impl Exporter for LandExporter {
         false
     }
 
+    fn source_files(&self, context: &Context<'_>) -> Result<Vec<String>> {
+        let file = |mask: &Context<'_>| {
+            let [own, theirs] = [context, mask].map(|asset| files::clean(Path::new(asset.folder())));
+            files::relative_text(&files::join(&theirs, &mask.source_name()), &own)
+        };
+        Ok(Rules::clean(context)?.maps.values().map(file).collect())
+    }
+
     fn references(&self, context: &Context<'_>) -> Result<Vec<Reference>> {
         let rules = Rules::clean(context)?;
         let with_collision = |model: Reference| {
@@ -47,6 +59,9 @@ impl Exporter for LandExporter {
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
         let rules = Rules::clean(context)?;
+        for input in &rules.inputs {
+            required_asset(context, input.name.as_deref().unwrap_or_default(), input.class, input.at)?;
+        }
         let mut content = Vec::new();
         frozen_blk::put(&mut content, &rules.block)?;
         content.put_u32(rules.maps.len() as u32);

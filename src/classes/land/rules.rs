@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::blk::Block;
-use crate::classes::resource::{asset_name_in, required_asset, required_text};
+use crate::classes::resource::{asset_name_in, required_text};
 use crate::classes::{Context, Reference};
 use crate::diagnostic::{Diagnostic, Location, Result, ensure};
 use crate::{files, text};
@@ -33,7 +33,8 @@ pub struct Rules<'a> {
 impl<'a> Rules<'a> {
     pub fn clean(context: &Context<'a>) -> Result<Self> {
         let settings = context.settings();
-        let mut rules = Self { block: Block::default(), models: IndexMap::new(), maps: IndexMap::new(), inputs: Vec::new() };
+        let mut rules =
+            Self { block: Block::default(), models: IndexMap::new(), maps: IndexMap::new(), inputs: Vec::new() };
         let mut blocks = settings.blocks.clone();
         blocks.retain(|block| [DETAIL, TILED, PLANTED].contains(&block.name.as_str()));
         split_maps(&mut blocks)?;
@@ -43,8 +44,8 @@ impl<'a> Rules<'a> {
         }
         for block in &mut blocks {
             match block.name.as_str() {
-                PLANTED => rules.resolve_map(context, block)?,
-                DETAIL => rules.resolve_textures(context, block)?,
+                PLANTED => rules.resolve_map(context, block),
+                DETAIL => rules.resolve_textures(context, block),
                 _ => {}
             }
         }
@@ -54,7 +55,10 @@ impl<'a> Rules<'a> {
         let kept = ["placeAboveHt", "secondaryLayer", "layerIdx"];
         root.params.extend(settings.params.iter().filter(|param| kept.contains(&param.name.as_str())).cloned());
         root.push("landBBoxLim0", settings.point2("landBBoxLim0").unwrap_or_default());
-        root.push("landBBoxLim1", settings.point2("landBBoxLim1").or(settings.child(DETAIL).point2("size")).unwrap_or_default());
+        root.push(
+            "landBBoxLim1",
+            settings.point2("landBBoxLim1").or(settings.child(DETAIL).point2("size")).unwrap_or_default(),
+        );
         root.push("riResCount", rules.models.len() as i32);
         root.push("hasHash", true);
         root.blocks = blocks;
@@ -68,13 +72,13 @@ impl<'a> Rules<'a> {
         for mut child in std::mem::take(&mut block.blocks).into_iter().rev() {
             if child.name == "object" {
                 let at = child.location_of("name");
-                let model = model_named(context, required_text(&child, "name")?, at)?;
+                let model = model_named(context, required_text(&child, "name")?);
                 child.remove_params("name");
                 match model {
                     Some(name) => {
                         let entry = self.models.entry(name.to_ascii_lowercase());
                         child.set("riResId", entry.index() as i32);
-                        entry.or_insert_with(|| Reference::required(name, MODEL_CLASS, at));
+                        entry.or_insert_with(|| Reference::required(&name, MODEL_CLASS, at));
                     }
                     None if block.name == TILED => continue,
                     None => {}
@@ -86,24 +90,24 @@ impl<'a> Rules<'a> {
         Ok(())
     }
 
-    fn input(&mut self, context: &Context<'a>, written: &str, class: &'static str, at: Option<Location>) -> Result<Context<'a>> {
+    /// `None` if there is no such asset, which is reported through [`Self::inputs`].
+    fn input(&mut self, context: &Context<'a>, written: &str, class: &'static str, at: Option<Location>) -> Option<Context<'a>> {
         let name = split_class(written).0;
         self.inputs.push(Reference::input(name, class, at));
-        required_asset(context, name, class, at)
+        context.asset(name, class)
     }
 
     /// The game knows a map by its path from the project's `develop` folder.
-    fn resolve_map(&mut self, context: &Context<'a>, block: &mut Block) -> Result<()> {
-        let Some(written) = block.str(MAP) else { return Ok(()) };
-        let mask = self.input(context, written, MASK_CLASS, block.location_of(MAP))?;
+    fn resolve_map(&mut self, context: &Context<'a>, block: &mut Block) {
+        let at = block.location_of(MAP);
+        let Some(mask) = block.str(MAP).and_then(|written| self.input(context, written, MASK_CLASS, at)) else { return };
         let path = files::clean_text(&format!("./{}/{}", mask.folder(), mask.source_name()));
         let path = text::strip_prefix_folded(&path, "develop/").map_or_else(|| format!("../{path}"), String::from);
         block.set(MAP, path.as_str());
         self.maps.entry(path).or_insert(mask);
-        Ok(())
     }
 
-    fn resolve_textures(&mut self, context: &Context<'a>, block: &mut Block) -> Result<()> {
+    fn resolve_textures(&mut self, context: &Context<'a>, block: &mut Block) {
         let is_editable = block.bool("editable") == Some(true);
         for param in &mut block.params {
             let Some(written) = param.value.as_str() else { continue };
@@ -111,11 +115,10 @@ impl<'a> Rules<'a> {
                 "texture" | "splattingmap" => !(is_editable && written.starts_with('*')),
                 key => key.contains(DETAIL),
             };
-            if is_texture {
-                param.value = self.input(context, written, "tex", param.at)?.name().into();
+            if is_texture && let Some(texture) = self.input(context, written, "tex", param.at) {
+                param.value = texture.name().into();
             }
         }
-        Ok(())
     }
 }
 
@@ -125,20 +128,15 @@ fn split_class(written: &str) -> (&str, Option<&str>) {
     name.split_once(':').map_or((name, None), |(name, class)| (name, Some(class)))
 }
 
-/// The name of the model as it is spelled, or `None` for an asset of another class.
-fn model_named<'a>(context: &Context<'a>, written: &str, at: Option<Location>) -> Result<Option<&'a str>> {
+/// `None` for an asset of another class. An unknown name counts as a model, and so becomes a broken reference.
+fn model_named(context: &Context<'_>, written: &str) -> Option<String> {
     let (name, class) = split_class(written);
-    if class.is_none_or(|class| class.eq_ignore_ascii_case(MODEL_CLASS))
-        && let Some(model) = context.asset(name, MODEL_CLASS)
-    {
-        return Ok(Some(model.name()));
-    }
-    let is_known = match class {
+    let is_other = match class {
         Some(class) if class.eq_ignore_ascii_case(MODEL_CLASS) => false,
         Some(class) => context.asset(name, class).is_some() || (context.declares_class(class) && !context.exports_class(class)),
-        None => !context.classes_of(name).is_empty(),
+        None => context.asset(name, MODEL_CLASS).is_none() && !context.classes_of(name).is_empty(),
     };
-    if is_known { Ok(None) } else { Err(Diagnostic::error(format!("there is no asset named `{written}`")).at(at)) }
+    (!is_other).then(|| name.to_owned())
 }
 
 fn seed(block: &Block) -> i32 {
@@ -149,8 +147,12 @@ fn seed(block: &Block) -> i32 {
 fn split_maps(blocks: &mut Vec<Block>) -> Result<()> {
     let mut copies = Vec::new();
     for block in blocks.iter_mut().filter(|block| block.name == PLANTED) {
-        let further: Vec<usize> = (0..block.params.len()).filter(|&index| block.params[index].name == MAP).skip(1).collect();
-        ensure!(further.len() < MAX_MAPS_PER_BLOCK, "a `{PLANTED}{{}}` has more than {MAX_MAPS_PER_BLOCK} density maps");
+        let further: Vec<usize> =
+            (0..block.params.len()).filter(|&index| block.params[index].name == MAP).skip(1).collect();
+        ensure!(
+            further.len() < MAX_MAPS_PER_BLOCK,
+            "a `{PLANTED}{{}}` has more than {MAX_MAPS_PER_BLOCK} density maps"
+        );
         for index in further.into_iter().rev() {
             let map = block.params.remove(index);
             let mut copy = block.clone();
@@ -171,13 +173,16 @@ fn check_seeds(blocks: &[Block], allows_equal_seeds: bool) -> Result<()> {
         let mut hasher = blake3::Hasher::new();
         block.hash_into(&mut hasher);
         let error = |problem: String, earlier: Option<Location>| {
-            Diagnostic::error(format!("two `{PLANTED}{{}}` blocks {problem}")).at(block.at).with_related("the other one", earlier)
+            Diagnostic::error(format!("two `{PLANTED}{{}}` blocks {problem}"))
+                .at(block.at)
+                .with_related("the other one", earlier)
         };
         if let Some(earlier) = by_content.insert(hasher.finalize(), block.at) {
             return Err(error("are identical".to_owned(), earlier));
         }
         if let Some(earlier) = by_seed.insert(seed(block), block.at).filter(|_| !allows_equal_seeds) {
-            return Err(error(format!("have the seed {}", seed(block)), earlier).with_help("change `rseed`, or set `allowEqualSeed:b=yes`"));
+            return Err(error(format!("have the seed {}", seed(block)), earlier)
+                .with_help("change `rseed`, or set `allowEqualSeed:b=yes`"));
         }
     }
     Ok(())

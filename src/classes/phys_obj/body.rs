@@ -114,11 +114,14 @@ impl<'a> Body<'a> {
     }
 
     pub fn put(&self, data: &mut Vec<u8>, default_material: &str, all_helpers: bool) -> Result<()> {
-        let (frame, mass, moments) = mass::combine(&self.pieces.iter().filter_map(|piece| piece.mass).collect::<Vec<_>>());
+        let (frame, mass, moments) =
+            mass::combine(&self.pieces.iter().filter_map(|piece| piece.mass).collect::<Vec<_>>());
         let (to_body, mut parts) = (frame.inverse(), Vec::new());
         put_tagged(&mut parts, b"Alia", |data| data.put_str(self.script.str("ref").unwrap_or_default()))?;
         put_tagged(&mut parts, b"Mat ", |data| data.put_str(self.script.str("phmat").unwrap_or(default_material)))?;
-        for helper in self.pieces.iter().filter(|piece| piece.is_helper()).take(if all_helpers { usize::MAX } else { 1 }) {
+        for helper in
+            self.pieces.iter().filter(|piece| piece.is_helper()).take(if all_helpers { usize::MAX } else { 1 })
+        {
             put_tagged(&mut parts, b"Htm ", |data| {
                 data.put_str(&helper.node.name);
                 data.put_matrix(&with_unit_axes(&(to_body * helper.node.world)));

@@ -30,8 +30,11 @@ struct Joint<'a> {
 pub fn put(data: &mut Vec<u8>, block: &Block, body: u32, numbers: &BodyNumbers<'_>) -> Result<()> {
     let (tag, put_fields) = keyword("type", block.str("type").unwrap_or_default(), &TYPES)?;
     let name = required_text(block, "body")?;
-    let Some(&other) = numbers.get(name).filter(|&&other| other != body) else { bail!("there is no other body `{name}`") };
-    let [min, max] = ["minLimit", "maxLimit"].map(|key| Vec3::from(block.point3(key).unwrap_or_default().map(f32::to_radians)));
+    let Some(&other) = numbers.get(name).filter(|&&other| other != body) else {
+        bail!("there is no other body `{name}`")
+    };
+    let [min, max] =
+        ["minLimit", "maxLimit"].map(|key| Vec3::from(block.point3(key).unwrap_or_default().map(f32::to_radians)));
     let place = block.matrix("tm").map_or(Affine3::IDENTITY, |matrix| Affine3::from_cols_array(&matrix));
     put_tagged(data, tag, |data| {
         data.put_u32(body);

@@ -18,7 +18,8 @@ pub struct Mass {
 
 /// The inertia of a unit of mass at this offset.
 fn inertia_at(offset: DVec3) -> DMat3 {
-    DMat3::from_diagonal(DVec3::splat(offset.length_squared())) - DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
+    DMat3::from_diagonal(DVec3::splat(offset.length_squared()))
+        - DMat3::from_cols(offset * offset.x, offset * offset.y, offset * offset.z)
 }
 
 impl Mass {
@@ -37,7 +38,8 @@ impl Mass {
     pub fn of_mesh(inside: DVec3, mesh: &Mesh, world: &Affine3) -> Self {
         let (mut volume, mut moment, mut inertia) = (0.0, DVec3::ZERO, DMat3::ZERO);
         for face in &mesh.faces {
-            let [a, b, c] = face.corners.map(|at| world.transform_point3(mesh.positions[at as usize]).as_dvec3() - inside);
+            let [a, b, c] =
+                face.corners.map(|at| world.transform_point3(mesh.positions[at as usize]).as_dvec3() - inside);
             let part = a.dot(b.cross(c)) / 6.0;
             volume += part;
             moment += (a + b + c) * (part / 4.0);
@@ -56,7 +58,8 @@ pub fn combine(masses: &[Mass]) -> (Affine3, f32, glam::Vec3) {
     let total = masses.iter().fold(0.0, |total, mass| total + mass.amount);
     let weight = |mass: &Mass| if total == 0.0 { 1.0 / masses.len() as f64 } else { mass.amount / total };
     let centre: DVec3 = masses.iter().map(|mass| mass.centre * weight(mass)).sum();
-    let (moments, axes) = eigen(masses.iter().map(|mass| (mass.spread + inertia_at(mass.centre - centre)) * mass.amount).sum());
+    let (moments, axes) =
+        eigen(masses.iter().map(|mass| (mass.spread + inertia_at(mass.centre - centre)) * mass.amount).sum());
 
     // daBuild's order is largest, least, middle.
     let largest = moments.max_position();

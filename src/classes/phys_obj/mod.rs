@@ -47,7 +47,8 @@ impl Exporter for PhysicsExporter {
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
         let source = context.source()?;
-        let data = build(context, &read_scene(&source, Detail::Objects)?).map_err(|error| error.in_file(&source.path))?;
+        let data =
+            build(context, &read_scene(&source, Detail::Objects)?).map_err(|error| error.in_file(&source.path))?;
         let mut bytes = b"po1s".to_vec();
         bytes.put_block(Codec::None, &data)?;
         Ok(Artifact::resource(CLASS_ID, bytes))
@@ -70,12 +71,15 @@ fn build(context: &Context<'_>, scene: &Scene) -> Result<Vec<u8>> {
     for body in &bodies {
         body.put(&mut data, settings.str("phmat").unwrap_or_default(), all_helpers)?;
     }
-    let numbers: BodyNumbers<'_> = bodies.iter().enumerate().rev().map(|(number, body)| (body.name, number as u32)).collect();
+    let numbers: BodyNumbers<'_> =
+        bodies.iter().enumerate().rev().map(|(number, body)| (body.name, number as u32)).collect();
     for (number, body) in bodies.iter().enumerate() {
         if let Some(block) = body.script.block("joint")
             && let Err(problem) = joint::put(&mut data, block, number as u32, &numbers)
         {
-            context.warn(problem.about(format_args!("the joint of body `{}` is left out", body.name)).at(context.location()));
+            context.warn(
+                problem.about(format_args!("the joint of body `{}` is left out", body.name)).at(context.location()),
+            );
         }
     }
     if let Some(rules) = ragdoll {
@@ -96,14 +100,19 @@ fn bodies<'a>(scene: &'a Scene, scripts: &'a [Option<Block>], is_simple: bool) -
     for (node, script) in scene.nodes.iter().zip(scripts) {
         let starts_body = !is_simple && script.as_ref().is_some_and(|script| script.bool(CLASS) == Some(true));
         bodies.extend(starts_body.then(|| Body::new(&node.name, script.as_ref())));
-        let owner = if is_simple || starts_body { Some(bodies.len() - 1) } else { node.parent.and_then(|parent| owners[parent]) };
+        let owner = if is_simple || starts_body {
+            Some(bodies.len() - 1)
+        } else {
+            node.parent.and_then(|parent| owners[parent])
+        };
         owners.push(owner);
         if let (Some(owner), Some(script), Some(mesh)) = (owner, script, node.mesh())
             && node.flags & Node::RECEIVES_SHADOWS != 0
             && script.bool("add_to_phys") != Some(false)
             && !is_main(node)
         {
-            let piece = Piece::new(node, mesh, script).map_err(|error| error.about(format_args!("node `{}`", node.name)))?;
+            let piece =
+                Piece::new(node, mesh, script).map_err(|error| error.about(format_args!("node `{}`", node.name)))?;
             bodies[owner].pieces.push(piece);
         }
     }

@@ -67,11 +67,17 @@ impl<'a> Rules<'a> {
             })?;
         }
         let mut pairs = Vec::new();
-        for pair in self.asset.block("no_collision").unwrap_or(self.project.child("no_collision")).blocks_named("pair") {
+        for pair in self.asset.block("no_collision").unwrap_or(self.project.child("no_collision")).blocks_named("pair")
+        {
             let [first, second] = ["body0", "body1"].map(|key| pair.str(key).unwrap_or_default());
             match (numbers.get(first), numbers.get(second)) {
                 (Some(&first), Some(&second)) if first != second => pairs.extend([first, second]),
-                _ => context.warn(Diagnostic::warning(format!("`{first}` and `{second}` are not two bodies, so the pair is left out")).at(pair.at)),
+                _ => context.warn(
+                    Diagnostic::warning(format!(
+                        "`{first}` and `{second}` are not two bodies, so the pair is left out"
+                    ))
+                    .at(pair.at),
+                ),
             }
         }
         if pairs.is_empty() {

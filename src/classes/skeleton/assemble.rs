@@ -43,10 +43,15 @@ fn apply_steps(context: &Context<'_>, detail: Detail, tree: &mut Tree, block: &B
         let file = required(step, FILE)?;
         let other = read_tree(&context.read_file(file).map_err(in_step)?, detail)?;
         if step.name == ATTACH {
-            let target = find(tree, &format!("{prefix}{}", required(step, "attach_to")?), step, "attach_to", OWN_SCENE)?;
+            let target =
+                find(tree, &format!("{prefix}{}", required(step, "attach_to")?), step, "attach_to", OWN_SCENE)?;
             let source = find(&other, required(step, "skel_node")?, step, "skel_node", file)?;
             let prefix = format!("{prefix}{}", step.str("add_prefix").unwrap_or_default());
-            other[source].children.iter().try_for_each(|&child| tree.graft(target, &other, child, &prefix)).map_err(in_step)?;
+            other[source]
+                .children
+                .iter()
+                .try_for_each(|&child| tree.graft(target, &other, child, &prefix))
+                .map_err(in_step)?;
             drop(other);
             apply_steps(context, detail, tree, step, &prefix)?;
         } else {
@@ -72,19 +77,23 @@ fn find(tree: &Tree, name: &str, step: &Block, key: &str, scene: &str) -> Result
 }
 
 fn merge(tree: &mut Tree, other: &Tree, step: &Block, file: &str) -> Result<()> {
-    let start = |tree: &Tree, key: &str, scene: &str| step.str(key).map_or(Ok(ROOT), |name| find(tree, name, step, key, scene));
+    let start =
+        |tree: &Tree, key: &str, scene: &str| step.str(key).map_or(Ok(ROOT), |name| find(tree, name, step, key, scene));
     let (target, source) = (start(tree, "merge_to", OWN_SCENE)?, start(other, "skel_merge_from", file)?);
     let prefix = step.str("dest_prefix").unwrap_or_default();
     let only_existing_tops = step.bool("merge_only_to_existing_top_nodes").unwrap_or(true);
 
     let size_before = tree.len();
     // Each source node still to place, with our node that its parent is paired with.
-    let children_of = |source: usize, target: usize| other[source].children.iter().rev().map(move |&child| (child, target));
+    let children_of =
+        |source: usize, target: usize| other[source].children.iter().rev().map(move |&child| (child, target));
     let mut pending: Vec<_> = children_of(source, target).collect();
     while let Some((child, target)) = pending.pop() {
         let must_exist = only_existing_tops && other[child].parent == Some(source);
         match tree.find(target, &format!("{prefix}{}", other[child].name())) {
-            Some(found) if must_exist || tree[found].parent == Some(target) => pending.extend(children_of(child, found)),
+            Some(found) if must_exist || tree[found].parent == Some(target) => {
+                pending.extend(children_of(child, found))
+            }
             None if !must_exist => tree.graft(target, other, child, prefix)?,
             _ => {}
         }

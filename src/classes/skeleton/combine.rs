@@ -3,10 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::{ROOT, Tree};
+use crate::classes::collision::DAMAGE_SUFFIX;
 use crate::diagnostic::Result;
-
-/// Marks a node of a damage model.
-pub const DAMAGE_SUFFIX: &str = "_dm";
 
 /// Where [`DAMAGE_SUFFIX`] is cut from the other scene's names.
 #[derive(Clone, Copy, PartialEq, Eq)]

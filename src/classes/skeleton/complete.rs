@@ -2,38 +2,38 @@
 
 use rustc_hash::FxHashSet;
 
-use super::combine::{DAMAGE_SUFFIX, Suffix, combine};
-use crate::classes::numbered_name::NumberedName;
+use super::combine::{Suffix, combine};
 use super::parts::{Filter, Part, Parts};
 use super::tree::{ROOT, Tree};
-use super::{CLASS, other_asset, source_tree};
+use super::{CLASS, optional_input, other_asset, source_tree};
 use crate::blk::Block;
-use crate::classes::Context;
+use crate::classes::{Context, Reference, collision};
+use crate::classes::collision::without_damage_suffix;
+use crate::classes::numbered_name::NumberedName;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::Detail;
 
-/// `own_suffix` is cut from the names of the assets that the block names, before their own suffixes are.
+/// The damage skeleton and the collision. `own_suffix` is cut from their names before the block's suffixes are.
+pub fn references(block: &Block, own_suffix: &str) -> [Option<Reference>; 2] {
+    [("dmSkeletonName", "dmSkeletonSuffixToRemove", CLASS), ("collisionName", "collisionSuffixToRemove", collision::CLASS)].map(
+        |(key, suffix_key, class)| optional_input(block, key, &[own_suffix, block.str(suffix_key).unwrap_or_default()], class),
+    )
+}
+
 pub fn apply(context: &Context<'_>, block: &Block, own_suffix: &str, tree: &mut Tree) -> Result<()> {
     if block.str("collisionName").is_none() {
         return Err(Diagnostic::error("`autoComplete{}` needs `collisionName:t`").at(block.at));
     }
-    let named_asset = |key: &str, suffix_key: &str, class: &str| {
-        let name = block.str(key)?.replacen(own_suffix, "", 1).replacen(block.str(suffix_key).unwrap_or_default(), "", 1);
-        other_asset(context, &name, class, block.location_of(key))
-    };
-    if let Some(other) = named_asset("dmSkeletonName", "dmSkeletonSuffixToRemove", CLASS) {
+    let [skeleton, collision] = references(block, own_suffix).map(|reference| other_asset(context, reference));
+    if let Some(other) = skeleton {
         combine(tree, source_tree(&other, Detail::Nodes)?, Suffix::CutWhereOurs)?;
     }
-    if let Some(collision) = named_asset("collisionName", "collisionSuffixToRemove", "collision") {
+    if let Some(collision) = collision {
         let mut linker = Linker { tree, parts: &Parts::read(&collision)?, placed: FxHashSet::default() };
         block.blocks_named("dp").try_for_each(|links| linker.apply(links).map_err(|error| error.at(links.at)))?;
     }
     tree.compute_locals();
     Ok(())
-}
-
-fn without_suffix(name: &str) -> &str {
-    name.strip_suffix(DAMAGE_SUFFIX).unwrap_or(name)
 }
 
 struct Linker<'a> {
@@ -70,7 +70,7 @@ impl<'a> Linker<'a> {
 
     /// Our node of that name, with or without the damage suffix.
     fn find(&self, name: &str) -> Option<usize> {
-        self.tree.find(ROOT, name).or_else(|| self.tree.find(ROOT, without_suffix(name)))
+        self.tree.find(ROOT, name).or_else(|| self.tree.find(ROOT, without_damage_suffix(name)))
     }
 
     fn node_for_owner(&mut self, owner: &Part, links: &Block) -> Result<usize> {
@@ -91,7 +91,8 @@ impl<'a> Linker<'a> {
 
     /// Adds the parts that a `dp:t` names, and those of our nodes that it names and that no part stands for.
     fn collect(&self, name: &str, parts: &mut Vec<&'a Part>, nodes: &mut Vec<usize>) -> Result<()> {
-        let (Some(pattern), Some(short)) = (NumberedName::parse(name)?, NumberedName::parse(without_suffix(name))?) else {
+        let (Some(pattern), Some(short)) = (NumberedName::parse(name)?, NumberedName::parse(without_damage_suffix(name))?)
+        else {
             match self.parts.find(name) {
                 Some(part) => parts.push(part),
                 None => nodes.extend(self.find(name)),
@@ -99,7 +100,9 @@ impl<'a> Linker<'a> {
             return Ok(());
         };
         let mut numbers = FxHashSet::default();
-        let mut is_new = |pattern: &NumberedName<'_>, name: &str| pattern.number_in(name).is_some_and(|number| numbers.insert(number));
+        let mut is_new = |pattern: &NumberedName<'_>, name: &str| {
+            pattern.number_in(name).is_some_and(|number| numbers.insert(number))
+        };
         parts.extend(self.parts.list.iter().filter(|part| is_new(&pattern, &part.name)));
         for pattern in [pattern, short] {
             nodes.extend(self.tree.subtree(ROOT).filter(|&id| is_new(&pattern, self.tree[id].name())));

@@ -16,11 +16,14 @@ use rustc_hash::FxHashMap;
 use self::tree::{ROOT, Tree};
 use super::resource::{self, required_asset, required_text};
 use super::{Artifact, Context, Exporter, Input, Reference};
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::blk::Block;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::Detail;
 
 pub const CLASS: &str = "skeleton";
 const CLASS_ID: u32 = 0x56F8_1B6D;
+/// Cut from the names of the assets that an animation is completed from.
+const ANIMATION_SUFFIX: &str = "_anim";
 
 /// A built skeleton. Parents come before their children, and siblings are adjacent.
 #[derive(Clone, Debug)]
@@ -43,7 +46,8 @@ impl Skeleton {
     /// Builds the skeleton that the property `key` of an asset names.
     pub fn named_by(context: &Context<'_>, key: &str) -> Result<Self> {
         let (name, at) = (required_text(context.settings(), key)?, context.settings().location_of(key));
-        build(&required_asset(context, name, CLASS, at)?).map_err(|error| error.about(format_args!("skeleton `{name}`")))
+        build(&required_asset(context, name, CLASS, at)?)
+            .map_err(|error| error.about(format_args!("skeleton `{name}`")))
     }
 
     /// What [`Self::named_by`] reads, if the property is there.
@@ -79,6 +83,12 @@ impl Exporter for SkeletonExporter {
         Ok(files)
     }
 
+    fn references(&self, context: &Context<'_>) -> Result<Vec<Reference>> {
+        let settings = context.settings();
+        let completing = complete::references(settings.child("autoComplete"), "");
+        Ok(combined_skeleton(settings).into_iter().chain(completing.into_iter().flatten()).collect())
+    }
+
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
         Ok(Artifact::resource(CLASS_ID, write::to_bytes(context, &build(context)?)?))
     }
@@ -99,9 +109,7 @@ fn build(context: &Context<'_>) -> Result<Skeleton> {
     if reduces {
         reshape::reduce(&mut tree, is_on("animated_node_animates_parent", true));
     }
-    if let Some(name) = settings.str("combineWithSkeleton")
-        && let Some(other) = other_asset(context, name, CLASS, settings.location_of("combineWithSkeleton"))
-    {
+    if let Some(other) = other_asset(context, combined_skeleton(settings)) {
         combine::combine(&mut tree, source_tree(&other, Detail::Nodes)?, combine::Suffix::CutEverywhere)?;
     }
     tree.compute_worlds();
@@ -111,17 +119,21 @@ fn build(context: &Context<'_>) -> Result<Skeleton> {
     Ok(number(&tree, settings.str("unimportantNodesPrefix").unwrap_or_default()))
 }
 
+/// What [`changes_of_parent`] reads.
+pub fn animation_references(settings: &Block) -> Vec<Reference> {
+    let Some(skeleton) = animated_skeleton(settings) else { return Vec::new() };
+    let completing = complete::references(settings.child("autoComplete"), ANIMATION_SUFFIX);
+    [skeleton].into_iter().chain(completing.into_iter().flatten()).collect()
+}
+
 /// For an animation with `autoComplete{}`: each node that completion gives a new parent, with the matrix from the old
 /// parent's bind frame to the new one's.
 pub fn changes_of_parent(context: &Context<'_>) -> Result<FxHashMap<String, Affine3>> {
-    const SUFFIX: &str = "_anim";
     let settings = context.settings();
-    let skeleton = |name: &str| other_asset(context, &name.replacen(SUFFIX, "", 1), CLASS, settings.location_of("skeletonName"));
-    let Some(block) = settings.block("autoComplete") else { return Ok(FxHashMap::default()) };
-    let Some(skeleton) = settings.str("skeletonName").and_then(skeleton) else { return Ok(FxHashMap::default()) };
+    let Some(skeleton) = other_asset(context, animated_skeleton(settings)) else { return Ok(FxHashMap::default()) };
     let before = source_tree(&skeleton, Detail::Nodes)?;
     let mut after = before.clone();
-    complete::apply(context, block, SUFFIX, &mut after)?;
+    complete::apply(context, settings.child("autoComplete"), ANIMATION_SUFFIX, &mut after)?;
     let change = |id: usize| {
         let (old, new) = (&before[before[id].parent?], &after[after[id].parent?]);
         (old.name() != new.name()).then(|| (before[id].name().to_owned(), new.world.inverse() * old.world))
@@ -129,18 +141,25 @@ pub fn changes_of_parent(context: &Context<'_>) -> Result<FxHashMap<String, Affi
     Ok((0..before.len()).rev().filter_map(change).collect())
 }
 
+fn combined_skeleton(settings: &Block) -> Option<Reference> {
+    optional_input(settings, "combineWithSkeleton", &[], CLASS)
+}
+
+fn animated_skeleton(settings: &Block) -> Option<Reference> {
+    settings.block("autoComplete").and_then(|_| optional_input(settings, "skeletonName", &[ANIMATION_SUFFIX], CLASS))
+}
+
+/// The asset that `key` names, once the first occurrence of each suffix is cut.
+fn optional_input(block: &Block, key: &str, suffixes: &[&str], class: &'static str) -> Option<Reference> {
+    let name = suffixes.iter().fold(block.str(key)?.to_owned(), |name, suffix| name.replacen(suffix, "", 1));
+    Some(Reference { optional: true, ..Reference::input(&name, class, block.location_of(key)) })
+}
+
 /// As in daBuild, the skeleton is built without an asset that is missing.
-fn other_asset<'a>(
-    context: &Context<'a>,
-    name: &str,
-    class: &str,
-    at: Option<Location>,
-) -> Option<Context<'a>> {
-    let other = context.asset(name, class);
-    if other.is_none() {
-        context.warn(Diagnostic::warning(format!("there is no {class} named `{name}`, so its nodes are not added")).at(at));
-    }
-    other
+fn other_asset<'a>(context: &Context<'a>, reference: Option<Reference>) -> Option<Context<'a>> {
+    let Reference { name, class, at, .. } = reference?;
+    let missing = |error: Diagnostic| context.warn(error.about("its nodes are not added"));
+    required_asset(context, &name?, class, at).map_err(missing).ok()
 }
 
 fn source_tree(context: &Context<'_>, detail: Detail) -> Result<Tree> {

@@ -25,7 +25,8 @@ pub struct Parts {
 
 impl Parts {
     pub fn read(collision: &Context<'_>) -> Result<Self> {
-        let list: Vec<Part> = read_source(collision)?.into_iter().map(|node| Part::new(node, collision.settings())).collect();
+        let list: Vec<Part> =
+            read_source(collision)?.into_iter().map(|node| Part::new(node, collision.settings())).collect();
         let by_name = list.iter().enumerate().rev().map(|(index, part)| (part.name.clone(), index)).collect();
         Ok(Self { list, by_name })
     }
@@ -87,6 +88,10 @@ impl Filter {
     }
 
     pub fn passes(&self, part: &Part) -> bool {
-        part.bounds.corners().into_iter().any(|corner| part.world.transform_point3(corner).dot(self.axis) > self.threshold) == self.positive
+        part.bounds
+            .corners()
+            .into_iter()
+            .any(|corner| part.world.transform_point3(corner).dot(self.axis) > self.threshold)
+            == self.positive
     }
 }

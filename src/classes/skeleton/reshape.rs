@@ -20,13 +20,15 @@ pub fn reset_scale(tree: &mut Tree) {
 /// a skin that was read, or if `animates_parent` holds and one of its own children is kept.
 pub fn reduce(tree: &mut Tree, animates_parent: bool) {
     let order = tree.scene_order();
-    let bones: FxHashSet<String> = order.iter().flat_map(|&id| &tree[id].bones).map(|name| name.to_ascii_lowercase()).collect();
+    let bones: FxHashSet<String> =
+        order.iter().flat_map(|&id| &tree[id].bones).map(|name| name.to_ascii_lowercase()).collect();
     let mut kept = vec![false; tree.len()];
     for &id in order.iter().rev() {
         let (staying, leaving): (Vec<usize>, Vec<usize>) = tree[id].children.iter().partition(|&&child| kept[child]);
         let script = blk::parse_script(&tree[id].script);
         let implied = (animates_parent && !staying.is_empty()) || bones.contains(&tree[id].name().to_ascii_lowercase());
-        kept[id] = id == ROOT || script.bool("animated_node").unwrap_or(implied) || script.bool("helper_node") == Some(true);
+        kept[id] =
+            id == ROOT || script.bool("animated_node").unwrap_or(implied) || script.bool("helper_node") == Some(true);
 
         tree[id].children = staying;
         for &removed in leaving.iter().rev() {

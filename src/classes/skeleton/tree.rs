@@ -41,7 +41,8 @@ impl Tree {
     pub fn new(scene: Scene) -> Result<Self> {
         let (mut tree, by_id) = (Self::default(), scene.nodes_by_id());
         for node in &scene.nodes {
-            let bones = node.skin().into_iter().flat_map(|skin| &skin.bones).filter_map(|bone| by_id.get(&bone.node_id));
+            let bones =
+                node.skin().into_iter().flat_map(|skin| &skin.bones).filter_map(|bone| by_id.get(&bone.node_id));
             tree.push(TreeNode {
                 name: node.name.clone(),
                 parent: node.parent,

@@ -3,9 +3,9 @@
 use glam::Affine3;
 
 use super::{CLASS, Skeleton};
+use crate::bytes::Put;
 use crate::classes::Context;
 use crate::classes::resource::Packing;
-use crate::bytes::Put;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::resource::{Codec, PutResource};
 use crate::text;
@@ -25,7 +25,10 @@ pub fn to_bytes(context: &Context<'_>, skeleton: &Skeleton) -> Result<Vec<u8>> {
         return Err(Diagnostic::error(message).with_help("remove nodes, or let `reduceNodes` do it"));
     }
     let unimportant = count - skeleton.important_count;
-    ensure!(unimportant <= MAX_UNIMPORTANT, "it has {unimportant} unimportant nodes, and the limit is {MAX_UNIMPORTANT}");
+    ensure!(
+        unimportant <= MAX_UNIMPORTANT,
+        "it has {unimportant} unimportant nodes, and the limit is {MAX_UNIMPORTANT}"
+    );
 
     let mut bytes = Vec::new();
     bytes.put_u32((data.len() | unimportant << SIZE_BITS) as u32);

@@ -31,7 +31,8 @@ pub fn write(clips: &[Vec<u8>], channels: &[Channel<'_>], labels: &[Label], is_a
         data.pad_to(ALIGNMENT);
     });
     let node_names = channels.iter().flat_map(|channel| &channel.nodes).map(|(track, _)| &track.node);
-    let mut names: IndexMap<_, _> = node_names.chain(labels.iter().map(|label| &label.name)).map(|name| (name, 0)).collect();
+    let mut names: IndexMap<_, _> =
+        node_names.chain(labels.iter().map(|label| &label.name)).map(|name| (name, 0)).collect();
     for (name, offset) in &mut names {
         *offset = data.len();
         data.extend(text::to_bytes(name).iter().chain(&[0]));
@@ -60,7 +61,9 @@ pub fn write(clips: &[Vec<u8>], channels: &[Channel<'_>], labels: &[Label], is_a
     for label in labels {
         let steps = i32::try_from((label.time + TICKS_PER_FRAME / 2) / TICKS_PER_FRAME * STEPS_PER_FRAME);
         data.put_pointer(names[&label.name]);
-        data.put_i32(steps.map_err(|_| Diagnostic::error(format!("the label `{}` is too late for the game", label.name)))?);
+        data.put_i32(
+            steps.map_err(|_| Diagnostic::error(format!("the label `{}` is too late for the game", label.name)))?,
+        );
         data.put_u32(0);
     }
 

@@ -53,7 +53,9 @@ impl Part {
     /// The tolerance is a distance between unit quaternions.
     pub fn of_rotations(samples: impl Iterator<Item = Vec4>, tolerance: f32) -> Self {
         let stored = samples.map(|rotation| if rotation.w < 0.0 { -rotation } else { rotation }.truncate()).collect();
-        Self::fit(stored, Some(Vec3::ZERO), tolerance, |stored| stored.extend((1.0 - stored.length_squared()).abs().sqrt()))
+        Self::fit(stored, Some(Vec3::ZERO), tolerance, |stored| {
+            stored.extend((1.0 - stored.length_squared()).abs().sqrt())
+        })
     }
 
     fn fit(samples: Vec<Vec3>, neutral: Option<Vec3>, tolerance: f32, decode: fn(Vec3) -> Vec4) -> Self {
@@ -140,8 +142,9 @@ pub fn of_transforms(tracks: &[[Part; 3]], timing: Timing) -> Vec<u8> {
     let moving: [Vec<&Moving>; 3] = [0, 1, 2].map(|part| column(part).filter_map(Part::moving).collect());
     let constants: [Vec<[f32; 3]>; 3] = [0, 1, 2].map(|part| column(part).filter_map(Part::constant).collect());
     let has_scale = !moving[2].is_empty() || !constants[2].is_empty();
-    let [mut widths, positions, scales] =
-        moving.each_ref().map(|parts| Vec::from_iter(parts.iter().map(|part| part.width.unwrap_or(RAW_IN_TRANSFORM_CLIP))));
+    let [mut widths, positions, scales] = moving
+        .each_ref()
+        .map(|parts| Vec::from_iter(parts.iter().map(|part| part.width.unwrap_or(RAW_IN_TRANSFORM_CLIP))));
     widths.pad_to(LANES);
     widths.extend(positions.into_iter().chain(scales));
 
@@ -158,7 +161,9 @@ pub fn of_transforms(tracks: &[[Part; 3]], timing: Timing) -> Vec<u8> {
     sections.start(&mut body);
     for part in 0..if has_scale { 3 } else { 2 } {
         for group in tracks.chunks(MODES_PER_WORD) {
-            body.put_u32(group.iter().zip((0..u32::BITS).step_by(2).rev()).map(|(track, at)| track[part].mode() << at).sum());
+            body.put_u32(
+                group.iter().zip((0..u32::BITS).step_by(2).rev()).map(|(track, at)| track[part].mode() << at).sum(),
+            );
         }
     }
     sections.start(&mut body);
@@ -227,10 +232,13 @@ fn finish(body: Vec<u8>, kind: u8, tracks: usize, timing: Timing, options: u32) 
     clip.put_u32(MARK);
     clip.put_u16(VERSION);
     clip.extend([0, kind]);
-    [tracks as u32, timing.samples as u32, timing.rate.to_bits(), options].into_iter().for_each(|word| clip.put_u32(word));
+    [tracks as u32, timing.samples as u32, timing.rate.to_bits(), options]
+        .into_iter()
+        .for_each(|word| clip.put_u32(word));
     clip.extend(body);
     clip.extend([0; END_PADDING]);
-    let hash = clip[HASHED_FROM..].iter().fold(FNV_START, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(FNV_PRIME));
+    let hash =
+        clip[HASHED_FROM..].iter().fold(FNV_START, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(FNV_PRIME));
     let size = clip.len() as u32;
     clip.patch_u32(0, size);
     clip.patch_u32(4, hash);

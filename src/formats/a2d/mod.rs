@@ -4,6 +4,8 @@ pub mod built;
 pub mod clip;
 mod curve;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use curve::{Curve, Key};
 

@@ -43,7 +43,8 @@ fn read(mut reader: Reader<'_>) -> Result<Animation> {
     ensure!(version == VERSION, "its version is {version:#x}, and only {VERSION:#x} is known");
     let _unused = reader.u64()?;
     let mut count = || reader.u32().map(|count| count as usize);
-    let (names_size, time_count, keys_size, label_count, group_count) = (count()?, count()?, count()?, count()?, count()?);
+    let (names_size, time_count, keys_size, label_count, group_count) =
+        (count()?, count()?, count()?, count()?, count()?);
     let (names, times, keys) = (reader.take(names_size)?, reader.items(time_count, 4)?, reader.take(keys_size)?);
     let mut pools = Pools { names, times: Reader::new(times), keys: Reader::new(keys) };
 
@@ -55,7 +56,11 @@ fn read(mut reader: Reader<'_>) -> Result<Animation> {
         let (key_type, _unused, channel_count) = (reader.u32()?, reader.u64()?, reader.u32()?);
         for _ in 0..channel_count {
             let Some(channel) = pools.channel(&mut reader, key_type)? else { continue };
-            ensure!(channels.iter().all(|other| other.kind != channel.kind), "it has two {} channels", channel.kind.word());
+            ensure!(
+                channels.iter().all(|other| other.kind != channel.kind),
+                "it has two {} channels",
+                channel.kind.word()
+            );
             channels.push(channel);
         }
     }
@@ -78,7 +83,9 @@ impl Pools<'_> {
             return Ok(None);
         }
         ensure!(key_type != SCALAR_KEYS, "it has a channel of single numbers, which the game cannot play");
-        let Some(&(_, kind)) = KINDS.iter().find(|row| row.0 == code) else { bail!("channel type {code:08X} is not known") };
+        let Some(&(_, kind)) = KINDS.iter().find(|row| row.0 == code) else {
+            bail!("channel type {code:08X} is not known")
+        };
         let wanted = if kind == Kind::Rotation { ROTATION_KEYS } else { VECTOR_KEYS };
         ensure!(key_type == wanted, "its {} channel has keys of type {key_type:08X}, not {wanted:08X}", kind.word());
         let mut column = || reader.items(count, 4).map(Reader::new);
@@ -87,7 +94,11 @@ impl Pools<'_> {
         let track = |_| {
             let (node, weight) = (self.name(names.u32()?)?, weights.f32()?);
             let curve = self.curve(kind, key_counts.u32()?);
-            Ok(Track { curve: curve.map_err(|error| error.about(format_args!("{} of `{node}`", kind.word())))?, node, weight })
+            Ok(Track {
+                curve: curve.map_err(|error| error.about(format_args!("{} of `{node}`", kind.word())))?,
+                node,
+                weight,
+            })
         };
         Ok(Some(Channel { kind, tracks: (0..count).map(track).collect::<Result<_>>()? }))
     }
@@ -100,7 +111,10 @@ impl Pools<'_> {
             ensure!(key.value.is_finite(), "its key at tick {time} is not a number");
             if let Some(previous) = keys.last_mut() {
                 ensure!(previous.time <= time, "its key at tick {time} follows a later one");
-                ensure!(previous.handles.iter().all(|handle| handle.is_finite()) && previous.end.is_finite(), "its curve before tick {time} is not a number");
+                ensure!(
+                    previous.handles.iter().all(|handle| handle.is_finite()) && previous.end.is_finite(),
+                    "its curve before tick {time} is not a number"
+                );
                 if kind == Kind::Rotation {
                     previous.end = key.value;
                 }
