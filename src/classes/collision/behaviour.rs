@@ -83,7 +83,7 @@ impl<'a> Lists<'a> {
         let excluded = BoxTree::new(nodes.iter().filter(|node| !node.has(TOLERATES_CONTACT)).map(|node| node.bounds));
         for node in nodes.iter_mut().filter(|node| self.in_contact.has(&node.name)) {
             let own = node.bounds;
-            if excluded.search(|bounds| bounds.touches(own)).next().is_some() {
+            if excluded.any(|bounds| bounds.touches(own)).is_some() {
                 node.behaviour &= !ALLOWS_HOLES;
             }
         }

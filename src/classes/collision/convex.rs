@@ -27,7 +27,7 @@ pub fn check(mesh: &Mesh, planes: &[Vec4], radius: f32) -> Result<()> {
     let tolerance = LEAST_TOLERANCE.max(radius * TOLERANCE_PER_RADIUS);
     let vertices = BoxTree::new(mesh.vertices.iter().copied().map(Bounds::at));
     for (face, plane) in planes.iter().enumerate() {
-        if let Some(vertex) = vertices.search(|bounds| bounds.reach(plane.truncate()) + plane.w > tolerance).next() {
+        if let Some(vertex) = vertices.any(|bounds| bounds.reach(plane.truncate()) + plane.w > tolerance) {
             let distance = plane.dot(mesh.vertices[vertex].extend(1.0));
             let message = format!("it is not convex: vertex {vertex} lies {distance:.3} in front of face {face}");
             return Err(Diagnostic::error(message).with_help("correct the mesh, or make it a `mesh` collision"));

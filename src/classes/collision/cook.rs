@@ -173,12 +173,7 @@ fn merge_alike(nodes: &mut Vec<Node>) {
 /// For each sorted node, the smallest earlier one whose box holds its box.
 pub fn containers(nodes: &[Node]) -> Vec<Option<usize>> {
     let tree = BoxTree::new(nodes.iter().map(|node| node.bounds));
-    let container = |(index, node): (usize, &Node)| {
-        // Copies of one mesh all hold each other, and lie side by side.
-        let neighbour = index.checked_sub(1).filter(|&previous| nodes[previous].bounds.holds(node.bounds));
-        neighbour.or_else(|| tree.search(|bounds| bounds.holds(node.bounds)).filter(|&other| other < index).max())
-    };
-    nodes.iter().enumerate().map(container).collect()
+    nodes.iter().enumerate().map(|(index, node)| tree.last_before(index, |bounds| bounds.holds(node.bounds))).collect()
 }
 
 /// The points in world space that the bounds of the whole must hold.

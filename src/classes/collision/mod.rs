@@ -142,6 +142,7 @@ fn build(context: &Context<'_>, source: Vec<SourceNode>) -> Result<Collision> {
             }
         }
     }
+    write::check_planes(&nodes)?;
     nodes.iter_mut().try_for_each(Node::finish)?;
     Ok(Collision { flags, sphere, has_scripted_convex, nodes })
 }

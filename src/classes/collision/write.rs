@@ -103,10 +103,16 @@ fn put_cooked_node(data: &mut Vec<u8>, node: &Node, container: Option<usize>) {
     node.mesh.faces.as_flattened().iter().for_each(|&corner| data.put_u16(corner as u16));
 }
 
+/// Counts the planes that faces are yet to give too, so that a huge solid is refused before it is tested.
+pub fn check_planes(nodes: &[Node]) -> Result<()> {
+    let count = |node: &Node| if node.planes.is_empty() { node.mesh.faces.len() } else { node.planes.len() };
+    let planes: usize = nodes.iter().filter(|node| node.shape == Shape::Convex).map(count).sum();
+    ensure!(planes <= MAX_PLANES, "its convex nodes have {planes} planes, and the game allows {MAX_PLANES}");
+    Ok(())
+}
+
 fn check_limits(nodes: &[Node]) -> Result<()> {
     ensure!(nodes.len() <= NO_NODE.into(), "it has {} nodes, and the game allows {NO_NODE}", nodes.len());
-    let planes: usize = nodes.iter().map(|node| node.planes.len()).sum();
-    ensure!(planes <= MAX_PLANES, "its convex nodes have {planes} planes, and the game allows {MAX_PLANES}");
     let Some(node) = nodes.iter().find(|node| node.mesh.vertices.len() > MAX_VERTICES) else { return Ok(()) };
     let count = node.mesh.vertices.len();
     Err(Diagnostic::error(format!("node `{}` has {count} vertices, and the game allows {MAX_VERTICES}", node.name))

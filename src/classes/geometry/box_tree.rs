@@ -1,51 +1,95 @@
 //! A search tree over boxes, so that testing many things against many others is not quadratic.
+//!
+//! Every search takes a test of boxes. Whatever holds a box that passes must pass too.
 
 use super::Bounds;
 
-/// The items of a range are split at its middle. That item stands for the range, and keeps the box around it.
+/// The items of a span are split at its middle. That item stands for the span, and keeps what is known of it.
 pub struct BoxTree(Vec<Item>);
 
 struct Item {
     number: usize,
     own: Bounds,
-    range: Bounds,
+    span: Bounds,
+    lowest_number: usize,
+    highest_number: usize,
 }
 
 impl BoxTree {
+    /// The boxes are numbered from 0.
     pub fn new(boxes: impl IntoIterator<Item = Bounds>) -> Self {
-        /// Recurses as deep as the logarithm of the count.
-        fn arrange(items: &mut [Item]) {
-            if items.len() > 1 {
-                let range = items.iter().fold(Bounds::EMPTY, |range, item| range.union(item.own));
-                let axis = range.size().max_position();
-                let along = |item: &Item| item.own.min[axis] + item.own.max[axis];
-                let (before, middle, after) =
-                    items.select_nth_unstable_by(items.len() / 2, |left, right| along(left).total_cmp(&along(right)));
-                middle.range = range;
-                arrange(before);
-                arrange(after);
-            }
-        }
-        let mut items: Vec<Item> =
-            boxes.into_iter().enumerate().map(|(number, own)| Item { number, own, range: own }).collect();
+        let item = |(number, own)| Item { number, own, span: own, lowest_number: number, highest_number: number };
+        let mut items: Vec<Item> = boxes.into_iter().enumerate().map(item).collect();
         arrange(&mut items);
         Self(items)
     }
 
-    /// The numbers of the boxes that pass, in no order. Whatever holds a box that passes must pass too.
-    pub fn search(&self, passes: impl Fn(Bounds) -> bool) -> impl Iterator<Item = usize> {
-        let mut pending = vec![&self.0[..]];
-        std::iter::from_fn(move || {
-            loop {
-                let items = pending.pop()?;
-                let half = items.len() / 2;
-                if let Some(middle) = items.get(half).filter(|middle| passes(middle.range)) {
-                    pending.extend([&items[..half], &items[half + 1..]]);
-                    if passes(middle.own) {
-                        return Some(middle.number);
-                    }
-                }
-            }
-        })
+    /// The number of some box that passes.
+    pub fn any(&self, passes: impl Fn(Bounds) -> bool) -> Option<usize> {
+        any(&self.0, &passes)
+    }
+
+    /// The highest number below `end` of a box that passes.
+    pub fn last_before(&self, end: usize, passes: impl Fn(Bounds) -> bool) -> Option<usize> {
+        last_before(&self.0, end, &passes, None)
+    }
+}
+
+// These recurse as deep as the logarithm of the count.
+
+/// Splits by whichever of a box's six sides varies most, which also tells apart boxes that share a centre.
+fn arrange(items: &mut [Item]) {
+    if items.len() < 2 {
+        return;
+    }
+    let (mins, maxes) = (Bounds::of(items.iter().map(|item| item.own.min)), Bounds::of(items.iter().map(|item| item.own.max)));
+    let by_min = mins.size().max_element() >= maxes.size().max_element();
+    let axis = if by_min { mins } else { maxes }.size().max_position();
+    let side = |item: &Item| if by_min { item.own.min[axis] } else { item.own.max[axis] };
+    let (lowest, highest) = items.iter().fold((usize::MAX, 0), |(low, high), item| (low.min(item.number), high.max(item.number)));
+    let (before, middle, after) = items.select_nth_unstable_by(items.len() / 2, |left, right| side(left).total_cmp(&side(right)));
+    (middle.span, middle.lowest_number, middle.highest_number) = (Bounds { min: mins.min, max: maxes.max }, lowest, highest);
+    arrange(before);
+    arrange(after);
+}
+
+fn split(items: &[Item]) -> Option<(&Item, [&[Item]; 2])> {
+    let half = items.len() / 2;
+    Some((items.get(half)?, [&items[..half], &items[half + 1..]]))
+}
+
+fn any(items: &[Item], passes: &impl Fn(Bounds) -> bool) -> Option<usize> {
+    let (middle, [before, after]) = split(items).filter(|(middle, _)| passes(middle.span))?;
+    passes(middle.own).then_some(middle.number).or_else(|| any(before, passes)).or_else(|| any(after, passes))
+}
+
+fn last_before(items: &[Item], end: usize, passes: &impl Fn(Bounds) -> bool, mut best: Option<usize>) -> Option<usize> {
+    let Some((middle, mut halves)) = split(items) else { return best };
+    if middle.lowest_number >= end || Some(middle.highest_number.min(end - 1)) <= best || !passes(middle.span) {
+        return best;
+    }
+    if middle.number < end && passes(middle.own) {
+        best = best.max(Some(middle.number));
+    }
+    halves.sort_by_key(|half| split(half).map(|(middle, _)| middle.highest_number));
+    halves.into_iter().rev().fold(best, |best, half| last_before(half, end, passes, best))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::IVec3;
+
+    use super::*;
+
+    #[test]
+    fn searches_agree_with_trying_every_box() {
+        let corner = |seed: i32| (IVec3::new(7919, 104_729, 613) * seed % IVec3::new(11, 13, 7)).as_vec3();
+        let boxes: Vec<Bounds> = (0..200).map(|seed| Bounds::of([corner(seed), corner(seed * seed % 977)])).collect();
+        let tree = BoxTree::new(boxes.iter().copied());
+        for (index, &inner) in boxes.iter().enumerate() {
+            let expected = boxes[..index].iter().rposition(|outer| outer.holds(inner));
+            assert_eq!(tree.last_before(index, |outer| outer.holds(inner)), expected);
+            assert!(boxes[tree.any(|outer| outer.holds(inner)).unwrap()].holds(inner));
+        }
     }
 }
