@@ -42,13 +42,17 @@ fn arrange(items: &mut [Item]) {
     if items.len() < 2 {
         return;
     }
-    let (mins, maxes) = (Bounds::of(items.iter().map(|item| item.own.min)), Bounds::of(items.iter().map(|item| item.own.max)));
+    let (mins, maxes) =
+        (Bounds::of(items.iter().map(|item| item.own.min)), Bounds::of(items.iter().map(|item| item.own.max)));
     let by_min = mins.size().max_element() >= maxes.size().max_element();
     let axis = if by_min { mins } else { maxes }.size().max_position();
     let side = |item: &Item| if by_min { item.own.min[axis] } else { item.own.max[axis] };
-    let (lowest, highest) = items.iter().fold((usize::MAX, 0), |(low, high), item| (low.min(item.number), high.max(item.number)));
-    let (before, middle, after) = items.select_nth_unstable_by(items.len() / 2, |left, right| side(left).total_cmp(&side(right)));
-    (middle.span, middle.lowest_number, middle.highest_number) = (Bounds { min: mins.min, max: maxes.max }, lowest, highest);
+    let (lowest, highest) =
+        items.iter().fold((usize::MAX, 0), |(low, high), item| (low.min(item.number), high.max(item.number)));
+    let (before, middle, after) =
+        items.select_nth_unstable_by(items.len() / 2, |left, right| side(left).total_cmp(&side(right)));
+    (middle.span, middle.lowest_number, middle.highest_number) =
+        (Bounds { min: mins.min, max: maxes.max }, lowest, highest);
     arrange(before);
     arrange(after);
 }

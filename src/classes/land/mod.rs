@@ -12,9 +12,9 @@ use super::{Artifact, Context, Exporter, Reference, collision};
 use crate::blk::Value;
 use crate::bytes::Put;
 use crate::diagnostic::{Result, ensure};
+use crate::files;
 use crate::formats::resource::{Codec, PutResource};
 use crate::formats::{density_map, frozen_blk, packing};
-use crate::files;
 use crate::pixels::decode;
 
 const CLASS_ID: u32 = 0x03FB_59C4;

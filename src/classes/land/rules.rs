@@ -91,7 +91,13 @@ impl<'a> Rules<'a> {
     }
 
     /// `None` if there is no such asset, which is reported through [`Self::inputs`].
-    fn input(&mut self, context: &Context<'a>, written: &str, class: &'static str, at: Option<Location>) -> Option<Context<'a>> {
+    fn input(
+        &mut self,
+        context: &Context<'a>,
+        written: &str,
+        class: &'static str,
+        at: Option<Location>,
+    ) -> Option<Context<'a>> {
         let name = split_class(written).0;
         self.inputs.push(Reference::input(name, class, at));
         context.asset(name, class)
@@ -100,7 +106,9 @@ impl<'a> Rules<'a> {
     /// The game knows a map by its path from the project's `develop` folder.
     fn resolve_map(&mut self, context: &Context<'a>, block: &mut Block) {
         let at = block.location_of(MAP);
-        let Some(mask) = block.str(MAP).and_then(|written| self.input(context, written, MASK_CLASS, at)) else { return };
+        let Some(mask) = block.str(MAP).and_then(|written| self.input(context, written, MASK_CLASS, at)) else {
+            return;
+        };
         let path = files::clean_text(&format!("./{}/{}", mask.folder(), mask.source_name()));
         let path = text::strip_prefix_folded(&path, "develop/").map_or_else(|| format!("../{path}"), String::from);
         block.set(MAP, path.as_str());
@@ -133,7 +141,9 @@ fn model_named(context: &Context<'_>, written: &str) -> Option<String> {
     let (name, class) = split_class(written);
     let is_other = match class {
         Some(class) if class.eq_ignore_ascii_case(MODEL_CLASS) => false,
-        Some(class) => context.asset(name, class).is_some() || (context.declares_class(class) && !context.exports_class(class)),
+        Some(class) => {
+            context.asset(name, class).is_some() || (context.declares_class(class) && !context.exports_class(class))
+        }
         None => context.asset(name, MODEL_CLASS).is_none() && !context.classes_of(name).is_empty(),
     };
     (!is_other).then(|| name.to_owned())

@@ -7,17 +7,21 @@ use super::parts::{Filter, Part, Parts};
 use super::tree::{ROOT, Tree};
 use super::{CLASS, optional_input, other_asset, source_tree};
 use crate::blk::Block;
-use crate::classes::{Context, Reference, collision};
 use crate::classes::collision::without_damage_suffix;
 use crate::classes::numbered_name::NumberedName;
+use crate::classes::{Context, Reference, collision};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::Detail;
 
 /// The damage skeleton and the collision. `own_suffix` is cut from their names before the block's suffixes are.
 pub fn references(block: &Block, own_suffix: &str) -> [Option<Reference>; 2] {
-    [("dmSkeletonName", "dmSkeletonSuffixToRemove", CLASS), ("collisionName", "collisionSuffixToRemove", collision::CLASS)].map(
-        |(key, suffix_key, class)| optional_input(block, key, &[own_suffix, block.str(suffix_key).unwrap_or_default()], class),
-    )
+    [
+        ("dmSkeletonName", "dmSkeletonSuffixToRemove", CLASS),
+        ("collisionName", "collisionSuffixToRemove", collision::CLASS),
+    ]
+    .map(|(key, suffix_key, class)| {
+        optional_input(block, key, &[own_suffix, block.str(suffix_key).unwrap_or_default()], class)
+    })
 }
 
 pub fn apply(context: &Context<'_>, block: &Block, own_suffix: &str, tree: &mut Tree) -> Result<()> {
@@ -91,7 +95,8 @@ impl<'a> Linker<'a> {
 
     /// Adds the parts that a `dp:t` names, and those of our nodes that it names and that no part stands for.
     fn collect(&self, name: &str, parts: &mut Vec<&'a Part>, nodes: &mut Vec<usize>) -> Result<()> {
-        let (Some(pattern), Some(short)) = (NumberedName::parse(name)?, NumberedName::parse(without_damage_suffix(name))?)
+        let (Some(pattern), Some(short)) =
+            (NumberedName::parse(name)?, NumberedName::parse(without_damage_suffix(name))?)
         else {
             match self.parts.find(name) {
                 Some(part) => parts.push(part),
