@@ -1,17 +1,15 @@
-//! What a node can hold: a mesh with its skin and morph targets, splines, or a light.
+//! What a node can hold: a mesh with its skin and morph targets. Splines and lights are skipped, as no class builds them.
 
-use glam::{Affine3, Vec3};
+use glam::Affine3;
 
-use super::chunks::{Chunks, VECTOR_SIZE, list, matrix, short_text, vector};
+use super::chunks::{Chunks, VECTOR_SIZE, list, matrix, short_text};
 use super::mesh::{IndexSize, Mesh};
 use crate::bytes::Reader;
 use crate::diagnostic::{Result, bail};
 
 const MESH: u32 = 1;
 const LARGE_MESH: u32 = 2;
-const LIGHT: u32 = 3;
 const SKIN: u32 = 4;
-const SPLINES: u32 = 5;
 const FACE_FLAGS: u32 = 6;
 const NORMALS: u32 = 7;
 const MORPH_TARGETS: u32 = 10;
@@ -21,8 +19,6 @@ pub struct Object {
     pub mesh: Option<Mesh>,
     pub skin: Option<Skin>,
     pub morph_targets: Vec<MorphTarget>,
-    pub splines: Vec<Spline>,
-    pub light: Option<Light>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,27 +44,6 @@ pub struct MorphTarget {
     pub node_id: u16,
 }
 
-#[derive(Clone, Debug)]
-pub struct Spline {
-    pub closed: bool,
-    /// Each knot's kind, then its in handle, point and out handle.
-    pub knots: Vec<(u8, [Vec3; 3])>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Light {
-    pub colour: Vec3,
-    pub range: f32,
-    pub decay_radius: f32,
-    /// 0 none, 1 linear, 2 square.
-    pub decay: u8,
-    /// 0 point, 1 spot, 2 directional.
-    pub kind: u8,
-    /// Inner and outer, in degrees.
-    pub cone: [f32; 2],
-    pub multiplier: f32,
-}
-
 impl Object {
     pub(super) fn read(&mut self, body: Reader<'_>) -> Result<()> {
         let mut chunks = Chunks::new(body);
@@ -84,8 +59,6 @@ impl Object {
                 (NORMALS, Some(mesh)) => mesh.read_normals(reader)?,
                 (SKIN, _) => self.skin = Some(read_skin(reader)?),
                 (MORPH_TARGETS, _) => self.morph_targets = read_morph_targets(reader)?,
-                (SPLINES, _) => self.splines = read_splines(reader)?,
-                (LIGHT, _) => self.light = Some(read_light(reader)?),
                 _ => {}
             }
             if matches!(tag, SKIN | MORPH_TARGETS) {
@@ -114,22 +87,4 @@ fn read_skin(reader: &mut Reader<'_>) -> Result<Skin> {
 fn read_morph_targets(reader: &mut Reader<'_>) -> Result<Vec<MorphTarget>> {
     let count = reader.u8()?.into();
     list(reader, count, 3, |reader| Ok(MorphTarget { name: short_text(reader)?, node_id: reader.u16()? }))
-}
-
-fn read_splines(reader: &mut Reader<'_>) -> Result<Vec<Spline>> {
-    let knot = |reader: &mut Reader<'_>| Ok((reader.u8()?, [vector(reader)?, vector(reader)?, vector(reader)?]));
-    let count = reader.u32()? as usize;
-    list(reader, count, 5, |reader| {
-        let (closed, count) = (reader.u8()? & 1 != 0, reader.u32()? as usize);
-        Ok(Spline { closed, knots: list(reader, count, 1 + 3 * VECTOR_SIZE, knot)? })
-    })
-}
-
-fn read_light(reader: &mut Reader<'_>) -> Result<Light> {
-    let (colour, range, decay_radius, decay) = (vector(reader)?, reader.f32()?, reader.f32()?, reader.u8()?);
-    let mut light = Light { colour, range, decay_radius, decay, kind: 0, cone: [0.0; 2], multiplier: 1.0 };
-    if !reader.rest().is_empty() {
-        (light.kind, light.cone, light.multiplier) = (reader.u8()?, [reader.f32()?, reader.f32()?], reader.f32()?);
-    }
-    Ok(light)
 }
