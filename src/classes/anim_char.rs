@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::geometry::Sphere;
+use super::model::lod_file;
 use super::resource::{read_scene, required_asset, required_text};
 use super::skeleton::{self, Skeleton};
 use super::{Artifact, Context, Exporter, Reference};
@@ -104,11 +105,9 @@ fn find_centre(context: &Context<'_>) -> Result<(String, f32)> {
 
 /// The world-space vertices of each mesh that some LOD of the model draws.
 fn drawn_meshes(model: &Context<'_>) -> Result<Vec<Vec<Vec3>>> {
-    let settings = model.settings();
-    let prefix = settings.str("lod_fn_prefix").unwrap_or_else(|| model.name());
     let mut meshes = Vec::new();
-    for (number, lod) in settings.block("PC").unwrap_or(settings).blocks_named("lod").enumerate() {
-        let file = lod.str("fname").map_or_else(|| format!("{prefix}.lod{number:02}.dag"), String::from);
+    for (number, lod) in model.settings().blocks_named("lod").enumerate() {
+        let file = lod_file(model, number, lod);
         let scene = read_scene(&model.read_file(&file).map_err(|error| error.at(lod.at))?, Detail::Everything)?;
         for node in scene.nodes.iter().filter(|node| node.flags & Node::RENDERABLE != 0 && !node.materials.is_empty()) {
             meshes.extend(

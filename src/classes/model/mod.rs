@@ -21,6 +21,7 @@ use std::path::Path;
 
 use self::rules::Rules;
 use self::settings::Settings;
+pub use self::settings::lod_file;
 use super::resource::read_scene;
 use super::{Artifact, Context, Exporter, Form, Reference};
 use crate::blk::{Block, Document, binary};

@@ -115,7 +115,7 @@ fn take_piece(node: &mut Node, index: usize) -> Option<Piece> {
     for face in &mut mesh.faces {
         face.material_slot = materials[usize::from(face.material_slot).min(last_slot)];
     }
-    let (script, has_morph_targets) = (blk::parse_script(&node.script), !object.morph_targets.is_empty());
+    let (script, has_morph_targets) = (blk::parse_script(&node.script), object.has_morph_targets);
     Some(Piece { node: index, script, mesh, materials, skin: object.skin, has_morph_targets })
 }
 

@@ -24,6 +24,12 @@ pub fn for_target(props: Block, target: &Target) -> Block {
     chosen
 }
 
+/// The scene of a model's `lod{}` block, which is at this position among them.
+pub fn lod_file(model: &Context<'_>, number: usize, lod: &Block) -> String {
+    let prefix = || model.settings().str("lod_fn_prefix").unwrap_or_else(|| model.name());
+    lod.str("fname").map_or_else(|| format!("{}.lod{number:02}.dag", prefix()), String::from)
+}
+
 pub struct Settings<'a> {
     pub context: &'a Context<'a>,
     pub model: Model,
@@ -76,9 +82,8 @@ impl<'a> Settings<'a> {
         }
         let skips_first =
             self.model == Model::RendInst && blocks.len() >= 3 && self.class.bool("skipMostDetailedLOD") == Some(true);
-        let prefix = || self.asset.str("lod_fn_prefix").unwrap_or_else(|| self.context.name());
         let lod = |(number, block): (usize, &&'a Block)| LodSettings {
-            file: block.str("fname").map_or_else(|| format!("{}.lod{number:02}.dag", prefix()), String::from),
+            file: lod_file(self.context, number, block),
             range: block.real("range").unwrap_or(f32::MAX),
             overrides: block.child("materialOverrides"),
             at: block.location_of("fname"),

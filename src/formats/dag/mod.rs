@@ -11,7 +11,7 @@ use glam::Affine3;
 
 pub use self::material::Material;
 pub use self::mesh::{Channel, Face, Mesh};
-pub use self::object::{Bone, MorphTarget, Object, Skin};
+pub use self::object::{Bone, Object, Skin};
 
 use self::chunks::{Chunks, matrix, text_to_end};
 use crate::bytes::Reader;

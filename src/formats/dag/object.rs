@@ -2,7 +2,7 @@
 
 use glam::Affine3;
 
-use super::chunks::{Chunks, VECTOR_SIZE, list, matrix, short_text};
+use super::chunks::{Chunks, VECTOR_SIZE, list, matrix};
 use super::mesh::{IndexSize, Mesh};
 use crate::bytes::Reader;
 use crate::diagnostic::{Result, bail};
@@ -18,7 +18,7 @@ const MORPH_TARGETS: u32 = 10;
 pub struct Object {
     pub mesh: Option<Mesh>,
     pub skin: Option<Skin>,
-    pub morph_targets: Vec<MorphTarget>,
+    pub has_morph_targets: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,13 +37,6 @@ pub struct Bone {
     pub bind: Affine3,
 }
 
-#[derive(Clone, Debug)]
-pub struct MorphTarget {
-    pub name: String,
-    /// The node that holds the target's mesh.
-    pub node_id: u16,
-}
-
 impl Object {
     pub(super) fn read(&mut self, body: Reader<'_>) -> Result<()> {
         let mut chunks = Chunks::new(body);
@@ -58,7 +51,7 @@ impl Object {
                 (FACE_FLAGS, Some(mesh)) => mesh.read_face_flags(reader)?,
                 (NORMALS, Some(mesh)) => mesh.read_normals(reader)?,
                 (SKIN, _) => self.skin = Some(read_skin(reader)?),
-                (MORPH_TARGETS, _) => self.morph_targets = read_morph_targets(reader)?,
+                (MORPH_TARGETS, _) => self.has_morph_targets = reader.u8()? > 0,
                 _ => {}
             }
             if matches!(tag, SKIN | MORPH_TARGETS) {
@@ -82,9 +75,4 @@ fn read_skin(reader: &mut Reader<'_>) -> Result<Skin> {
         list(reader, count, 2 + 4 * VECTOR_SIZE, |reader| Ok(Bone { node_id: reader.u16()?, bind: matrix(reader)? }))?;
     let vertex_count = reader.u32()? as usize;
     Ok(Skin { bones, vertex_count, weights: list(reader, vertex_count.saturating_mul(count), 4, Reader::f32)? })
-}
-
-fn read_morph_targets(reader: &mut Reader<'_>) -> Result<Vec<MorphTarget>> {
-    let count = reader.u8()?.into();
-    list(reader, count, 3, |reader| Ok(MorphTarget { name: short_text(reader)?, node_id: reader.u16()? }))
 }
