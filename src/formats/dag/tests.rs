@@ -15,7 +15,7 @@ fn sample() -> Vec<u8> {
     let plate = node("plate").at([1.0, 0.0, 0.0]).materials(&[5, 0]).mesh(&TRIANGLE, &[[0, 0, 1], [0, 1, 2]]);
     let arm = node("arm").id(4).scaled([2.0; 3]).at([0.0, 3.0, 0.0]).script("a:i=1");
     let arm = arm.children([plate.skin(&[(4, &[1.0, 0.5, 0.0])])]);
-    scene_with_materials(&["./steel.tga"], &[paint], [arm, node("last").receiving_shadows().tetrahedron()])
+    scene_with_materials(&["./steel.tga"], &[paint], [arm, node("last").hidden().receiving_shadows().tetrahedron()])
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn a_scene_is_read_in_scene_order() {
     assert_eq!(scene.nodes.iter().map(|node| &node.name).collect::<Vec<_>>(), ["", "arm", "plate", "last"]);
     assert_eq!((&scene.nodes[0].children[..], scene.nodes[1].script.as_str()), (&[1, 3][..], "a:i=1"));
 
-    assert_eq!(scene.nodes[3].flags, Node::RENDERABLE | Node::RECEIVES_SHADOWS);
+    assert_eq!(scene.nodes[3].flags, Node::RECEIVES_SHADOWS);
 
     let plate = &scene.nodes[2];
     assert_eq!((plate.parent, plate.world.translation), (Some(1), Vec3::new(2.0, 3.0, 0.0)));
