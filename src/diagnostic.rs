@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use crate::text::readable;
 
 /// The result of anything that can fail because of its input.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -13,9 +16,15 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileName(&'static PathBuf);
 
+static KNOWN: LazyLock<Mutex<FxHashSet<&'static PathBuf>>> = LazyLock::new(Mutex::default);
+
 impl FileName {
+    /// Every file that a value or a message has come from so far.
+    pub fn all() -> Vec<PathBuf> {
+        KNOWN.lock().unwrap_or_else(PoisonError::into_inner).iter().map(|&path| path.clone()).collect()
+    }
+
     pub fn new(path: &Path) -> Self {
-        static KNOWN: LazyLock<Mutex<FxHashSet<&'static PathBuf>>> = LazyLock::new(Mutex::default);
         let path = path.to_path_buf();
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&interned) = known.get(&path) {
@@ -156,6 +165,23 @@ impl Diagnostic {
         self.0.severity = severity;
         self
     }
+
+/// Keys may be added, but none is renamed or removed.
+pub fn to_json(&self, root: &Path) -> serde_json::Value {
+    let known = |number: u32| (number > 0).then_some(number);
+    let related = self.related.iter().map(
+        |(role, at)| json!({"role": readable(role), "file": shown_path(at.file.path(), root), "line": known(at.line)}),
+    );
+    json!({
+        "severity": self.severity.word(),
+        "message": readable(&self.message),
+        "file": self.location.map(|at| shown_path(at.file.path(), root)),
+        "line": self.location.and_then(|at| known(at.line)),
+        "column": self.location.and_then(|at| known(at.column)),
+        "help": self.help.as_deref().map(readable),
+        "related": related.collect::<Vec<_>>(),
+    })
+}
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -10,10 +10,12 @@ mod diagnostic;
 mod files;
 mod formats;
 mod inspect;
+mod lint;
 mod pattern;
 mod pixels;
 mod plan;
 mod project;
+mod report;
 mod scan;
 mod text;
 

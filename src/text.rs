@@ -107,6 +107,11 @@ pub fn byte_size(bytes: u64) -> String {
     }
 }
 
+/// The way from one size to another, such as `+1.5 KiB`.
+pub fn signed_size(before: u64, now: u64) -> String {
+    format!("{}{}", if now < before { '-' } else { '+' }, byte_size(now.abs_diff(before)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

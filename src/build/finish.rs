@@ -83,17 +83,18 @@ impl Finish<'_> {
     /// Stale packs go before the index is written, so that a run that is killed in between still finds them listed.
     fn run(&mut self) -> Result<()> {
         let (options, old) = (self.session.options, index::read(&self.package.layout.index).unwrap_or_default());
+        let erases_failed = options.erase_failed || self.world.plan.project.export().bool("eraseBadPacks") == Some(true);
         let is_unwanted =
-            |job: &&PackJob<'_>| job.is_released || (options.erase_failed && job.status == PackStatus::Failed);
+            |job: &&PackJob<'_>| job.is_released || (erases_failed && job.status == PackStatus::Failed);
         let unwanted = self.jobs.iter().filter(is_unwanted).map(|job| job.place.path.clone());
         for path in unwanted.chain(index::stale_packs(self, &old)) {
             let Some(size) = publish::size_of(&path) else { continue };
-            if options.mode != Mode::DryRun {
+            if !options.mode.writes_nothing() {
                 publish::remove(&path)?;
             }
             self.finished.removed.push((path, size));
         }
-        if options.mode == Mode::DryRun {
+        if options.mode.writes_nothing() {
             return Ok(());
         }
         if options.mode == Mode::Write {

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::destination::Place;
 use super::item::{Built, Item, Made};
 use super::session::Session;
-use super::{AssetStatus, Mode, descriptions, keys};
+use super::{AssetStatus, descriptions, keys};
 use crate::blk::Block;
 use crate::bytes::Reader;
 use crate::cache::{Entry, Shelf};
@@ -77,7 +77,7 @@ fn keep(session: &Session<'_>, old: &OldPack, found: Found, block: Option<Option
     let read = (&old.file).seek(SeekFrom::Start(offset)).and_then(|_| (&old.file).take(size).read_to_end(&mut data));
     ensure!(read.is_ok_and(|length| length as u64 == size), "it cannot be read");
     let key = keys::digest(&(&head, blake3::hash(&data).as_bytes()));
-    if session.options.mode != Mode::DryRun && session.store.get::<Built>(Shelf::Results, &key).is_none() {
+    if !session.options.mode.writes_nothing() && session.store.get::<Built>(Shelf::Results, &key).is_none() {
         session.store.put(Shelf::Results, &key, &head, &data)?;
     }
     Ok(Made { key, reads: Vec::new(), entry: Entry { head, size } })

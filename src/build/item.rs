@@ -58,7 +58,8 @@ impl<'a> Item<'a> {
     /// Compares an asset with its last build. It comes out up to date, stale, or failed for want of an exporter.
     pub fn survey(world: &World<'_>, id: AssetId, previous: Option<Previous<'a>>, rebuild: &Rebuild) -> Self {
         let asset = world.asset(id);
-        let exporter = classes::exporter(&asset.class).map(|exporter| (exporter, Basis::new(world, id, exporter)));
+        let found = classes::required_exporter(&asset.class);
+        let exporter = found.as_ref().ok().map(|&exporter| (exporter, Basis::new(world, id, exporter)));
         let is_forced = rebuild.covers(asset);
         let reasons = match &exporter {
             Some(_) if is_forced => vec![Reason::new("a rebuild was asked for")],
@@ -77,8 +78,8 @@ impl<'a> Item<'a> {
             diagnostics: Vec::new(),
             duration: None,
         };
-        if item.exporter.is_none() {
-            item.fail(Diagnostic::unsupported(format_args!("the class {}", asset.class)));
+        if let Err(unsupported) = found {
+            item.fail(unsupported);
         }
         item
     }

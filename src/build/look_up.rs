@@ -5,7 +5,7 @@
 
 use super::item::{Built, Item, Made};
 use super::session::Session;
-use super::{AssetStatus, Mode, Reason, keys};
+use super::{AssetStatus, Reason, keys};
 use crate::cache::{Entry, Shared, Shelf};
 use crate::classes::{Query, Read, World};
 use crate::diagnostic::Result;
@@ -32,7 +32,7 @@ pub fn find(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) {
     let mut is_found = made.is_some();
     if let Some(shared) = session.shared.as_ref().filter(|_| !is_found) {
         let mut candidates = answered(shared.head(Shelf::Reads, &first_key).unwrap_or_default()).into_iter();
-        if session.options.mode == Mode::DryRun {
+        if session.options.mode.writes_nothing() {
             is_found = candidates.any(|(key, _)| shared.has(Shelf::Results, &key));
         } else {
             made = candidates.filter(|(key, _)| shared.download(&session.store, Shelf::Results, key)).find_map(local);
@@ -49,7 +49,7 @@ pub fn find(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) {
     }
     if let Some(made) = &made {
         item.diagnostics = made.entry.head.warnings();
-        if session.options.mode != Mode::DryRun {
+        if !session.options.mode.writes_nothing() {
             session.store.mark_used(Shelf::Results, &made.key);
         }
     }
@@ -78,8 +78,10 @@ fn remember_reads(session: &Session<'_>, first_key: &Digest, reads: &[Read]) -> 
 /// Stores a result in the local cache, where [`find`] will see it.
 pub fn keep(session: &Session<'_>, first_key: &Digest, reads: Vec<Read>, head: Built, data: &[u8]) -> Result<Made> {
     let key = keys::result_key(first_key, &reads);
-    session.store.put(Shelf::Results, &key, &head, data)?;
-    remember_reads(session, first_key, &reads)?;
+    if !session.options.mode.writes_nothing() {
+        session.store.put(Shelf::Results, &key, &head, data)?;
+        remember_reads(session, first_key, &reads)?;
+    }
     Ok(Made { key, reads, entry: Entry { head, size: data.len() as u64 } })
 }
 

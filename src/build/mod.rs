@@ -22,22 +22,26 @@ mod run;
 mod selection;
 mod session;
 mod shard;
+mod single;
 mod twins;
 mod validate;
+pub mod watch;
 mod workers;
 
 use std::path::Path;
 use std::time::Instant;
 
 pub use options::{Mode, Options, Rebuild, SharedCache};
-pub use outcome::{AssetOutcome, AssetStatus, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
+pub use outcome::{AssetOutcome, AssetStatus, Inputs, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
 pub use selection::Selection;
 pub use session::{BUILDING, Progress};
 pub use shard::Shard;
-pub use validate::{Strictness, validate};
+pub use single::export_one;
+pub use validate::{Scope, validate};
 pub use workers::Workers;
 
 use crate::cache::Lock;
+use crate::classes::World;
 use crate::diagnostic::{self, Diagnostic, Result};
 use crate::plan::{self, Plan};
 use crate::project::Project;
@@ -47,7 +51,7 @@ use session::Session;
 /// Builds the project at `path`, which is an `application.blk` or a folder. Every problem is in the outcome.
 pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcome {
     let started = Instant::now();
-    let mut outcome = Outcome { is_dry_run: options.mode == Mode::DryRun, ..Outcome::default() };
+    let mut outcome = Outcome { is_dry_run: options.mode.writes_nothing(), ..Outcome::default() };
     let result = Workers::new(options.jobs, options.memory).and_then(|workers| {
         let mut lock = None;
         while attempt(path, options, &workers, progress, &mut lock, &mut outcome)? == Attempt::Outdated {}
@@ -79,10 +83,20 @@ fn attempt(
     diagnostics.clear();
     let project = Project::open(path, diagnostics)?;
     outcome.project_folder = project.folder.clone();
+    if options.lists_inputs {
+        let bases = project.bases().into_iter().flatten().map(|(base, _)| base).collect();
+        outcome.inputs = Some(Inputs { bases, unscanned: project.unscanned_folders(), ..Inputs::default() });
+    }
     let scan = workers.run(|| plan::scan(&project, &[]));
     diagnostics.extend(scan.diagnostics.iter().cloned());
     let plans: Vec<_> = options.targets.iter().map(|target| Plan::new(&project, &scan, target)).collect();
     diagnostics.extend(plans.iter().flat_map(|plan| plan.diagnostics.iter().cloned()));
+    outcome.project_is_sound = !diagnostic::has_errors(diagnostics);
+    if outcome.project_is_sound && project.export().child("types").strings("type").next().is_none() {
+        let warning = Diagnostic::warning("the project exports no class").at(project.export().at.or(project.assets().at));
+        diagnostics.push(warning.with_help("add `types{ type:t=\"tex\" }` and the like to `assets{ export{} }`"));
+        return Ok(Attempt::Done);
+    }
     let destinations: Vec<_> = plans.iter().map(|plan| Destinations::new(plan, options.patch, diagnostics)).collect();
     if diagnostic::has_errors(diagnostics) {
         return Ok(Attempt::Done);
@@ -97,7 +111,7 @@ fn attempt(
     if diagnostic::has_errors(diagnostics) {
         return Ok(Attempt::Done);
     }
-    if lock.is_none() && options.mode != Mode::DryRun {
+    if lock.is_none() && !options.mode.writes_nothing() {
         let on_wait = || progress.note("waiting for another blkbuild to finish with this project");
         let acquire = if matches!(options.mode, Mode::FillCache(_)) { Lock::share } else { Lock::acquire };
         if lock.insert(acquire(&state_folder, &on_wait)?).waited {
@@ -108,9 +122,16 @@ fn attempt(
         let folders = destinations.iter().flat_map(Destinations::folders).chain([state_folder.as_path()]);
         folders.for_each(publish::remove_partial_files);
     }
+    // daBuild builds the other classes all the same, and a project may rely on that.
+    diagnostics.extend(project.export_complaints());
     let session = Session::open(options, workers, progress, state_folder)?;
     for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
-        outcome.targets.push(run::build_target(&session, plan, destinations, selected, diagnostics));
+        let hash_file = |path: &Path| session.hashes.of(path);
+        let world = World::new(plan, options.draft, &hash_file).noting_files(options.lists_inputs);
+        outcome.targets.push(run::build_target(&session, &world, destinations, selected, diagnostics));
+        if let Some(Inputs { bases, files, .. }) = &mut outcome.inputs {
+            files.extend(world.into_noted_files().filter(|file| !bases.iter().any(|base| file.starts_with(base))));
+        }
     }
     session.close(diagnostics);
     Ok(Attempt::Done)

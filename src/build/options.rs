@@ -18,6 +18,8 @@ pub struct Options {
     /// Delete the old file of a pack that fails.
     pub erase_failed: bool,
     pub shared_cache: Option<SharedCache>,
+    /// Fill in [`super::Outcome::inputs`].
+    pub lists_inputs: bool,
     pub jobs: Option<usize>,
     pub memory: Option<u64>,
 }
@@ -28,10 +30,18 @@ pub enum Mode {
     Write,
     /// Says what would be done, and writes nothing at all.
     DryRun,
+    /// Exports what is stale to see whether that works, and writes nothing at all.
+    Rehearsal,
     /// Exports a share of the assets into the cache, and writes no pack.
     FillCache(Shard),
     /// Rewrites the indexes from the packs on disk.
     IndexOnly,
+}
+
+impl Mode {
+    pub fn writes_nothing(self) -> bool {
+        matches!(self, Self::DryRun | Self::Rehearsal)
+    }
 }
 
 /// The assets to export again, whatever the cache holds.

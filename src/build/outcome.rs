@@ -1,5 +1,6 @@
 //! What a build did, or in a dry run would do.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,11 +14,25 @@ use crate::project::Target;
 pub struct Outcome {
     /// Empty if the project did not load.
     pub project_folder: PathBuf,
+    /// Whether it loaded, and its scan and plans had no error.
+    pub project_is_sound: bool,
     pub is_dry_run: bool,
     /// Empty after an error in the project or the scan.
     pub targets: Vec<TargetOutcome>,
     pub diagnostics: Vec<Diagnostic>,
     pub duration: Duration,
+    /// Only on request, and if the project loaded.
+    pub inputs: Option<Inputs>,
+}
+
+/// Where a change could lead to another outcome, apart from the BLK files that were loaded.
+#[derive(Debug, Default)]
+pub struct Inputs {
+    pub bases: Vec<PathBuf>,
+    /// The folders that blkbuild itself fills.
+    pub unscanned: Vec<PathBuf>,
+    /// Those outside the bases that exporters read or looked for.
+    pub files: BTreeSet<PathBuf>,
 }
 
 impl Outcome {
@@ -32,6 +47,26 @@ impl Outcome {
     pub fn assets(&self) -> impl Iterator<Item = &AssetOutcome> {
         self.packs().flat_map(|pack| &pack.assets)
     }
+
+    /// Such as `2 built, 40 up to date`.
+    pub fn asset_counts(&self) -> String {
+        use AssetStatus::{Built, Cached, Carried, Failed, Stale, UpToDate};
+        let count = |status: AssetStatus| (self.assets().filter(|asset| asset.status == status).count(), status.words());
+        listed([Built, Stale, Cached, Carried, UpToDate, Failed].map(count))
+    }
+
+    pub fn pack_counts(&self) -> String {
+        use PackStatus::{Failed, Stale, UpToDate, Written};
+        let count = |status: PackStatus| (self.packs().filter(|pack| pack.status == status).count(), status.words());
+        let removed = self.targets.iter().map(|target| target.removed.len()).sum();
+        let removed = (removed, if self.is_dry_run { "to delete" } else { "deleted" });
+        listed([Written, Stale, UpToDate, Failed].map(count).into_iter().chain([removed]))
+    }
+}
+
+fn listed(counts: impl IntoIterator<Item = (usize, &'static str)>) -> String {
+    let parts: Vec<_> = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
+    if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }
 
 #[derive(Debug)]
@@ -66,6 +101,17 @@ pub enum PackStatus {
     Failed,
 }
 
+impl PackStatus {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::UpToDate => "up to date",
+            Self::Written => "written",
+            Self::Stale => "to write",
+            Self::Failed => "failed",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct AssetOutcome {
     pub name: Name,
@@ -95,6 +141,19 @@ pub enum AssetStatus {
     Failed,
 }
 
+impl AssetStatus {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::UpToDate => "up to date",
+            Self::Cached => "from the cache",
+            Self::Built => "built",
+            Self::Carried => "carried over",
+            Self::Stale => "to build",
+            Self::Failed => "failed",
+        }
+    }
+}
+
 /// One cause of a rebuild, with the setting behind it.
 #[derive(Clone, Debug)]
 pub struct Reason {
@@ -105,6 +164,10 @@ pub struct Reason {
 impl Reason {
     pub(super) fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), at: None }
+    }
+
+    pub fn joined(reasons: &[Self], root: &Path) -> String {
+        reasons.iter().map(|reason| reason.shown(root)).collect::<Vec<_>>().join("; ")
     }
 
     pub fn shown(&self, root: &Path) -> String {

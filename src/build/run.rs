@@ -15,17 +15,15 @@ use super::{AssetStatus, Mode, PackStatus, TargetOutcome, foreign, look_up, prod
 use crate::classes::World;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files::Digest;
-use crate::plan::Plan;
 
 pub fn build_target(
     session: &Session<'_>,
-    plan: &Plan<'_>,
+    world: &World<'_>,
     destinations: &Destinations,
     selected: &[usize],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> TargetOutcome {
-    let hash_file = |path: &std::path::Path| session.hashes.of(path);
-    let world = &World::new(plan, session.options.draft, &hash_file);
+    let plan = world.plan;
     let mut ledger = Ledger::load(&session.state_folder, &plan.target);
     let mode = session.options.mode;
 

@@ -40,7 +40,7 @@ impl<'a> Session<'a> {
         progress: &'a dyn Progress,
         state_folder: PathBuf,
     ) -> Result<Self> {
-        let open = |cache: &SharedCache| Shared::open(&cache.url, cache.read_only || options.mode == Mode::DryRun);
+        let open = |cache: &SharedCache| Shared::open(&cache.url, cache.read_only || options.mode.writes_nothing());
         let shared = options.shared_cache.as_ref().map(open).transpose()?;
         let transfers = shared.as_ref().map(|_| Workers::new(Some(TRANSFER_THREADS), None)).transpose()?;
         let (store, hashes) = (Store::new(&state_folder), FileHashes::load(&state_folder));
@@ -57,7 +57,7 @@ impl<'a> Session<'a> {
         let is_shard = matches!(self.options.mode, Mode::FillCache(_));
         let severity = if is_shard { Severity::Error } else { Severity::Warning };
         diagnostics.extend(self.shared.and_then(Shared::trouble).map(|trouble| trouble.with_severity(severity)));
-        if self.options.mode != Mode::DryRun {
+        if !self.options.mode.writes_nothing() {
             let saved = self.hashes.save(self.options.selection.is_full() && !is_shard);
             diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
         }

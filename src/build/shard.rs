@@ -36,8 +36,6 @@ impl FromStr for Shard {
 }
 
 impl Shard {
-    pub const WHOLE: Self = Self { number: 1, count: 1 };
-
     /// Drops the assets of the other shards. The division depends only on names and the sizes of sources.
     pub(super) fn keep_own_share(self, world: &World<'_>, jobs: &mut Vec<PackJob<'_>>) {
         let weigh = |id: AssetId| {

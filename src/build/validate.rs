@@ -10,28 +10,29 @@ use crate::plan::Plan;
 use crate::scan::AssetId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Strictness {
+pub enum Scope {
     /// Only exported assets, and a broken optional reference is a warning.
-    Usual,
+    Exported,
     /// Also the assets of classes that are not exported, and every broken reference is an error.
     Strict,
+    /// Every asset, but only for references that name no asset.
+    BrokenReferences,
 }
 
 /// Checks the assets of these packages (`*` is the root), or of all if none is named.
-pub fn validate(plan: &Plan<'_>, strictness: Strictness, packages: &[String]) -> Vec<Diagnostic> {
-    // Nothing is stored, so no file needs hashing.
-    let world = World::new(plan, false, &|_| None);
+pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagnostic> {
+    let world = World::unhashed(plan, false);
     let is_wanted = |&id: &AssetId| {
         let placement = plan.placement(id);
         let package = placement.package.as_deref().unwrap_or("*");
-        (placement.pack.is_some()
-            || (strictness == Strictness::Strict && !world.is_exported_class(&world.asset(id).class)))
+        (placement.pack.is_some() || scope == Scope::BrokenReferences
+            || (scope == Scope::Strict && !world.is_exported_class(&world.asset(id).class)))
             && (packages.is_empty() || packages.iter().any(|wanted| wanted.eq_ignore_ascii_case(package)))
     };
     let ids: Vec<_> = plan.scan.assets.ids().filter(is_wanted).collect();
     let check = |&id: &AssetId| {
         let mut findings = Vec::new();
-        let result = check_asset(&world, id, strictness, &mut findings);
+        let result = check_asset(&world, id, scope, &mut findings);
         findings.extend(result.err());
         crate::diagnostic::remove_repeats(&mut findings);
         findings.into_iter().map(|finding| item::attribute(finding, &world, id, 0)).collect::<Vec<_>>()
@@ -39,23 +40,24 @@ pub fn validate(plan: &Plan<'_>, strictness: Strictness, packages: &[String]) ->
     ids.par_iter().flat_map_iter(check).collect()
 }
 
-fn check_asset(world: &World<'_>, id: AssetId, strictness: Strictness, findings: &mut Vec<Diagnostic>) -> Result<()> {
+fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<Diagnostic>) -> Result<()> {
     let (asset, context) = (world.asset(id), Context::new(world, id));
-    if !asset.is_texture() && world.plan.placement(id).pack.is_some() {
+    let is_thorough = scope != Scope::BrokenReferences;
+    if is_thorough && !asset.is_texture() && world.plan.placement(id).pack.is_some() {
         findings.extend(references::name_clash(&context, asset));
     }
     let Some(exporter) = classes::exporter(&asset.class) else { return Ok(()) };
     let mut lacks_files = false;
     for path in exporter.source_files(&context)?.iter().map(|name| world.file_path(id, name)) {
         if !files::find(&path)?.is_some_and(|path| path.is_file()) {
-            findings.push(classes::missing_file(&path, &world.plan.project.folder));
+            findings.extend(is_thorough.then(|| classes::missing_file(&path, &world.plan.project.folder)));
             lacks_files = true;
         }
     }
     // References may be read from a missing file, which would be reported twice.
     let references =
         exporter.references(&context).or_else(|error| if lacks_files { Ok(Vec::new()) } else { Err(error) })?;
-    findings.extend(references.iter().filter_map(|reference| check_reference(world, id, reference, strictness)));
+    findings.extend(references.iter().filter_map(|reference| check_reference(world, id, reference, scope)));
     Ok(())
 }
 
@@ -63,12 +65,13 @@ fn check_reference(
     world: &World<'_>,
     id: AssetId,
     reference: &Reference,
-    strictness: Strictness,
+    scope: Scope,
 ) -> Option<Diagnostic> {
     let (plan, name, class) = (world.plan, reference.name.as_ref()?, reference.class);
     let Some(target) = plan.scan.assets.find(name, class) else {
-        return Some(references::broken(reference, name, !reference.optional || strictness == Strictness::Strict));
+        return Some(references::broken(reference, name, !reference.optional || scope != Scope::Exported));
     };
+    (scope != Scope::BrokenReferences).then_some(())?;
     let (own, theirs) = (plan.placement(id).package.as_deref(), plan.placement(target));
     let is_external = reference.external || (class == "tex" && plan.placement(id).pack.is_some());
     let finding = if theirs.pack.is_none() {

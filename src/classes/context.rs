@@ -220,7 +220,7 @@ impl<'a> Context<'a> {
         parse: fn(&Input) -> Result<T>,
     ) -> Result<Option<Arc<T>>> {
         let load = || -> Parsed {
-            match self.world.plan.project.path(written).and_then(|path| read_if_present(&path)) {
+            match self.world.plan.project.path(written).and_then(|path| read_if_present(self.world, &path)) {
                 Ok(Some(input)) => {
                     let parsed = parse(&input).map_err(|error| error.in_file(&input.path));
                     (input.answer(), parsed.map(|value| Some(Arc::new(value) as _)))
@@ -271,7 +271,7 @@ impl<'a> Context<'a> {
     /// The record holds the hash of the very bytes that the exporter gets, whatever happens to the file meanwhile.
     fn read(&self, name: &str, question: Question) -> Result<Input> {
         let path = self.world.file_path(self.id, name);
-        let input = read_if_present(&path);
+        let input = read_if_present(self.world, &path);
         let answer = input.as_ref().ok().and_then(Option::as_ref).map_or(Answer::Absent, Input::answer);
         self.note(answer, self.query(question));
         input?.ok_or_else(|| missing_file(&path, &self.world.plan.project.folder))
@@ -284,7 +284,8 @@ pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
         .with_help("add it, or correct its name in the asset's properties")
 }
 
-fn read_if_present(path: &Path) -> Result<Option<Input>> {
+fn read_if_present(world: &World<'_>, path: &Path) -> Result<Option<Input>> {
+    world.note_file(path);
     let Some(path) = files::find(path)?.filter(|path| path.is_file()) else { return Ok(None) };
     Ok(Some(Input { bytes: files::read_limited(&path, MAX_SOURCE_SIZE)?, path }))
 }

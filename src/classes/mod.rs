@@ -135,3 +135,8 @@ pub fn exporter(class: &str) -> Option<&'static dyn Exporter> {
     ];
     EXPORTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
 }
+
+/// Like [`exporter`], for an asset that is to be built.
+pub fn required_exporter(class: &str) -> Result<&'static dyn Exporter> {
+    exporter(class).ok_or_else(|| crate::diagnostic::Diagnostic::unsupported(format_args!("the class {class}")))
+}

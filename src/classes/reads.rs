@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::blk::{Block, Name, Param, write};
@@ -115,11 +115,32 @@ pub struct World<'a> {
     pub draft: bool,
     hash_file: FileHasher<'a>,
     pub(super) parsed: Mutex<FxHashMap<Name, Arc<OnceLock<Parsed>>>>,
+    noted_files: Option<Mutex<FxHashSet<PathBuf>>>,
 }
 
 impl<'a> World<'a> {
     pub fn new(plan: &'a Plan<'a>, draft: bool, hash_file: FileHasher<'a>) -> Self {
-        Self { plan, draft, hash_file, parsed: Mutex::default() }
+        Self { plan, draft, hash_file, parsed: Mutex::default(), noted_files: None }
+    }
+
+    /// For work whose result is not stored, so that no file needs hashing.
+    pub fn unhashed(plan: &'a Plan<'a>, draft: bool) -> Self {
+        Self::new(plan, draft, &|_| None)
+    }
+
+    /// Keeps the path of every file that is read or looked for, if `is_wanted`.
+    pub fn noting_files(self, is_wanted: bool) -> Self {
+        Self { noted_files: is_wanted.then(Mutex::default), ..self }
+    }
+
+    pub fn into_noted_files(self) -> impl Iterator<Item = PathBuf> {
+        self.noted_files.and_then(|files| files.into_inner().ok()).into_iter().flatten()
+    }
+
+    pub(super) fn note_file(&self, path: &Path) {
+        if let Some(Ok(mut files)) = self.noted_files.as_ref().map(Mutex::lock) {
+            files.insert(path.to_path_buf());
+        }
     }
 
     pub fn asset(&self, id: AssetId) -> &'a Asset {
@@ -192,6 +213,7 @@ impl<'a> World<'a> {
     }
 
     fn file_answer(&self, path: PathBuf) -> Answer {
+        self.note_file(&path);
         let hashed = |path: PathBuf| Some(Answer::of_file(&path, (self.hash_file)(&path)?));
         let exact = (self.hash_file)(&path).map(|content| Answer::of_file(&path, content));
         exact.or_else(|| hashed(files::find(&path).ok()??)).unwrap_or(Answer::Absent)

@@ -1,12 +1,9 @@
-//! Errors and warnings, for people and for programs.
+//! Errors and warnings as people see them, with the offending line quoted.
 
-use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
+use std::path::PathBuf;
 
 use super::output::{BAD, BOLD, DIM, NOTICE, PLACE, plain, styled};
-use crate::diagnostic::{Diagnostic, FileName, Location, shown_path};
-use crate::text::readable;
+use crate::diagnostic::{Diagnostic, FileName, Location};
 use crate::{files, text};
 
 /// A larger file is not read again just to quote it.
@@ -68,20 +65,4 @@ impl Renderer {
             format!("{}{}", part(column, reach), cut(is_longer)),
         ))
     }
-}
-
-pub fn to_json(diagnostic: &Diagnostic, root: &Path) -> Value {
-    let known = |number: u32| (number > 0).then_some(number);
-    let related = diagnostic.related.iter().map(
-        |(role, at)| json!({"role": readable(role), "file": shown_path(at.file.path(), root), "line": known(at.line)}),
-    );
-    json!({
-        "severity": diagnostic.severity.word(),
-        "message": readable(&diagnostic.message),
-        "file": diagnostic.location.map(|at| shown_path(at.file.path(), root)),
-        "line": diagnostic.location.and_then(|at| known(at.line)),
-        "column": diagnostic.location.and_then(|at| known(at.column)),
-        "help": diagnostic.help.as_deref().map(readable),
-        "related": related.collect::<Vec<_>>(),
-    })
 }

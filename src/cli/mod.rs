@@ -3,6 +3,8 @@
 mod args;
 mod blk;
 mod cache;
+mod check;
+mod dabuild;
 mod explain;
 mod export;
 mod list;
@@ -10,13 +12,14 @@ mod messages;
 mod output;
 mod pack;
 mod progress;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use args::Global;
 use output::Console;
 
@@ -39,9 +42,12 @@ enum Command {
     Export(export::Args),
     Explain(explain::Args),
     List(list::Args),
+    Check(check::Args),
+    Watch(watch::Args),
     Pack(pack::Args),
     Blk(blk::Args),
     Cache(cache::Args),
+    Dabuild(dabuild::Args),
 }
 
 /// Runs the program with these arguments, the first being its name. It prints, and may install a Ctrl-C handler.
@@ -49,6 +55,9 @@ enum Command {
 /// The code is 0 for success, 1 for a problem in the project and 2 for bad usage.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    if let Some(arguments) = dabuild::arguments_of(&arguments) {
+        return dabuild::run(arguments);
+    }
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {
@@ -69,6 +78,9 @@ fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<
         Command::Explain(args) => explain::run(&args, global, console),
         Command::List(args) => list::run(&args, global, console),
         Command::Pack(args) => pack::run(&args, console),
+        Command::Check(args) => check::run(&args, global, console),
+        Command::Watch(args) => watch::run(&args, global, console),
+        Command::Dabuild(_) => Err(Diagnostic::error("`dabuild` must come first, since it has flags of its own")),
         Command::Blk(args) => blk::run(&args, global, console),
         Command::Cache(args) => cache::run(&args, global, console),
     }

@@ -130,6 +130,11 @@ impl Console {
         self.has_failed = true;
     }
 
+    /// Whether nobody reads the results any more.
+    pub fn is_closed(&self) -> bool {
+        self.write_error.is_some()
+    }
+
     pub fn flush(&mut self) {
         if self.write_error.is_none() {
             self.write_error = self.out.flush().err();

@@ -2,8 +2,7 @@
 
 use std::io::Read;
 
-use super::dxp;
-use crate::bytes::Reader;
+use super::{dxp, grp};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 
 /// Both kinds start with a mark and three lengths.
@@ -20,7 +19,7 @@ pub fn read(mut file: impl Read) -> Result<Vec<u8>> {
     };
     read_up_to(&mut head, PREAMBLE_SIZE)?;
     let size = match head.starts_with(b"GRP") {
-        true => PREAMBLE_SIZE + Reader::at(&head, 8)?.u32()? as usize,
+        true => grp::head_size(&head)?,
         false => dxp::head_size(&head)?,
     };
     read_up_to(&mut head, size)?;

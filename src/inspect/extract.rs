@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use image::ImageEncoder;
-use image::codecs::png::PngEncoder;
 use rayon::prelude::*;
 
 use super::texture::{Library, Record, decode};
@@ -123,14 +121,5 @@ fn image_file(mut texture: Texture, header: &Header, options: &Options<'_>) -> R
     }
     let decoded = decode(texture.shape, &texture.levels[0]);
     let (image, _) = decoded.map_err(|error| error.with_help("extract it as DDS"))?;
-    let mut file = Vec::new();
-    PngEncoder::new(&mut file)
-        .write_image(
-            image.texels.as_flattened(),
-            image.width as u32,
-            image.height as u32,
-            image::ColorType::Rgba8.into(),
-        )
-        .map_err(|error| Diagnostic::error(format!("cannot write the PNG file: {error}")))?;
-    Ok(file)
+    super::preview::png(&image)
 }

@@ -4,6 +4,7 @@ pub mod diff;
 pub mod extract;
 mod file_names;
 mod header_copies;
+mod preview;
 mod resource;
 mod texture;
 pub mod verify;
@@ -13,6 +14,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+
+pub use preview::{texture_as_dds, thumbnails};
 
 use crate::blk::Name;
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};

@@ -19,8 +19,11 @@ use crate::diagnostic::{self, Diagnostic, Result};
 use crate::project::{Project, Target};
 use crate::scan::{Asset, AssetId, Scan};
 
+const PACK_BY_HASH_KEY: &str = "useIndividualPackWithSrcHash";
+
 /// The properties that only say whether and where an asset is exported, apart from `export_P`.
-const ROUTING_KEYS: [&str; 8] = [
+const ROUTING_KEYS: [&str; 9] = [
+    PACK_BY_HASH_KEY,
     "ddsxTexPack",
     "gameResPack",
     "ddsxTexPackAllowGrouping",
@@ -149,6 +152,12 @@ impl<'a> Plan<'a> {
         &self.placements[id.index()]
     }
 
+    /// Where a pack goes on disk, unless it is part of a patch.
+    pub fn path_of(&self, pack: &Pack) -> Result<std::path::PathBuf> {
+        let layout = self.project.layout(&self.target, pack.package.as_deref())?;
+        Ok(crate::files::join(&layout.folder, &layout.listed_path(&pack.name, pack.kind == PackKind::Textures)?))
+    }
+
     /// Works out where an asset goes. `explain` calls it with steps that record.
     pub fn place(&self, asset: &Asset, steps: &mut Steps) -> Result<Placement> {
         let package = package::choose(self.project, self.scan, asset, &self.target, &mut steps.package)?;
@@ -157,6 +166,11 @@ impl<'a> Plan<'a> {
             pack = pack_name::choose(self, asset, &mut steps.pack)?;
         }
         let is_on = pack.is_some() && exported::is_switched_on(self, asset, package.as_deref(), &mut steps.exported);
+        if is_on && asset.props.bool(PACK_BY_HASH_KEY) == Some(true) {
+            return Err(Diagnostic::unsupported(format_args!("packs named by a source's hash (`{PACK_BY_HASH_KEY}`)"))
+                .at(asset.props.location_of(PACK_BY_HASH_KEY))
+                .with_help("name the asset's pack with `ddsxTexPack` or `gameResPack`"));
+        }
         Ok(Placement { pack: pack.filter(|_| is_on), package })
     }
 }

@@ -20,7 +20,7 @@ pub fn print(outcome: &Outcome, console: &mut Console) {
 }
 
 pub fn joined(reasons: &[Reason], console: &Console) -> String {
-    plain(reasons.iter().map(|reason| reason.shown(&console.root)).collect::<Vec<_>>().join("; "))
+    plain(Reason::joined(reasons, &console.root))
 }
 
 fn print_pack(pack: &PackOutcome, console: &mut Console) {

@@ -1,15 +1,18 @@
 //! `blkbuild export`: builds the packs, or says what a build would do.
 
 mod dry_run;
-mod json;
-mod summary;
+pub mod summary;
+
+use clap::builder::FalseyValueParser;
+use clap::{Args as _, FromArgMatches};
 
 use super::args::{self, Global, Targets};
 use super::output::Console;
 use super::progress::Bar;
 use crate::build::{self, Mode, Options, Outcome, Rebuild, Selection, Shard, SharedCache};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
+use crate::report::{self, Report};
 
 /// The shell's code for a program that Ctrl-C ended.
 pub const INTERRUPTED: i32 = 130;
@@ -34,6 +37,9 @@ pub struct Args {
     /// Build only share K of N into the cache, and write no pack. A last plain export assembles them
     #[arg(long, value_name = "K/N", conflicts_with_all = ["dry_run", "cache_read_only"], help_heading = "Cache")]
     shard: Option<Shard>,
+    /// Also write the outcome to FILE.json or FILE.html; may be repeated
+    #[arg(long = "report", value_name = "FILE", value_parser = report_file)]
+    reports: Vec<Report>,
 }
 
 /// What `export` and `watch` share.
@@ -57,13 +63,13 @@ pub struct BuildArgs {
     #[arg(long)]
     draft: bool,
     /// Take what only daBuild can build, such as fx, unchanged from the pack already on disk
-    #[arg(long)]
+    #[arg(long, env = "BLKBUILD_KEEP_FOREIGN", value_parser = FalseyValueParser::new())]
     keep_foreign: bool,
     /// A shared cache behind the local one: a folder, a WebDAV address or s3://BUCKET/PREFIX
     #[arg(long, value_name = "URL", env = "BLKBUILD_CACHE", hide_env_values = true, help_heading = "Cache")]
     cache: Option<String>,
     /// Never write to the shared cache
-    #[arg(long, help_heading = "Cache")]
+    #[arg(long, env = "BLKBUILD_CACHE_READ_ONLY", value_parser = FalseyValueParser::new(), help_heading = "Cache")]
     cache_read_only: bool,
     /// How many threads to use [default: one per core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -76,7 +82,17 @@ pub struct BuildArgs {
     pub verbose: bool,
 }
 
+fn report_file(written: &str) -> Result<Report, String> {
+    Report::named(written.as_ref()).ok_or_else(|| "the name must end in .json or .html".into())
+}
+
 impl BuildArgs {
+    /// The defaults, with whatever the environment sets.
+    pub fn from_environment() -> Result<Self> {
+        let matches = Self::augment_args(clap::Command::new("blkbuild")).try_get_matches_from(["blkbuild"]);
+        matches.and_then(|matches| Self::from_arg_matches(&matches)).map_err(|error| Diagnostic::error(error.to_string()))
+    }
+
     pub fn options(&self) -> Options {
         let selection = Selection {
             packs: self.packs.clone(),
@@ -90,7 +106,7 @@ impl BuildArgs {
             selection,
             draft: self.draft,
             keep_foreign: self.keep_foreign,
-            shared_cache: self.cache.clone().map(|url| SharedCache { url, read_only: self.cache_read_only }),
+            shared_cache: self.cache.clone().filter(|url| !url.is_empty()).map(|url| SharedCache { url, read_only: self.cache_read_only }),
             jobs: self.jobs.map(usize::from),
             memory: self.memory,
             ..Options::default()
@@ -105,6 +121,7 @@ pub fn run(args: Args, global: &Global, console: &mut Console) -> Result<()> {
     let options = Options { mode, rebuild, patch: args.patch, ..args.build.options() };
     let outcome = build::export(global.project_path(), &options, &Bar::new());
     print(&outcome, args.build.verbose, console);
+    console.report(&args.reports.iter().filter_map(|report| report.write(&outcome).err()).collect::<Vec<_>>());
     Ok(())
 }
 
@@ -118,7 +135,7 @@ pub fn print(outcome: &Outcome, verbose: bool, console: &mut Console) {
         console.root = outcome.project_folder.clone();
     }
     if console.json {
-        console.json(&json::outcome(outcome));
+        console.json(&report::json(outcome));
     } else if outcome.is_dry_run {
         dry_run::print(outcome, console);
     }

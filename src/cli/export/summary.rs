@@ -4,7 +4,7 @@ use super::dry_run::joined;
 use crate::build::{AssetStatus, Outcome, PackOutcome, PackStatus};
 use crate::cli::output::{BAD, Console, DIM, GOOD, NOTICE, plain, styled};
 use crate::diagnostic::shown_path;
-use crate::text::{byte_size, counted};
+use crate::text::{byte_size, counted, signed_size};
 
 /// Longer lists are cut to this many lines unless all are asked for.
 const LINES_SHOWN: usize = 8;
@@ -14,6 +14,10 @@ pub fn print(outcome: &Outcome, verbose: bool, console: &mut Console) {
         print_cut(built_assets(outcome, console), "asset", verbose, console);
         print_cut(changed_packs(outcome, console), "pack", verbose, console);
     }
+    print_verdict(outcome, console);
+}
+
+pub fn print_verdict(outcome: &Outcome, console: &mut Console) {
     let errors = outcome.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let problems = [(errors, "error"), (outcome.diagnostics.len() - errors, "warning")];
     let problems =
@@ -30,41 +34,10 @@ pub fn print(outcome: &Outcome, verbose: bool, console: &mut Console) {
     };
     let targets = outcome.targets.iter().map(|target| target.target.to_string()).collect::<Vec<_>>().join(", ");
     console.line(format_args!("{verdict} {targets} in {:.2} s{problems}", outcome.duration.as_secs_f64()));
-    print_counts(outcome, console);
-}
-
-fn print_counts(outcome: &Outcome, console: &mut Console) {
-    let listed = |counts: &[(usize, &str)]| {
-        let parts: Vec<_> =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect();
-        if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
-    };
-    let assets = |status| outcome.assets().filter(|asset| asset.status == status).count();
-    let packs = |status| outcome.packs().filter(|pack| pack.status == status).count();
-    let removed = outcome.targets.iter().map(|target| target.removed.len()).sum();
-    console.line(format_args!(
-        "  assets: {}",
-        listed(&[
-            (assets(AssetStatus::Built), "built"),
-            (assets(AssetStatus::Stale), "to build"),
-            (assets(AssetStatus::Cached), "from the cache"),
-            (assets(AssetStatus::Carried), "carried over"),
-            (assets(AssetStatus::UpToDate), "up to date"),
-            (assets(AssetStatus::Failed), "failed"),
-        ])
-    ));
     let total = byte_size(outcome.packs().filter_map(|pack| pack.size).sum());
-    console.line(format_args!(
-        "  packs:  {}{}",
-        listed(&[
-            (packs(PackStatus::Written), "written"),
-            (packs(PackStatus::Stale), "to write"),
-            (packs(PackStatus::UpToDate), "up to date"),
-            (packs(PackStatus::Failed), "failed"),
-            (removed, if outcome.is_dry_run { "to delete" } else { "deleted" }),
-        ]),
-        if outcome.is_dry_run { String::new() } else { format!("; {total} in all") }
-    ));
+    let total = if outcome.is_dry_run { String::new() } else { format!("; {total} in all") };
+    console.line(format_args!("  assets: {}", outcome.asset_counts()));
+    console.line(format_args!("  packs:  {}{total}", outcome.pack_counts()));
 }
 
 fn print_cut(mut rows: Vec<Vec<String>>, noun: &str, verbose: bool, console: &mut Console) {
@@ -110,12 +83,7 @@ fn changed_packs(outcome: &Outcome, console: &Console) -> Vec<Vec<String>> {
 fn size_and_growth(pack: &PackOutcome) -> String {
     let size = pack.size.unwrap_or(0);
     match pack.previous_size.filter(|&before| before != size) {
-        Some(before) => format!(
-            "{} ({}{})",
-            byte_size(size),
-            if size > before { '+' } else { '-' },
-            byte_size(size.abs_diff(before))
-        ),
+        Some(before) => format!("{} ({})", byte_size(size), signed_size(before, size)),
         None => byte_size(size),
     }
 }

@@ -22,3 +22,7 @@ const CLASSES: [(u32, &str); 15] = [
 pub fn class_name(id: u32) -> Option<&'static str> {
     CLASSES.iter().find(|class| class.0 == id).map(|class| class.1)
 }
+
+pub fn class_id(name: &str) -> Option<u32> {
+    CLASSES.iter().find(|class| class.1 == name).map(|class| class.0)
+}

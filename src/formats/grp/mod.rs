@@ -8,7 +8,7 @@ mod read;
 mod tests;
 mod write;
 
-pub use class::class_name;
+pub use class::{class_id, class_name};
 pub use read::{Header, head_size};
 pub use write::{Entry, layout};
 

@@ -5,7 +5,6 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::build::{AssetOutcome, Outcome, PackOutcome, Reason};
-use crate::cli::messages;
 use crate::diagnostic::shown_path;
 use crate::text::readable;
 
@@ -27,7 +26,7 @@ pub fn outcome(outcome: &Outcome) -> Value {
         "succeeded": outcome.succeeded(),
         "dry_run": outcome.is_dry_run,
         "seconds": outcome.duration.as_secs_f64(),
-        "diagnostics": outcome.diagnostics.iter().map(|each| messages::to_json(each, root)).collect::<Vec<_>>(),
+        "diagnostics": outcome.diagnostics.iter().map(|each| each.to_json(root)).collect::<Vec<_>>(),
         "targets": targets.collect::<Vec<_>>(),
     })
 }
