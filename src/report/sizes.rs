@@ -49,7 +49,7 @@ fn draw_all(mut nodes: Vec<Node>, room: Rect, path: &str) -> Html {
     let area_per_byte = room.width * room.height / nodes.iter().map(|node| node.size).sum::<u64>() as f64;
     let shown = nodes.partition_point(|node| node.size as f64 * area_per_byte >= LEAST_AREA);
     if nodes.len() > shown + 1 {
-        let (small, Node { kind, hue, .. }) = (&nodes[shown..], nodes[shown]);
+        let (small, kind, hue) = (&nodes[shown..], nodes[shown].kind, nodes[shown].hue);
         let (name, size) = (counted(small.len(), &format!("smaller {kind}")), small.iter().map(|node| node.size).sum());
         nodes.splice(shown.., [Node { kind, name, size, hue, children: Vec::new() }]);
         nodes.sort_by_key(|node| Reverse(node.size));

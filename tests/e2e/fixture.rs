@@ -55,6 +55,24 @@ pub fn picture(seed: u32) -> Vec<u8> {
     png(16, 16, |x, y| [(x * 16 + seed * 37) as u8, (y * 16 + seed / 7) as u8, (seed * 11) as u8, 255])
 }
 
+/// A PNG that does not compress.
+pub fn noise(side: u32, seed: u32) -> Vec<u8> {
+    png(side, side, |x, y| *blake3::hash(format!("{x} {y} {seed}").as_bytes()).as_bytes().first_chunk().unwrap())
+}
+
+pub fn md5(bytes: &[u8]) -> String {
+    <md5::Md5 as md5::Digest>::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The settings of a property test that runs the same cases every time.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, max_shrink_iters: 16, ..Default::default() }
+}
+
+/// The properties of a texture that is quick to build.
+pub const CONVERT: &str = "convert:b=yes; fmt:t=\"DXT1\"";
+
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
@@ -68,6 +86,42 @@ impl Scratch {
         let scratch = Self::new();
         scratch.write("application.blk", application("", "")).write("assets/.folder.blk", rules);
         scratch
+    }
+
+    /// The textures `a` and `b` in the pack `one`, and `c` in `two`.
+    pub fn two_packs() -> Self {
+        let scratch = Self::project(&format!("{}export{{ ddsxTexPack:t=\"*name_src\"; }}", rule("png", "tex", CONVERT)));
+        scratch.write("assets/one/a.png", picture(1)).write("assets/one/b.png", picture(2));
+        scratch.write("assets/two/c.png", picture(3));
+        scratch
+    }
+
+    /// A copy of a project in `examples/`, without what was built there.
+    pub fn example(name: &str) -> Self {
+        let files = files_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name));
+        Self::holding(files, &["build/", ".blkbuild/"])
+    }
+
+    pub fn copy(&self) -> Self {
+        Self::holding(self.files(""), &[])
+    }
+
+    /// A fresh checkout of a project that has [`application`].
+    pub fn sources_only(&self) -> Self {
+        Self::holding(self.files(""), &["game/", "develop/"])
+    }
+
+    fn holding(files: BTreeMap<String, Vec<u8>>, left_out: &[&str]) -> Self {
+        let scratch = Self::new();
+        for (name, bytes) in files.iter().filter(|(name, _)| !left_out.iter().any(|folder| name.starts_with(folder))) {
+            scratch.write(name, bytes);
+        }
+        scratch
+    }
+
+    pub fn remove(&self, name: &str) -> &Self {
+        fs::remove_file(self.path(name)).unwrap();
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -96,7 +150,7 @@ impl Scratch {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_blkbuild"));
-        command.args(arguments).current_dir(self.0.path()).env("NO_COLOR", "1");
+        command.args(arguments).current_dir(self.0.path()).env("NO_COLOR", "1").env_remove("BLKBUILD_CACHE");
         command
     }
 
@@ -153,6 +207,19 @@ impl Run {
             assert!(output.contains(text), "`{text}` is missing from:\n{output}");
         }
         self
+    }
+
+    /// Every asset in the output of `export --json`.
+    pub fn assets(&self) -> Vec<Value> {
+        let items = |parent: Value, key: &str| parent[key].as_array().unwrap().clone();
+        let packs = items(self.json(), "targets").into_iter().flat_map(|target| items(target, "packs"));
+        packs.flat_map(|pack| items(pack, "assets")).collect()
+    }
+
+    /// The names of those that have this status.
+    pub fn with_status(&self, status: &str) -> Vec<String> {
+        let assets = self.assets().into_iter().filter(|asset| asset["status"] == status);
+        assets.map(|asset| asset["name"].as_str().unwrap().to_owned()).collect()
     }
 
     #[track_caller]

@@ -1,9 +1,20 @@
 //! Tests of the program, run on small trees. Each file is named for a behaviour.
 
 mod a2d_writer;
+mod blk;
+mod dabuild;
 mod dag_writer;
+mod explain;
+mod export;
 mod fixture;
+mod incremental;
 mod models;
 mod packs;
 mod resources;
+mod reports;
+mod rules;
+mod safety;
+mod shared_cache;
+mod shipping;
 mod textures;
+mod watch;

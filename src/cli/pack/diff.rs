@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::list;
-use crate::cli::messages;
 use crate::cli::output::{BAD, Console, GOOD, NOTICE, plain, styled};
 use crate::diagnostic::Result;
 use crate::inspect::diff::{Change, Diff, diff};
@@ -92,6 +91,6 @@ fn to_json(diff: &Diff<'_>, console: &Console) -> Value {
         "removed": entries(&diff.removed),
         "changed": changed.collect::<Vec<_>>(),
         "unchanged": diff.unchanged,
-        "diagnostics": diff.diagnostics.iter().map(|each| messages::to_json(each, &console.root)).collect::<Vec<_>>(),
+        "diagnostics": diff.diagnostics.iter().map(|each| each.to_json(&console.root)).collect::<Vec<_>>(),
     })
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::cli::export::{INTERRUPTED, exit_on_interrupt};
-use crate::cli::messages;
 use crate::cli::output::{Console, DIM, plain, styled};
 use crate::diagnostic::{Result, shown_path};
 use crate::inspect::Pack;
@@ -59,7 +58,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         console.json(&json!({
             "written": written.collect::<Vec<_>>(),
             "empty": extraction.empty.iter().map(|entry| readable(&entry.name)).collect::<Vec<_>>(),
-            "diagnostics": extraction.diagnostics.iter().map(|each| messages::to_json(each, &root)).collect::<Vec<_>>(),
+            "diagnostics": extraction.diagnostics.iter().map(|each| each.to_json(&root)).collect::<Vec<_>>(),
         }));
     } else {
         let written = written.map(|(name, path, size)| vec![plain(name), plain(path), byte_size(size)]);

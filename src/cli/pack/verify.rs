@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::cli::messages;
 use crate::cli::output::{BAD, Console, GOOD, plain, styled};
 use crate::diagnostic::{has_errors, shown_path};
 use crate::inspect::verify::{Verdict, verify};
@@ -30,7 +29,7 @@ pub fn run(args: &Args, console: &mut Console) {
                 "sound": !has_errors(&verdict.diagnostics),
                 "kind": verdict.contents.as_ref().map(|(kind, _)| kind.noun()),
                 "entries": verdict.contents.as_ref().map(|(_, count)| count),
-                "diagnostics": verdict.diagnostics.iter().map(|each| messages::to_json(each, &root)).collect::<Vec<_>>(),
+                "diagnostics": verdict.diagnostics.iter().map(|each| each.to_json(&root)).collect::<Vec<_>>(),
             })
         };
         console.json(&verdicts.iter().map(to_json).collect::<Vec<_>>());

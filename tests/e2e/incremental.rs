@@ -1,0 +1,168 @@
+//! What is rebuilt after a change, why, and that the result is that of a clean build.
+
+use std::fs;
+
+use proptest::prelude::*;
+
+use crate::fixture::{CONVERT, Scratch, application, picture, png, rule, seeded};
+
+const NOTHING: [&str; 0] = [];
+
+fn built(scratch: &Scratch) -> Vec<String> {
+    scratch.ok(&["export", "--json"]).with_status("built")
+}
+
+fn warm() -> Scratch {
+    let scratch = Scratch::two_packs();
+    assert_eq!(built(&scratch), ["a", "b", "c"]);
+    scratch
+}
+
+#[test]
+fn a_comment_a_touch_a_rename_or_a_moved_checkout_encodes_nothing() {
+    let scratch = warm();
+    scratch.write("assets/.folder.blk", format!("// note\n{}", rule("png", "tex", CONVERT))).write("assets/one/a.png", picture(1));
+    assert_eq!(scratch.ok(&["export", "--json"]).with_status("up_to_date"), ["a", "b", "c"]);
+    fs::rename(scratch.path("assets/one/b.png"), scratch.path("assets/two/renamed.png")).unwrap();
+    assert_eq!(built(&scratch), NOTHING);
+    assert_eq!(scratch.copy().ok(&["export", "--json"]).with_status("up_to_date"), ["a", "c", "renamed"]);
+}
+
+#[test]
+fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
+    let scratch = Scratch::project(&rule("tga", "tex", CONVERT));
+    let tga = |shade: u8| [&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 4, 0, 24, 0][..], &[shade; 48]].concat();
+    scratch.write("assets/a.tga", tga(1));
+    // A file's stamp is remembered only once it is older than a tick of the clock.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    assert_eq!(built(&scratch), ["a"]);
+    let modified = fs::metadata(scratch.path("assets/a.tga")).unwrap().modified().unwrap();
+    scratch.write("assets/a.tga", tga(200));
+    fs::File::options().write(true).open(scratch.path("assets/a.tga")).unwrap().set_modified(modified).unwrap();
+    scratch.ok(&["export"]).says(&["a.tga changed", "1 built"]);
+}
+
+#[test]
+fn a_setting_rebuilds_exactly_the_assets_it_affects_and_says_where_it_is() {
+    let scratch = warm();
+    scratch.write("assets/.folder.blk", rule("png", "tex", &format!("{CONVERT}; iOS{{ fmt:t=\"ASTC\"; }}\n\"tag:two\"{{\ninclude \"two.blk\"\n}}")));
+    scratch.write("assets/two.blk", "\ngamma:r=2.2");
+    assert_eq!(built(&scratch), ["c"]);
+    scratch.write("assets/two.blk", "\ngamma:r=1");
+    scratch.ok(&["export", "--dry-run"]).says(&["build: gamma 2.2 -> 1, assets/two.blk:2", "1 to build"]);
+    assert_eq!(built(&scratch), ["c"]);
+    scratch.write("application.blk", application("", "collision{ unused:b=yes; }"));
+    assert_eq!(built(&scratch), NOTHING);
+    // Only this one is large enough to be packed.
+    assert_eq!(built(scratch.write("assets/one/a.png", png(128, 128, |x, _| [x as u8; 4]))), ["a"]);
+    scratch.write("application.blk", application("", "preferZSTD:b=yes"));
+    scratch.ok(&["export"]).says(&["preferZSTD unset -> yes, application.blk:15", "1 built"]);
+}
+
+#[test]
+fn going_back_to_an_earlier_state_comes_from_the_cache() {
+    let scratch = warm();
+    let before = scratch.files("game");
+    scratch.write("assets/one/a.png", picture(50)).ok(&["export"]);
+    assert_eq!(scratch.write("assets/one/a.png", picture(1)).ok(&["export", "--json"]).with_status("cached"), ["a"]);
+    assert_eq!(scratch.files("game"), before);
+}
+
+#[test]
+fn a_plain_export_replaces_every_draft() {
+    let scratch = warm();
+    let before = scratch.files("game");
+    assert_eq!(scratch.ok(&["export", "--json", "--draft"]).with_status("built"), ["a", "b", "c"]);
+    scratch.ok(&["export", "--dry-run"]).says(&["draft yes -> no"]);
+    assert_eq!(built(&scratch), NOTHING);
+    assert_eq!(scratch.files("game"), before);
+}
+
+#[test]
+fn damage_to_any_file_of_the_cache_or_the_output_is_repaired() {
+    let scratch = warm();
+    let (good, all) = (scratch.files("game"), scratch.files(""));
+    for (name, bytes) in all.iter().filter(|(name, bytes)| !name.starts_with("assets") && *name != "application.blk" && !bytes.is_empty()) {
+        let mut damaged = bytes.clone();
+        damaged[bytes.len() - 2] ^= 0x10;
+        scratch.write(name, damaged);
+        if !name.starts_with("game") {
+            fs::remove_dir_all(scratch.path("game")).unwrap();
+        }
+        scratch.ok(&["export"]);
+        assert_eq!(scratch.files("game"), good, "{name}");
+    }
+}
+
+#[test]
+fn pruning_removes_what_no_build_uses_first() {
+    let scratch = warm();
+    scratch.write("assets/one/a.png", picture(50)).ok(&["export"]);
+    let stats = scratch.ok(&["cache", "stats", "--json"]).json();
+    assert_eq!([&stats["total"]["entries"], &stats["in_use"]["entries"]], [4, 3]);
+    let one_byte_less = (stats["total"]["bytes"].as_u64().unwrap() - 1).to_string();
+    let pruned = scratch.ok(&["cache", "prune", "--json", "--max-size", &one_byte_less]).json();
+    assert_eq!([&pruned["removed"]["entries"], &pruned["in_use"]["entries"]], [1, 3]);
+    assert_eq!(scratch.ok(&["cache", "prune", "--json", "--max-size", "0"]).json()["total"]["bytes"], 0);
+    assert_eq!(built(&scratch), NOTHING);
+    assert_eq!(built(scratch.write("assets/one/a.png", picture(51))), ["a", "b"]);
+}
+
+#[test]
+fn the_bytes_depend_on_neither_the_jobs_nor_the_folder() {
+    let [one, eight] = ["1", "8"].map(|jobs| {
+        let scratch = Scratch::example("game");
+        scratch.ok(&["export", "--jobs", jobs, "--memory", if jobs == "1" { "1K" } else { "1G" }]);
+        scratch.files("build/pc")
+    });
+    assert!(one.len() > 5 && one == eight);
+}
+
+const FOLDERS: [&str; 4] = ["assets", "assets/one", "assets/one/deep", "assets/two"];
+const PROPERTIES: [&str; 5] = ["", "gamma:r=1", "hqMip:i=1", "addrU:t=\"clamp\"", "export_PC:b=no"];
+const ROUTES: [&str; 5] = ["", "ddsxTexPack:t=\"*name\"", "ddsxTexPack:t=\"*path_src\"", "package:t=\"dlc\"", "gameResPack:t=\"/parts\""];
+const SETTINGS: [&str; 4] = ["", "preferZSTD:b=yes", "preferZLIB:b=yes", "writeDdsxTexPackVer:i=2; writeGameResPackVer:i=2"];
+const ARCHIVE: &str = "destGrpHdrCache{ gameRelatedPath:t=\".\"; PC:t=\"game/res/grp_hdr.vromfs.bin\"; }";
+
+/// `kind` picks the edit, and the two numbers its place and value.
+fn edit(scratch: &Scratch, kind: usize, place: usize, value: usize) {
+    let sources: Vec<_> = scratch.files("assets").into_keys().filter(|name| name.ends_with(".png") || name.ends_with(".mat.blk")).collect();
+    let (folder, source) = (FOLDERS[place % FOLDERS.len()], sources.get(place % sources.len().max(1)).map(|name| format!("assets/{name}")));
+    let (property, fresh_name) = (PROPERTIES[value % PROPERTIES.len()], (0..).map(|number| format!("t{number}")));
+    let fresh = fresh_name.into_iter().find(|name| !sources.iter().any(|source| source.contains(&format!("{name}.")))).unwrap();
+    match (kind, source) {
+        (0, Some(source)) if source.ends_with(".png") => drop(scratch.write(&source, picture(value as u32))),
+        (1, Some(source)) => drop(scratch.remove(&source)),
+        (2, Some(source)) => {
+            let ending = source.split_once('.').unwrap().1;
+            scratch.write(&format!("{}/{fresh}.{ending}", FOLDERS[value % FOLDERS.len()]), scratch.read(&source)).remove(&source);
+        }
+        (3, _) => drop(scratch.write("assets/common.blk", format!("{CONVERT}; {property}"))),
+        (4, _) => {
+            let own = if place % 2 == 0 { rule("png", "tex", &format!("{CONVERT}; {property}")) } else { String::new() };
+            scratch.write(&format!("{}/.folder.blk", FOLDERS[1 + place % 3]), format!("{own}export{{ {} }}", ROUTES[value % ROUTES.len()]));
+        }
+        (5, _) => drop(scratch.write("application.blk", application(ARCHIVE, SETTINGS[value % SETTINGS.len()]))),
+        (6, _) => drop(scratch.write(&format!("{folder}/{fresh}.mat.blk"), format!("class_name:t=\"shader{value}\""))),
+        _ => drop(scratch.write(&format!("{folder}/{fresh}.png"), picture(value as u32))),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(6))]
+
+    #[test]
+    fn after_any_edits_the_output_is_that_of_a_clean_build(edits in prop::collection::vec((0..8_usize, 0..60_usize, 0..60_usize), 14)) {
+        let scratch = Scratch::two_packs();
+        scratch.write("application.blk", application(ARCHIVE, "")).write("assets/common.blk", CONVERT);
+        scratch.write("assets/.folder.blk", rule("png", "tex", "include \"common.blk\"")).ok(&["export"]);
+        for (kind, place, value) in edits {
+            edit(&scratch, kind, place, value);
+            scratch.ok(&["export"]);
+            let clean = scratch.sources_only();
+            clean.ok(&["export"]);
+            prop_assert_eq!(Vec::from_iter(scratch.files("game").into_keys()), Vec::from_iter(clean.files("game").into_keys()));
+            prop_assert!(scratch.files("game") == clean.files("game"));
+        }
+    }
+}
