@@ -166,22 +166,22 @@ impl Diagnostic {
         self
     }
 
-/// Keys may be added, but none is renamed or removed.
-pub fn to_json(&self, root: &Path) -> serde_json::Value {
-    let known = |number: u32| (number > 0).then_some(number);
-    let related = self.related.iter().map(
+    /// Keys may be added, but none is renamed or removed.
+    pub fn to_json(&self, root: &Path) -> serde_json::Value {
+        let known = |number: u32| (number > 0).then_some(number);
+        let related = self.related.iter().map(
         |(role, at)| json!({"role": readable(role), "file": shown_path(at.file.path(), root), "line": known(at.line)}),
     );
-    json!({
-        "severity": self.severity.word(),
-        "message": readable(&self.message),
-        "file": self.location.map(|at| shown_path(at.file.path(), root)),
-        "line": self.location.and_then(|at| known(at.line)),
-        "column": self.location.and_then(|at| known(at.column)),
-        "help": self.help.as_deref().map(readable),
-        "related": related.collect::<Vec<_>>(),
-    })
-}
+        json!({
+            "severity": self.severity.word(),
+            "message": readable(&self.message),
+            "file": self.location.map(|at| shown_path(at.file.path(), root)),
+            "line": self.location.and_then(|at| known(at.line)),
+            "column": self.location.and_then(|at| known(at.column)),
+            "help": self.help.as_deref().map(readable),
+            "related": related.collect::<Vec<_>>(),
+        })
+    }
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -83,9 +83,9 @@ impl Finish<'_> {
     /// Stale packs go before the index is written, so that a run that is killed in between still finds them listed.
     fn run(&mut self) -> Result<()> {
         let (options, old) = (self.session.options, index::read(&self.package.layout.index).unwrap_or_default());
-        let erases_failed = options.erase_failed || self.world.plan.project.export().bool("eraseBadPacks") == Some(true);
-        let is_unwanted =
-            |job: &&PackJob<'_>| job.is_released || (erases_failed && job.status == PackStatus::Failed);
+        let erases_failed =
+            options.erase_failed || self.world.plan.project.export().bool("eraseBadPacks") == Some(true);
+        let is_unwanted = |job: &&PackJob<'_>| job.is_released || (erases_failed && job.status == PackStatus::Failed);
         let unwanted = self.jobs.iter().filter(is_unwanted).map(|job| job.place.path.clone());
         for path in unwanted.chain(index::stale_packs(self, &old)) {
             let Some(size) = publish::size_of(&path) else { continue };

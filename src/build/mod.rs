@@ -93,7 +93,8 @@ fn attempt(
     diagnostics.extend(plans.iter().flat_map(|plan| plan.diagnostics.iter().cloned()));
     outcome.project_is_sound = !diagnostic::has_errors(diagnostics);
     if outcome.project_is_sound && project.export().child("types").strings("type").next().is_none() {
-        let warning = Diagnostic::warning("the project exports no class").at(project.export().at.or(project.assets().at));
+        let warning =
+            Diagnostic::warning("the project exports no class").at(project.export().at.or(project.assets().at));
         diagnostics.push(warning.with_help("add `types{ type:t=\"tex\" }` and the like to `assets{ export{} }`"));
         return Ok(Attempt::Done);
     }

@@ -51,7 +51,8 @@ impl Outcome {
     /// Such as `2 built, 40 up to date`.
     pub fn asset_counts(&self) -> String {
         use AssetStatus::{Built, Cached, Carried, Failed, Stale, UpToDate};
-        let count = |status: AssetStatus| (self.assets().filter(|asset| asset.status == status).count(), status.words());
+        let count =
+            |status: AssetStatus| (self.assets().filter(|asset| asset.status == status).count(), status.words());
         listed([Built, Stale, Cached, Carried, UpToDate, Failed].map(count))
     }
 
@@ -65,7 +66,8 @@ impl Outcome {
 }
 
 fn listed(counts: impl IntoIterator<Item = (usize, &'static str)>) -> String {
-    let parts: Vec<_> = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
+    let parts: Vec<_> =
+        counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
     if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }
 

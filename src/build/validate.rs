@@ -25,7 +25,8 @@ pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagn
     let is_wanted = |&id: &AssetId| {
         let placement = plan.placement(id);
         let package = placement.package.as_deref().unwrap_or("*");
-        (placement.pack.is_some() || scope == Scope::BrokenReferences
+        (placement.pack.is_some()
+            || scope == Scope::BrokenReferences
             || (scope == Scope::Strict && !world.is_exported_class(&world.asset(id).class)))
             && (packages.is_empty() || packages.iter().any(|wanted| wanted.eq_ignore_ascii_case(package)))
     };
@@ -61,12 +62,7 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
     Ok(())
 }
 
-fn check_reference(
-    world: &World<'_>,
-    id: AssetId,
-    reference: &Reference,
-    scope: Scope,
-) -> Option<Diagnostic> {
+fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope: Scope) -> Option<Diagnostic> {
     let (plan, name, class) = (world.plan, reference.name.as_ref()?, reference.class);
     let Some(target) = plan.scan.assets.find(name, class) else {
         return Some(references::broken(reference, name, !reference.optional || scope != Scope::Exported));

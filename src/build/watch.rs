@@ -34,7 +34,15 @@ impl Watcher {
         let (sender, events) = mpsc::channel();
         let notifier = notify::recommended_watcher(sender).map_err(|error| cannot_watch(project, &error))?;
         let (project, options) = (files::absolute(project)?, Options { lists_inputs: true, ..options });
-        Ok(Self { project, options, notifier, events, watched: BTreeMap::new(), inputs: Inputs::default(), is_due: true })
+        Ok(Self {
+            project,
+            options,
+            notifier,
+            events,
+            watched: BTreeMap::new(),
+            inputs: Inputs::default(),
+            is_due: true,
+        })
     }
 
     /// Whether the next build starts without waiting for a change.
@@ -70,12 +78,22 @@ impl Watcher {
         let mut wanted: BTreeMap<_, _> = bases.map(|base| (base.clone(), RecursiveMode::Recursive)).collect();
         let blk_files = FileName::all();
         let others = self.inputs.bases.iter().chain(&self.inputs.files).chain(&blk_files).chain([&self.project]);
-        for folder in others.filter(|path| !wanted.keys().any(|base| path.starts_with(base))).filter_map(|path| existing(path)).collect::<Vec<_>>() {
+        for folder in others
+            .filter(|path| !wanted.keys().any(|base| path.starts_with(base)))
+            .filter_map(|path| existing(path))
+            .collect::<Vec<_>>()
+        {
             wanted.entry(folder).or_insert(RecursiveMode::NonRecursive);
         }
         // The system drops the watch of a folder that is deleted, even if one of its name is made again.
-        let is_alive = |path: &Path| self.notifier.watched_paths().map_or(true, |alive| alive.iter().any(|it| it.path == path));
-        let lost: Vec<_> = self.watched.iter().filter(|(path, mode)| wanted.get(*path) != Some(mode) || !is_alive(path)).map(|(path, _)| path.clone()).collect();
+        let is_alive =
+            |path: &Path| self.notifier.watched_paths().map_or(true, |alive| alive.iter().any(|it| it.path == path));
+        let lost: Vec<_> = self
+            .watched
+            .iter()
+            .filter(|(path, mode)| wanted.get(*path) != Some(mode) || !is_alive(path))
+            .map(|(path, _)| path.clone())
+            .collect();
         for path in lost {
             self.watched.remove(&path);
             let _ = self.notifier.unwatch(&path);
@@ -92,7 +110,8 @@ impl Watcher {
     fn matters(&self, event: &notify::Result<Event>) -> bool {
         let Ok(event) = event else { return true };
         let is_own = |path: &PathBuf| {
-            path.file_name().is_some_and(files::is_partial) || self.inputs.unscanned.iter().any(|folder| path.starts_with(folder))
+            path.file_name().is_some_and(files::is_partial)
+                || self.inputs.unscanned.iter().any(|folder| path.starts_with(folder))
         };
         let is_read = matches!(event.kind, EventKind::Access(kind) if kind != AccessKind::Close(AccessMode::Write));
         !is_read && (event.paths.is_empty() || !event.paths.iter().all(is_own))

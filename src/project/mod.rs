@@ -125,11 +125,19 @@ impl Project {
 
     /// What is wrong with the export settings, but need not keep a build from going ahead.
     pub fn export_complaints(&self) -> Vec<Diagnostic> {
-        let listed = self.export().child("types").params_named("type").filter_map(|param| Some((param.value.as_str()?, param.at)));
-        let unknown = listed.filter(|(class, _)| self.class(class).is_none()).map(|(class, at)| self.unknown_class(class).at(at));
+        let listed = self
+            .export()
+            .child("types")
+            .params_named("type")
+            .filter_map(|param| Some((param.value.as_str()?, param.at)));
+        let unknown =
+            listed.filter(|(class, _)| self.class(class).is_none()).map(|(class, at)| self.unknown_class(class).at(at));
         let mounts_packs = ["gameRes", "ddsxPacks"].iter().any(|key| self.assets().str(key).is_some());
         let prebuilt = self.assets().param("prebuiltGameResFolder").filter(|_| mounts_packs).map(|param| {
-            Diagnostic::warning("blkbuild does not mount packs built elsewhere, so references into them count as broken").at(param.at)
+            Diagnostic::warning(
+                "blkbuild does not mount packs built elsewhere, so references into them count as broken",
+            )
+            .at(param.at)
         });
         unknown.chain(prebuilt).collect()
     }

@@ -34,7 +34,12 @@ fn verdict(outcome: &Outcome) -> Html {
         (true, true) => ("warning", "Dry run"),
         (true, false) => ("good", "Finished"),
     };
-    let details = format!(" in {:.2} s. Assets: {}. Packs: {}.", outcome.duration.as_secs_f64(), outcome.asset_counts(), outcome.pack_counts());
+    let details = format!(
+        " in {:.2} s. Assets: {}. Packs: {}.",
+        outcome.duration.as_secs_f64(),
+        outcome.asset_counts(),
+        outcome.pack_counts()
+    );
     element("p", &[("id", "verdict")], [labelled("b", class, word), text(details)])
 }
 
@@ -78,10 +83,13 @@ fn shown_size(size: Option<u64>) -> String {
 
 fn growth(target: &TargetOutcome, root: &Path) -> Vec<Html> {
     let packs = target.packs.iter().map(|pack| (shown_path(&pack.path, root), pack.previous_size, pack.size));
-    let packs = packs.chain(target.removed.iter().map(|(path, size)| (shown_path(path, root), Some(*size), None))).collect::<Vec<_>>();
+    let packs = packs
+        .chain(target.removed.iter().map(|(path, size)| (shown_path(path, root), Some(*size), None)))
+        .collect::<Vec<_>>();
     let assets = target.packs.iter().flat_map(|pack| &pack.assets).filter(|asset| asset.size.is_some());
     let assets = assets.map(|asset| (asset.name.to_string(), asset.previous_size, asset.size)).collect();
-    let (before, now) = packs.iter().fold((0, 0), |sum, pack| (sum.0 + pack.1.unwrap_or(0), sum.1 + pack.2.unwrap_or(0)));
+    let (before, now) =
+        packs.iter().fold((0, 0), |sum, pack| (sum.0 + pack.1.unwrap_or(0), sum.1 + pack.2.unwrap_or(0)));
     let changes = |title: &'static str, mut sizes: Vec<(String, Option<u64>, Option<u64>)>| {
         sizes.retain(|(_, before, now)| before != now);
         sizes.sort_by_key(|(_, before, now)| Reverse(before.unwrap_or(0).abs_diff(now.unwrap_or(0))));
@@ -93,21 +101,31 @@ fn growth(target: &TargetOutcome, root: &Path) -> Vec<Html> {
     };
     let tables = [changes("Pack", packs), changes("Asset", assets)];
     let lead = match tables.iter().any(Option::is_some) {
-        true => format!("{} in all, from {} to {}. The largest changes:", signed_size(before, now), byte_size(before), byte_size(now)),
+        true => format!(
+            "{} in all, from {} to {}. The largest changes:",
+            signed_size(before, now),
+            byte_size(before),
+            byte_size(now)
+        ),
         false => "No size changed.".to_owned(),
     };
     vec![labelled("p", "", lead), element("div", &[("class", "pair")], tables.into_iter().flatten())]
 }
 
 fn slowest(target: &TargetOutcome, root: &Path) -> Html {
-    let mut built: Vec<_> = target.packs.iter().flat_map(|pack| &pack.assets).filter(|asset| asset.duration.is_some()).collect();
+    let mut built: Vec<_> =
+        target.packs.iter().flat_map(|pack| &pack.assets).filter(|asset| asset.duration.is_some()).collect();
     built.sort_by_key(|asset| Reverse(asset.duration));
     let row = |asset: &&AssetOutcome| {
         let seconds = format!("{:.2} s", asset.duration.unwrap_or_default().as_secs_f64());
         [asset.name.to_string(), asset.class.to_string(), seconds, Reason::joined(&asset.reasons, root)]
     };
     let columns = [("Asset", ""), ("Class", ""), ("Time", "number"), ("Why it was built", "")];
-    if built.is_empty() { labelled("p", "", "Nothing was built.") } else { table(columns, built.iter().take(TOP).map(row)) }
+    if built.is_empty() {
+        labelled("p", "", "Nothing was built.")
+    } else {
+        table(columns, built.iter().take(TOP).map(row))
+    }
 }
 
 fn gallery(target: &TargetOutcome) -> [Html; 2] {
@@ -118,14 +136,27 @@ fn gallery(target: &TargetOutcome) -> [Html; 2] {
         let picture = element("img", &[("src", address), ("alt", &asset.name)], []);
         element("figure", &[("class", class), ("title", &asset.source)], [picture, caption])
     };
-    let lead = format!("{} of {}, as the packs store them: the changed first, outlined, then the largest.", gallery.pictures.len(), gallery.texture_count);
+    let lead = format!(
+        "{} of {}, as the packs store them: the changed first, outlined, then the largest.",
+        gallery.pictures.len(),
+        gallery.texture_count
+    );
     [labelled("p", "", lead), element("div", &[("class", "gallery")], gallery.pictures.iter().map(figure))]
 }
 
 fn pack(pack: &PackOutcome, root: &Path) -> Html {
-    let facts = [counted(pack.assets.len(), "asset"), shown_size(pack.size), pack.status.words().to_owned(), Reason::joined(&pack.reasons, root)];
+    let facts = [
+        counted(pack.assets.len(), "asset"),
+        shown_size(pack.size),
+        pack.status.words().to_owned(),
+        Reason::joined(&pack.reasons, root),
+    ];
     let facts = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(", ");
-    let summary = element("summary", &[], [text(shown_path(&pack.path, root)), labelled("span", "note", format_args!(" {facts}"))]);
+    let summary = element(
+        "summary",
+        &[],
+        [text(shown_path(&pack.path, root)), labelled("span", "note", format_args!(" {facts}"))],
+    );
     let row = |asset: &AssetOutcome| {
         let (name, class, status) = (asset.name.to_string(), asset.class.to_string(), asset.status.words().to_owned());
         [name, class, asset.source.clone(), shown_size(asset.size), status, Reason::joined(&asset.reasons, root)]

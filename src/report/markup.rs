@@ -25,7 +25,11 @@ pub fn fixed(markup: &'static str) -> Html {
     Html(markup.to_owned())
 }
 
-pub fn element(tag: &'static str, attributes: &[(&'static str, &str)], children: impl IntoIterator<Item = Html>) -> Html {
+pub fn element(
+    tag: &'static str,
+    attributes: &[(&'static str, &str)],
+    children: impl IntoIterator<Item = Html>,
+) -> Html {
     let attributes: String = attributes.iter().map(|(name, value)| format!(" {name}=\"{}\"", text(value))).collect();
     match tag {
         "img" => Html(format!("<{tag}{attributes}>")),
@@ -39,9 +43,14 @@ pub fn labelled(tag: &'static str, class: &'static str, content: impl Display) -
 }
 
 /// Each column has a title, and a class for its cells.
-pub fn table<const N: usize>(columns: [(&'static str, &'static str); N], rows: impl IntoIterator<Item = [String; N]>) -> Html {
+pub fn table<const N: usize>(
+    columns: [(&'static str, &'static str); N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Html {
     let heading = element("tr", &[], columns.map(|(title, class)| labelled("th", class, title)));
-    let row = |cells: [String; N]| element("tr", &[], cells.iter().zip(columns).map(|(cell, (_, class))| labelled("td", class, cell)));
+    let row = |cells: [String; N]| {
+        element("tr", &[], cells.iter().zip(columns).map(|(cell, (_, class))| labelled("td", class, cell)))
+    };
     element("table", &[], [heading].into_iter().chain(rows.into_iter().map(row)))
 }
 

@@ -63,9 +63,14 @@ fn draw(node: Node, tile: Rect, path: &str) -> Html {
     let [top, height] = [tile.y, tile.height].map(|length| 100.0 * length / CANVAS.height);
     let style = format!("left:{left:.2}%;top:{top:.2}%;width:{width:.2}%;height:{height:.2}%;--hue:{}", node.hue);
     let (path, size) = (format!("{path}{}", node.name), byte_size(node.size));
-    let has_title = tile.width > 2.0 * TITLE_HEIGHT && tile.height > if node.children.is_empty() { 1.0 } else { 2.0 } * TITLE_HEIGHT;
+    let has_title = tile.width > 2.0 * TITLE_HEIGHT
+        && tile.height > if node.children.is_empty() { 1.0 } else { 2.0 } * TITLE_HEIGHT;
     let title = has_title.then(|| [labelled("b", "", &node.name), labelled("span", "", format_args!(" {size}"))]);
-    let own = element("div", &[("class", node.kind), ("style", &style), ("title", &format!("{path}: {size}"))], title.into_iter().flatten());
+    let own = element(
+        "div",
+        &[("class", node.kind), ("style", &style), ("title", &format!("{path}: {size}"))],
+        title.into_iter().flatten(),
+    );
     let above = if has_title { TITLE_HEIGHT } else { MARGIN };
     let (width, height) = (tile.width - 2.0 * MARGIN, tile.height - above - MARGIN);
     let inside = Rect { x: tile.x + MARGIN, y: tile.y + above, width, height };

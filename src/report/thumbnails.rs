@@ -23,7 +23,8 @@ pub struct Gallery<'a> {
 pub fn of(target: &TargetOutcome) -> Gallery<'_> {
     let is_texture = |asset: &&AssetOutcome| asset.class.eq_ignore_ascii_case("tex") && !asset.name.contains('$');
     let packs = target.packs.iter().filter(|pack| pack.size.is_some());
-    let mut textures: Vec<_> = packs.flat_map(|pack| pack.assets.iter().filter(is_texture).map(move |asset| (pack, asset))).collect();
+    let mut textures: Vec<_> =
+        packs.flat_map(|pack| pack.assets.iter().filter(is_texture).map(move |asset| (pack, asset))).collect();
     let rank = |asset: &AssetOutcome| (asset.status == AssetStatus::UpToDate, Reverse(asset.size), asset.name.clone());
     textures.sort_by_cached_key(|(_, asset)| rank(asset));
     let mut by_pack: IndexMap<_, Vec<_>> = IndexMap::new();

@@ -42,6 +42,9 @@ fn an_error_quotes_its_line_with_a_caret() {
 #[test]
 fn a_file_that_does_not_load_leaves_the_old_output() {
     let scratch = Scratch::new();
-    scratch.write("a.blk", "open{").write("b.blk", "old").fails(&["blk", "convert", "--to", "binary", "a.blk", "b.blk"]);
+    scratch
+        .write("a.blk", "open{")
+        .write("b.blk", "old")
+        .fails(&["blk", "convert", "--to", "binary", "a.blk", "b.blk"]);
     assert_eq!(scratch.read("b.blk"), b"old");
 }

@@ -13,7 +13,19 @@ fn packs(scratch: &Scratch) -> Vec<String> {
 #[test]
 fn names_patterns_and_assets_add_up() {
     let cases: [(&[&str], &[&str]); 6] = [
-        (&["-TARGET:PC", "-jobs:4", "-Q", "-quiet", "-noeh", "-sharedNm+", "-progress_shm:x", "-keep_building_after_error"], &["one", "two"]),
+        (
+            &[
+                "-TARGET:PC",
+                "-jobs:4",
+                "-Q",
+                "-quiet",
+                "-noeh",
+                "-sharedNm+",
+                "-progress_shm:x",
+                "-keep_building_after_error",
+            ],
+            &["one", "two"],
+        ),
         (&["ONE.dxp.bin", "unknown.grp"], &["one"]),
         (&["-packs_re:^t"], &["two"]),
         (&["-asset:a", "-packs_re:^t"], &["one", "two"]),
@@ -30,7 +42,14 @@ fn names_patterns_and_assets_add_up() {
 #[test]
 fn exit_codes_are_dabuilds_and_messages_go_to_stdout() {
     let scratch = Scratch::two_packs();
-    for (flags, code) in [(&["-help"][..], 0), (&["-bogus"], 1), (&["-asset:none"], 1), (&["-target:XBOX"], 1), (&["-packs_re:("], 1), (&["-profile:off"], 13)] {
+    for (flags, code) in [
+        (&["-help"][..], 0),
+        (&["-bogus"], 1),
+        (&["-asset:none"], 1),
+        (&["-target:XBOX"], 1),
+        (&["-packs_re:("], 1),
+        (&["-profile:off"], 13),
+    ] {
         let run = dabuild(&scratch, flags).expect_code(code);
         assert!(run.stderr.is_empty() && !run.stdout.is_empty(), "{flags:?}");
     }
@@ -73,7 +92,11 @@ fn queries_print_and_build_no_pack() {
     let scratch = Scratch::two_packs();
     scratch.write("game/res/old.grp", "");
     dabuild(&scratch, &["-showProps:a", "-showDeps:c"]).expect_code(0).says(&["fmt:t=\"DXT1\"", "c.png"]);
-    dabuild(&scratch, &["-maintenance:list", "-maintenance:listProps:*"]).expect_code(0).says(&["game/res/two.dxp.bin", "c:tex", "convert:b=yes"]);
+    dabuild(&scratch, &["-maintenance:list", "-maintenance:listProps:*"]).expect_code(0).says(&[
+        "game/res/two.dxp.bin",
+        "c:tex",
+        "convert:b=yes",
+    ]);
     dabuild(&scratch, &["-maintenance:listExtraPack", "-maintenance:only"]).expect_code(0).says(&["game/res/old.grp"]);
     dabuild(&scratch, &["-dumpExpVer"]).expect_code(0).says(&["skeleton: ver=", "0x56F81B6D"]);
     dabuild(&scratch, &["-build:a:*", "-buildFast"]).expect_code(0);
@@ -93,6 +116,11 @@ fn a_project_that_exports_no_class_loses_nothing() {
 fn the_programs_name_chooses_these_flags() {
     let scratch = Scratch::two_packs();
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_blkbuild"), scratch.path("daBuild-dev")).unwrap();
-    Run::of(std::process::Command::new(scratch.path("daBuild-dev")).args(["-q", "application.blk"]).current_dir(scratch.path(""))).expect_code(0);
+    Run::of(
+        std::process::Command::new(scratch.path("daBuild-dev"))
+            .args(["-q", "application.blk"])
+            .current_dir(scratch.path("")),
+    )
+    .expect_code(0);
     assert_eq!(packs(&scratch), ["one", "two"]);
 }

@@ -10,7 +10,12 @@ fn the_example_game_builds_for_each_of_its_targets() {
     for target in [&["--platform", "PC"][..], &["--platform", "iOS"], &["--profile", "server"]] {
         assert_eq!(scratch.ok(&[&["export"], target].concat()).stderr, "");
     }
-    for pack in ["pc/res/town.dxp.bin", "pc/res/town-hq.dxp.bin", "pc/content/winter/res/snow.dxp.bin", "server/res/allres.dxp.bin"] {
+    for pack in [
+        "pc/res/town.dxp.bin",
+        "pc/res/town-hq.dxp.bin",
+        "pc/content/winter/res/snow.dxp.bin",
+        "server/res/allres.dxp.bin",
+    ] {
         scratch.ok(&["pack", "verify", &format!("build/{pack}")]);
     }
     scratch.ok(&["pack", "verify", "build/ios/res/grp_hdr.vromfs.bin"]);
@@ -20,7 +25,8 @@ fn the_example_game_builds_for_each_of_its_targets() {
 #[test]
 fn a_bare_folder_builds_with_the_manuals_short_rules() {
     let scratch = Scratch::new();
-    scratch.write("art/.folder.blk", "virtual_res_blk{ find:t=\"^(.*)\\.png$\"; swizzleARGB:t=\"RAG0\"; convert:b=yes; }");
+    scratch
+        .write("art/.folder.blk", "virtual_res_blk{ find:t=\"^(.*)\\.png$\"; swizzleARGB:t=\"RAG0\"; convert:b=yes; }");
     scratch.write("art/a.png", picture(1)).ok(&["export", "--project", "art"]).says(&["warning", "className"]);
     scratch.ok(&["pack", "list", "art/build/PC/art.dxp.bin"]).says(&["DXT5"]);
     assert_eq!(scratch.ok(&["export", "--project", "art", "--json"]).with_status("built"), [""; 0]);
@@ -43,7 +49,10 @@ fn a_failed_pack_keeps_its_old_file_and_entry_while_the_others_are_built() {
     let scratch = Scratch::two_packs();
     scratch.ok(&["export"]);
     let before = scratch.files("game/res");
-    scratch.write("assets/one/a.png", &picture(1)[..60]).write("assets/one/b.png", "text").write("assets/two/c.png", picture(9));
+    scratch
+        .write("assets/one/a.png", &picture(1)[..60])
+        .write("assets/one/b.png", "text")
+        .write("assets/two/c.png", picture(9));
     scratch.fails(&["export"]).says(&["assets/one/a.png", "assets/one/b.png", "the old file is kept"]);
     let after = scratch.files("game/res");
     assert_eq!(after["one.dxp.bin"], before["one.dxp.bin"]);
@@ -54,7 +63,10 @@ fn a_failed_pack_keeps_its_old_file_and_entry_while_the_others_are_built() {
 #[test]
 fn a_class_with_no_exporter_fails_its_pack_by_name() {
     let scratch = Scratch::two_packs();
-    scratch.write("assets/one/smoke.fx.blk", "").fails(&["export"]).says(&["fx `smoke`", "does not build the class fx"]);
+    scratch
+        .write("assets/one/smoke.fx.blk", "")
+        .fails(&["export"])
+        .says(&["fx `smoke`", "does not build the class fx"]);
     assert_eq!(Vec::from_iter(scratch.files("game/res").into_keys()), ["one.dxp.bin", "respacks.blk", "two.dxp.bin"]);
 }
 
@@ -63,7 +75,10 @@ fn only_a_full_build_deletes_and_only_what_the_old_list_names() {
     let scratch = Scratch::two_packs();
     scratch.write("game/res/stranger.grp", "x").write("precious.grp", "x").ok(&["export"]);
     let list = String::from_utf8(scratch.read("game/res/respacks.blk")).unwrap();
-    scratch.write("game/res/respacks.blk", list.replace("gameResPacks{}", "gameResPacks{ pack:t=\"../../precious.grp\"; }"));
+    scratch.write(
+        "game/res/respacks.blk",
+        list.replace("gameResPacks{}", "gameResPacks{ pack:t=\"../../precious.grp\"; }"),
+    );
     scratch.remove("assets/two/c.png").ok(&["export", "--pack", "one"]);
     scratch.ok(&["export", "--dry-run"]).says(&["two.dxp.bin  would be deleted"]);
     assert!(scratch.exists("game/res/two.dxp.bin"));
@@ -95,7 +110,9 @@ fn separate_textures_are_a_folder_that_follows_its_assets() {
 #[test]
 fn bad_usage_exits_with_2_and_a_missing_destination_with_1() {
     let scratch = Scratch::two_packs();
-    for arguments in [&["export", "--shard", "4/3"][..], &["export", "--jobs", "0"], &["export", "--report", "a.txt"], &["exprot"]] {
+    for arguments in
+        [&["export", "--shard", "4/3"][..], &["export", "--jobs", "0"], &["export", "--report", "a.txt"], &["exprot"]]
+    {
         scratch.run(arguments).expect_code(2);
     }
     scratch.fails(&["export", "--platform", "pc"]).says(&["no destination for `pc`", "the project has `PC`"]);

@@ -67,7 +67,13 @@ pub fn md5(bytes: &[u8]) -> String {
 /// The settings of a property test that runs the same cases every time.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, max_shrink_iters: 16, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 16,
+        ..Default::default()
+    }
 }
 
 /// The properties of a texture that is quick to build.
@@ -90,7 +96,8 @@ impl Scratch {
 
     /// The textures `a` and `b` in the pack `one`, and `c` in `two`.
     pub fn two_packs() -> Self {
-        let scratch = Self::project(&format!("{}export{{ ddsxTexPack:t=\"*name_src\"; }}", rule("png", "tex", CONVERT)));
+        let scratch =
+            Self::project(&format!("{}export{{ ddsxTexPack:t=\"*name_src\"; }}", rule("png", "tex", CONVERT)));
         scratch.write("assets/one/a.png", picture(1)).write("assets/one/b.png", picture(2));
         scratch.write("assets/two/c.png", picture(3));
         scratch

@@ -21,7 +21,9 @@ fn warm() -> Scratch {
 #[test]
 fn a_comment_a_touch_a_rename_or_a_moved_checkout_encodes_nothing() {
     let scratch = warm();
-    scratch.write("assets/.folder.blk", format!("// note\n{}", rule("png", "tex", CONVERT))).write("assets/one/a.png", picture(1));
+    scratch
+        .write("assets/.folder.blk", format!("// note\n{}", rule("png", "tex", CONVERT)))
+        .write("assets/one/a.png", picture(1));
     assert_eq!(scratch.ok(&["export", "--json"]).with_status("up_to_date"), ["a", "b", "c"]);
     fs::rename(scratch.path("assets/one/b.png"), scratch.path("assets/two/renamed.png")).unwrap();
     assert_eq!(built(&scratch), NOTHING);
@@ -45,7 +47,10 @@ fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
 #[test]
 fn a_setting_rebuilds_exactly_the_assets_it_affects_and_says_where_it_is() {
     let scratch = warm();
-    scratch.write("assets/.folder.blk", rule("png", "tex", &format!("{CONVERT}; iOS{{ fmt:t=\"ASTC\"; }}\n\"tag:two\"{{\ninclude \"two.blk\"\n}}")));
+    scratch.write(
+        "assets/.folder.blk",
+        rule("png", "tex", &format!("{CONVERT}; iOS{{ fmt:t=\"ASTC\"; }}\n\"tag:two\"{{\ninclude \"two.blk\"\n}}")),
+    );
     scratch.write("assets/two.blk", "\ngamma:r=2.2");
     assert_eq!(built(&scratch), ["c"]);
     scratch.write("assets/two.blk", "\ngamma:r=1");
@@ -82,7 +87,10 @@ fn a_plain_export_replaces_every_draft() {
 fn damage_to_any_file_of_the_cache_or_the_output_is_repaired() {
     let scratch = warm();
     let (good, all) = (scratch.files("game"), scratch.files(""));
-    for (name, bytes) in all.iter().filter(|(name, bytes)| !name.starts_with("assets") && *name != "application.blk" && !bytes.is_empty()) {
+    for (name, bytes) in all
+        .iter()
+        .filter(|(name, bytes)| !name.starts_with("assets") && *name != "application.blk" && !bytes.is_empty())
+    {
         let mut damaged = bytes.clone();
         damaged[bytes.len() - 2] ^= 0x10;
         scratch.write(name, damaged);
@@ -120,27 +128,43 @@ fn the_bytes_depend_on_neither_the_jobs_nor_the_folder() {
 
 const FOLDERS: [&str; 4] = ["assets", "assets/one", "assets/one/deep", "assets/two"];
 const PROPERTIES: [&str; 5] = ["", "gamma:r=1", "hqMip:i=1", "addrU:t=\"clamp\"", "export_PC:b=no"];
-const ROUTES: [&str; 5] = ["", "ddsxTexPack:t=\"*name\"", "ddsxTexPack:t=\"*path_src\"", "package:t=\"dlc\"", "gameResPack:t=\"/parts\""];
-const SETTINGS: [&str; 4] = ["", "preferZSTD:b=yes", "preferZLIB:b=yes", "writeDdsxTexPackVer:i=2; writeGameResPackVer:i=2"];
+const ROUTES: [&str; 5] =
+    ["", "ddsxTexPack:t=\"*name\"", "ddsxTexPack:t=\"*path_src\"", "package:t=\"dlc\"", "gameResPack:t=\"/parts\""];
+const SETTINGS: [&str; 4] =
+    ["", "preferZSTD:b=yes", "preferZLIB:b=yes", "writeDdsxTexPackVer:i=2; writeGameResPackVer:i=2"];
 const ARCHIVE: &str = "destGrpHdrCache{ gameRelatedPath:t=\".\"; PC:t=\"game/res/grp_hdr.vromfs.bin\"; }";
 
 /// `kind` picks the edit, and the two numbers its place and value.
 fn edit(scratch: &Scratch, kind: usize, place: usize, value: usize) {
-    let sources: Vec<_> = scratch.files("assets").into_keys().filter(|name| name.ends_with(".png") || name.ends_with(".mat.blk")).collect();
-    let (folder, source) = (FOLDERS[place % FOLDERS.len()], sources.get(place % sources.len().max(1)).map(|name| format!("assets/{name}")));
+    let sources: Vec<_> = scratch
+        .files("assets")
+        .into_keys()
+        .filter(|name| name.ends_with(".png") || name.ends_with(".mat.blk"))
+        .collect();
+    let (folder, source) = (
+        FOLDERS[place % FOLDERS.len()],
+        sources.get(place % sources.len().max(1)).map(|name| format!("assets/{name}")),
+    );
     let (property, fresh_name) = (PROPERTIES[value % PROPERTIES.len()], (0..).map(|number| format!("t{number}")));
-    let fresh = fresh_name.into_iter().find(|name| !sources.iter().any(|source| source.contains(&format!("{name}.")))).unwrap();
+    let fresh =
+        fresh_name.into_iter().find(|name| !sources.iter().any(|source| source.contains(&format!("{name}.")))).unwrap();
     match (kind, source) {
         (0, Some(source)) if source.ends_with(".png") => drop(scratch.write(&source, picture(value as u32))),
         (1, Some(source)) => drop(scratch.remove(&source)),
         (2, Some(source)) => {
             let ending = source.split_once('.').unwrap().1;
-            scratch.write(&format!("{}/{fresh}.{ending}", FOLDERS[value % FOLDERS.len()]), scratch.read(&source)).remove(&source);
+            scratch
+                .write(&format!("{}/{fresh}.{ending}", FOLDERS[value % FOLDERS.len()]), scratch.read(&source))
+                .remove(&source);
         }
         (3, _) => drop(scratch.write("assets/common.blk", format!("{CONVERT}; {property}"))),
         (4, _) => {
-            let own = if place % 2 == 0 { rule("png", "tex", &format!("{CONVERT}; {property}")) } else { String::new() };
-            scratch.write(&format!("{}/.folder.blk", FOLDERS[1 + place % 3]), format!("{own}export{{ {} }}", ROUTES[value % ROUTES.len()]));
+            let own =
+                if place % 2 == 0 { rule("png", "tex", &format!("{CONVERT}; {property}")) } else { String::new() };
+            scratch.write(
+                &format!("{}/.folder.blk", FOLDERS[1 + place % 3]),
+                format!("{own}export{{ {} }}", ROUTES[value % ROUTES.len()]),
+            );
         }
         (5, _) => drop(scratch.write("application.blk", application(ARCHIVE, SETTINGS[value % SETTINGS.len()]))),
         (6, _) => drop(scratch.write(&format!("{folder}/{fresh}.mat.blk"), format!("class_name:t=\"shader{value}\""))),

@@ -20,7 +20,10 @@ fn the_json_report_has_reasons_times_and_growth() {
 #[test]
 fn the_page_is_written_after_a_failure_too_and_keeps_names_as_text() {
     let scratch = Scratch::two_packs();
-    scratch.write("assets/one/.folder.blk", "virtual_res_blk{ find:t=\"^a\"; name:t='<script>\"x'; className:t=\"tex\"; contents{ convert:b=yes; } }");
+    scratch.write(
+        "assets/one/.folder.blk",
+        "virtual_res_blk{ find:t=\"^a\"; name:t='<script>\"x'; className:t=\"tex\"; contents{ convert:b=yes; } }",
+    );
     scratch.write("assets/two/c.png", &picture(1)[..40]).fails(&["export", "--report", "r.html"]);
     let page = String::from_utf8(scratch.read("r.html")).unwrap();
     assert!(page.contains("&#60;script&#62;&#34;x") && !page.contains("<script"));

@@ -7,7 +7,12 @@ use crate::fixture::{Scratch, application, rule};
 /// Each asset's name with one of its fields, in scan order.
 fn listed(scratch: &Scratch, field: &str, options: &[&str]) -> Vec<(String, Value)> {
     let assets = scratch.ok(&[&["list", "--json"], options].concat()).json();
-    assets.as_array().unwrap().iter().map(|asset| (asset["name"].as_str().unwrap().into(), asset[field].clone())).collect()
+    assets
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|asset| (asset["name"].as_str().unwrap().into(), asset[field].clone()))
+        .collect()
 }
 
 fn pairs<const N: usize>(pairs: [(&str, Value); N]) -> Vec<(String, Value)> {
@@ -16,7 +21,8 @@ fn pairs<const N: usize>(pairs: [(&str, Value); N]) -> Vec<(String, Value)> {
 
 #[test]
 fn a_greedy_group_stops_where_dabuild_stops_it() {
-    let scratch = Scratch::project(r#"virtual_res_blk{ find:t="^(.*)_(.*)\.tif$"; name:t="$1-$2"; className:t="tex"; }"#);
+    let scratch =
+        Scratch::project(r#"virtual_res_blk{ find:t="^(.*)_(.*)\.tif$"; name:t="$1-$2"; className:t="tex"; }"#);
     scratch.write("assets/one_two_three.TIF", "");
     assert_eq!(listed(&scratch, "class", &[]), pairs([("one-two_three", json!("tex"))]));
 }
@@ -34,7 +40,8 @@ fn nearer_rules_come_first_and_may_let_the_search_go_on() {
 
 #[test]
 fn tags_count_only_below_the_base_folder() {
-    let scratch = Scratch::project(&rule("png", "tex", r#"hqMip:i=0; "tag:ui"{ hqMip:i=1; } "tag:assets"{ hqMip:i=2; }"#));
+    let scratch =
+        Scratch::project(&rule("png", "tex", r#"hqMip:i=0; "tag:ui"{ hqMip:i=1; } "tag:assets"{ hqMip:i=2; }"#));
     scratch.write("assets/a.png", "").write("assets/UI/deep/b.png", "");
     let props = |mip: i32| json!({"params": [["hqMip", "i", mip]], "blocks": []});
     assert_eq!(listed(&scratch, "props", &[]), pairs([("a", props(0)), ("b", props(1))]));
@@ -42,9 +49,19 @@ fn tags_count_only_below_the_base_folder() {
 
 #[test]
 fn pack_keywords_name_folders() {
-    for (setting, pack) in [("*name", "x_a"), ("*name_src", "x_b"), ("*path", "x_assets/a"), ("*path_src", "x_assets/a/b"), ("/Own", "own"), ("*parent", "main")] {
+    for (setting, pack) in [
+        ("*name", "x_a"),
+        ("*name_src", "x_b"),
+        ("*path", "x_assets/a"),
+        ("*path_src", "x_assets/a/b"),
+        ("/Own", "own"),
+        ("*parent", "main"),
+    ] {
         let scratch = Scratch::project(&rule("png", "tex", ""));
-        scratch.write("assets/a/.folder.blk", format!(r#"export{{ ddsxTexPackPrefix:t="x_"; ddsxTexPack:t="{setting}"; }}"#));
+        scratch.write(
+            "assets/a/.folder.blk",
+            format!(r#"export{{ ddsxTexPackPrefix:t="x_"; ddsxTexPack:t="{setting}"; }}"#),
+        );
         scratch.write("assets/a/b/t.png", "");
         assert_eq!(listed(&scratch, "pack", &[]), pairs([("t", json!(format!("{pack}.dxp.bin")))]), "{setting}");
     }
@@ -53,7 +70,9 @@ fn pack_keywords_name_folders() {
 #[test]
 fn platform_switches_and_profiles_leave_assets_out() {
     let scratch = Scratch::project(&rule("png", "tex", "export_iOS:b=no"));
-    scratch.write("application.blk", application(r#"profiles{ server{ reject_exp:t="tex"; } }"#, "")).write("assets/t.png", "");
+    scratch
+        .write("application.blk", application(r#"profiles{ server{ reject_exp:t="tex"; } }"#, ""))
+        .write("assets/t.png", "");
     for (options, exported) in [(&[][..], true), (&["--platform", "iOS"], false), (&["--profile", "server"], false)] {
         assert_eq!(listed(&scratch, "exported", options), pairs([("t", json!(exported))]));
     }
@@ -72,10 +91,13 @@ fn every_error_of_a_scan_is_reported_and_nothing_is_written() {
     let scratch = Scratch::project(&rule("png", "tex", ""));
     scratch.write("assets/syntax/.folder.blk", "export{\n  ddsxTexPack:t=\"open\n}");
     scratch.write("assets/pattern/.folder.blk", r#"virtual_res_blk{ find:t="(a"; className:t="tex"; }"#);
-    scratch.write("assets/cycle/.folder.blk", "include \"x.blk\"").write("assets/cycle/x.blk", "include \".folder.blk\"");
+    scratch
+        .write("assets/cycle/.folder.blk", "include \"x.blk\"")
+        .write("assets/cycle/x.blk", "include \".folder.blk\"");
     scratch.write("assets/one/same.png", "").write("assets/two/same.png", "");
     let before = scratch.files("");
-    let places = ["assets/syntax/.folder.blk:2", "assets/pattern/.folder.blk:1", "assets/cycle/x.blk:1", "assets/two/same.png"];
+    let places =
+        ["assets/syntax/.folder.blk:2", "assets/pattern/.folder.blk:1", "assets/cycle/x.blk:1", "assets/two/same.png"];
     scratch.fails(&["export"]).says(&places);
     assert_eq!(scratch.files(""), before);
 }
@@ -83,5 +105,8 @@ fn every_error_of_a_scan_is_reported_and_nothing_is_written() {
 #[test]
 fn a_pack_named_by_a_hash_is_refused_by_name() {
     let scratch = Scratch::project(&rule("png", "tex", "useIndividualPackWithSrcHash:b=yes"));
-    scratch.write("assets/t.png", "").fails(&["export"]).says(&["useIndividualPackWithSrcHash", "assets/.folder.blk:5"]);
+    scratch
+        .write("assets/t.png", "")
+        .fails(&["export"])
+        .says(&["useIndividualPackWithSrcHash", "assets/.folder.blk:5"]);
 }

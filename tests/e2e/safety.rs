@@ -16,7 +16,8 @@ fn fill(scratch: &Scratch, seed: u32) {
 
 /// A project whose every pack is stale, with its output as it is and as it will be.
 fn all_stale() -> (Scratch, Files, Files) {
-    let scratch = Scratch::project(&format!("{}export{{ ddsxTexPack:t=\"*name_src\"; }}", rule("png", "tex", "convert:b=yes")));
+    let scratch =
+        Scratch::project(&format!("{}export{{ ddsxTexPack:t=\"*name_src\"; }}", rule("png", "tex", "convert:b=yes")));
     fill(&scratch, 0);
     scratch.ok(&["export"]);
     fill(&scratch, 100);
@@ -63,7 +64,11 @@ fn writes_that_fail_leave_every_pack_whole() {
     for limit in [0, 4, 16] {
         let scratch = stale.copy();
         let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" export"), env!("CARGO_BIN_EXE_blkbuild")]);
+        shell.args([
+            "-c",
+            &format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" export"),
+            env!("CARGO_BIN_EXE_blkbuild"),
+        ]);
         Run::of(shell.current_dir(scratch.path(""))).expect_code(1).says(&["cannot"]);
         assert!(scratch.files("game") == old);
         assert_whole_and_finishable(&scratch, &old, &new);
@@ -73,7 +78,9 @@ fn writes_that_fail_leave_every_pack_whole() {
 #[test]
 fn runs_that_overlap_take_turns() {
     let (scratch, _, new) = all_stale();
-    let runs = std::thread::scope(|scope| [(); 3].map(|()| scope.spawn(|| scratch.ok(&["export", "--json"]))).map(|run| run.join().unwrap()));
+    let runs = std::thread::scope(|scope| {
+        [(); 3].map(|()| scope.spawn(|| scratch.ok(&["export", "--json"]))).map(|run| run.join().unwrap())
+    });
     assert_eq!(runs.iter().map(|run| run.with_status("built").len()).sum::<usize>(), 12);
     assert!(scratch.files("game") == new);
 }

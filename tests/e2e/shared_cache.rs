@@ -52,14 +52,20 @@ fn export(scratch: &Scratch, options: &[&str], environment: &[(&str, &str)]) -> 
 #[test]
 fn a_fresh_checkout_with_a_warm_cache_encodes_nothing() {
     let share = Scratch::new();
-    let (folder, web, s3) = (share.path("cache").display().to_string(), storage("Bearer hunter2secret"), storage("Credential=builder/"));
+    let (folder, web, s3) =
+        (share.path("cache").display().to_string(), storage("Bearer hunter2secret"), storage("Credential=builder/"));
     let aws = [("AWS_ENDPOINT", s3.as_str()), ("AWS_ACCESS_KEY_ID", "builder"), ("AWS_SECRET_ACCESS_KEY", SECRET)];
-    for (cache, environment) in [(&*folder, &[][..]), (&web, &[("BLKBUILD_CACHE_TOKEN", SECRET)]), ("s3://bucket/game", &aws)] {
+    for (cache, environment) in
+        [(&*folder, &[][..]), (&web, &[("BLKBUILD_CACHE_TOKEN", SECRET)]), ("s3://bucket/game", &aws)]
+    {
         let (first, fresh) = (Scratch::two_packs(), Scratch::two_packs());
         // What was built before there was a shared cache is shared too.
         first.ok(&["export", "--pack", "one"]);
         assert_eq!(export(&first, &["--cache", cache], environment).stderr, "");
-        assert_eq!(export(&fresh, &["--cache", cache, "--dry-run"], environment).with_status("cached"), ["a", "b", "c"]);
+        assert_eq!(
+            export(&fresh, &["--cache", cache, "--dry-run"], environment).with_status("cached"),
+            ["a", "b", "c"]
+        );
         assert_eq!(export(&fresh, &["--cache", cache], environment).with_status("cached"), ["a", "b", "c"]);
         assert_eq!(fresh.files("game"), first.files("game"));
     }
@@ -82,7 +88,12 @@ fn a_read_only_cache_is_not_written_and_a_damaged_entry_is_a_miss() {
 fn a_server_that_is_absent_silent_or_refusing_gives_one_warning_and_no_secret() {
     let closed = format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    let servers = [closed, format!("http://{}", silent.local_addr().unwrap()), storage("never sent"), serve(|head, _| (500, head.into()))];
+    let servers = [
+        closed,
+        format!("http://{}", silent.local_addr().unwrap()),
+        storage("never sent"),
+        serve(|head, _| (500, head.into())),
+    ];
     for cache in servers {
         let run = export(&Scratch::two_packs(), &["--cache", &cache], &[("BLKBUILD_CACHE_TOKEN", SECRET)]);
         assert_eq!((run.with_status("built").len(), run.stderr.matches("warning").count()), (3, 1), "{}", run.stderr);
@@ -96,7 +107,8 @@ fn a_server_that_is_absent_silent_or_refusing_gives_one_warning_and_no_secret() 
 fn three_shards_and_an_assembly_give_the_bytes_of_one_build() {
     let (share, alone, assembler) = (Scratch::new(), Scratch::example("game"), Scratch::example("game"));
     let folder = share.path("").display().to_string();
-    let mut expected = export(&alone, &[], &[]).assets().iter().map(|asset| asset["name"].to_string()).collect::<Vec<_>>();
+    let mut expected =
+        export(&alone, &[], &[]).assets().iter().map(|asset| asset["name"].to_string()).collect::<Vec<_>>();
     let mut covered = Vec::new();
     for shard in ["1/3", "2/3", "3/3"] {
         let node = Scratch::example("game");

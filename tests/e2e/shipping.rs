@@ -17,10 +17,17 @@ fn several_platforms_build_in_one_run() {
 
 #[test]
 fn filters_select_exactly() {
-    for (filters, written) in [(&["--pack", "ONE"][..], "one"), (&["--asset", "c:tex"], "two"), (&["--class", "tex", "--pack", "two.dxp.bin"], "two")] {
+    for (filters, written) in [
+        (&["--pack", "ONE"][..], "one"),
+        (&["--asset", "c:tex"], "two"),
+        (&["--class", "tex", "--pack", "two.dxp.bin"], "two"),
+    ] {
         let scratch = Scratch::two_packs();
         scratch.ok(&[&["export"], filters].concat());
-        assert_eq!(names(&scratch, "game/res").iter().filter(|name| name.ends_with(".bin")).collect::<Vec<_>>(), [&format!("{written}.dxp.bin")]);
+        assert_eq!(
+            names(&scratch, "game/res").iter().filter(|name| name.ends_with(".bin")).collect::<Vec<_>>(),
+            [&format!("{written}.dxp.bin")]
+        );
     }
     let scratch = Scratch::two_packs();
     scratch.fails(&["export", "--pack", "onee"]).says(&["did you mean `one`?"]);
@@ -31,7 +38,9 @@ fn filters_select_exactly() {
 #[test]
 fn a_partial_build_warns_of_the_twin_it_leaves_stale() {
     let scratch = Scratch::project(&rule("png", "tex", CONVERT));
-    scratch.write("assets/.tex-hq-split.blk", "splitAtSize:i=64").write("assets/one/.folder.blk", "export{ ddsxTexPack:t=\"*name\"; }");
+    scratch
+        .write("assets/.tex-hq-split.blk", "splitAtSize:i=64")
+        .write("assets/one/.folder.blk", "export{ ddsxTexPack:t=\"*name\"; }");
     scratch.write("assets/one/big.png", png(128, 128, |_, _| [1; 4])).ok(&["export"]);
     assert_eq!(scratch.write("assets/one/big.png", png(128, 128, |_, _| [9; 4])).copy().ok(&["export"]).stderr, "");
     scratch.ok(&["export", "--pack", "one"]).says(&["leaves one-hq.dxp.bin stale", "big$hq"]);
@@ -40,18 +49,31 @@ fn a_partial_build_warns_of_the_twin_it_leaves_stale() {
 #[test]
 fn a_package_that_is_switched_off_loses_its_packs_and_index() {
     let scratch = Scratch::two_packs();
-    scratch.write("assets/two/.folder.blk", "export{ package:t=\"dlc\"; }").write("application.blk", application(ARCHIVE, "")).ok(&["export"]);
+    scratch
+        .write("assets/two/.folder.blk", "export{ package:t=\"dlc\"; }")
+        .write("application.blk", application(ARCHIVE, ""))
+        .ok(&["export"]);
     assert_eq!(names(&scratch, "game/content"), ["dlc/res/grp_hdr.vromfs.bin", "dlc/res/two.dxp.bin"]);
-    scratch.write("application.blk", application(&format!("{ARCHIVE} packages{{ dlc{{ PC:b=no; }} }}"), "")).ok(&["export"]);
+    scratch
+        .write("application.blk", application(&format!("{ARCHIVE} packages{{ dlc{{ PC:b=no; }} }}"), ""))
+        .ok(&["export"]);
     assert_eq!(names(&scratch, "game"), ["res/grp_hdr.vromfs.bin", "res/one.dxp.bin"]);
 }
 
 /// An unpacked archive that holds only a list, as the engine's patch tool leaves one.
 fn started_patch(scratch: &Scratch, base_md5: &str) -> Vec<u8> {
-    scratch.write("list.blk", format!("base_grpHdr_md5:t=\"{base_md5}\"")).ok(&["blk", "convert", "--to", "binary", "list.blk", "list.bin"]);
+    scratch
+        .write("list.blk", format!("base_grpHdr_md5:t=\"{base_md5}\""))
+        .ok(&["blk", "convert", "--to", "binary", "list.blk", "list.bin"]);
     let list = scratch.read("list.bin");
     let words = |words: &[usize]| words.iter().flat_map(|&word| (word as u32).to_le_bytes()).collect::<Vec<_>>();
-    let body = [words(&[32, 1, 0, 0, 64, 1, 0, 0, 48, 0, 0, 0]), b"respacks.blk\0\0\0\0".to_vec(), words(&[80, list.len(), 0, 0]), list].concat();
+    let body = [
+        words(&[32, 1, 0, 0, 64, 1, 0, 0, 48, 0, 0, 0]),
+        b"respacks.blk\0\0\0\0".to_vec(),
+        words(&[80, list.len(), 0, 0]),
+        list,
+    ]
+    .concat();
     [b"VRFs\0\0PC".to_vec(), words(&[body.len(), 0]), body].concat()
 }
 
@@ -83,15 +105,27 @@ fn a_patch_for_another_release_is_not_used() {
 #[test]
 fn check_finds_missing_sources_broken_references_and_missing_dependencies() {
     let scratch = Scratch::two_packs();
-    let with_packages = |dependencies: &str| application(&format!("{ARCHIVE} packages{{ dlc{{ dependencies{{ {dependencies} }} }} }}"), "");
-    scratch.write("application.blk", with_packages("")).write("assets/gone.tex.blk", "name:t=\"gone.tif\"; convert:b=yes");
+    let with_packages = |dependencies: &str| {
+        application(&format!("{ARCHIVE} packages{{ dlc{{ dependencies{{ {dependencies} }} }} }}"), "")
+    };
+    scratch
+        .write("application.blk", with_packages(""))
+        .write("assets/gone.tex.blk", "name:t=\"gone.tif\"; convert:b=yes");
     scratch.write("assets/hero.animChar.blk", "dynModel:t=\"nobody\"; skeleton:t=\"nothing\"");
     scratch.write("assets/damaged.tex.blk", "name:t=\"one/a.png\"; convert:b=yes; baseTex:t=\"a\"; package:t=\"dlc\"");
     let before = scratch.files("");
     let run = scratch.fails(&["check"]);
-    run.says(&["assets/gone.tif does not exist", "dynModel `nobody`", "skeleton `nothing`", "package `dlc` does not depend on"]);
+    run.says(&[
+        "assets/gone.tif does not exist",
+        "dynModel `nobody`",
+        "skeleton `nothing`",
+        "package `dlc` does not depend on",
+    ]);
     assert_eq!(scratch.files(""), before);
-    scratch.write("application.blk", with_packages("\"*\"{}")).remove("assets/gone.tex.blk").remove("assets/hero.animChar.blk");
+    scratch
+        .write("application.blk", with_packages("\"*\"{}"))
+        .remove("assets/gone.tex.blk")
+        .remove("assets/hero.animChar.blk");
     assert_eq!(scratch.ok(&["check", "--json"]).json()["errors"], 0);
 }
 
@@ -99,14 +133,23 @@ fn check_finds_missing_sources_broken_references_and_missing_dependencies() {
 fn what_only_dabuild_builds_is_carried_over_on_request() {
     let scratch = Scratch::new();
     // A material stands in for the effect that daBuild would have put in the pack.
-    scratch.write("application.blk", application("", "")).write("assets/smoke.mat.blk", "class_name:t=\"puff\"").ok(&["export"]);
+    scratch
+        .write("application.blk", application("", ""))
+        .write("assets/smoke.mat.blk", "class_name:t=\"puff\"")
+        .ok(&["export"]);
     scratch.ok(&["pack", "extract", "game/res/main.grp", "--output", "before"]);
-    scratch.remove("assets/smoke.mat.blk").write("assets/smoke.fx.blk", "").write("assets/added.mat.blk", "class_name:t=\"new\"");
+    scratch
+        .remove("assets/smoke.mat.blk")
+        .write("assets/smoke.fx.blk", "")
+        .write("assets/added.mat.blk", "class_name:t=\"new\"");
     scratch.fails(&["export"]).says(&["--keep-foreign"]);
     scratch.ok(&["export", "--keep-foreign"]).says(&["1 carried over", "1 written"]);
     scratch.ok(&["pack", "extract", "game/res/main.grp", "--output", "after"]);
     assert!(scratch.read("after/smoke.mat") == scratch.read("before/smoke.mat") && scratch.exists("after/added.mat"));
     scratch.ok(&["export", "--keep-foreign"]).says(&["1 carried over", "packs:  1 up to date"]);
     scratch.fails(&["export"]);
-    scratch.write("assets/fire.fx.blk", "").fails(&["export", "--keep-foreign"]).says(&["fx `fire`", "it does not hold this asset"]);
+    scratch
+        .write("assets/fire.fx.blk", "")
+        .fails(&["export", "--keep-foreign"])
+        .says(&["fx `fire`", "it does not hold this asset"]);
 }

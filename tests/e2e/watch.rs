@@ -14,7 +14,8 @@ struct Watch(Child, Receiver<String>);
 
 impl Watch {
     fn start(scratch: &Scratch) -> Self {
-        let mut child = scratch.command(&["watch", "--json"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child =
+            scratch.command(&["watch", "--json"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (lines, (sender, receiver)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
         std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self(child, receiver)

@@ -126,7 +126,10 @@ impl Flags {
             (_, "maintenance:listextrapack" | "maintenance:delextrapack") => self.list_extra_packs = true,
             (_, "maintenance:only") => self.only_maintenance = true,
             (_, "help" | "-help" | "h") => self.help = true,
-            (_, "keep_building_after_error" | "sharednm" | "sharednm+" | "sharednm-" | "show_warn" | "quiet" | "noeh") => {}
+            (
+                _,
+                "keep_building_after_error" | "sharednm" | "sharednm+" | "sharednm-" | "show_warn" | "quiet" | "noeh",
+            ) => {}
             (_, "maintenance:listextratex" | "maintenance:delextratex") => {}
             _ => return self.take_with_value(flag),
         }

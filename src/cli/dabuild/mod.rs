@@ -81,7 +81,8 @@ fn serve(flags: &Flags, console: &mut Console) -> Result<(), u8> {
     if flags.builds_no_pack() {
         return Ok(());
     }
-    let mut outcome = if flags.has_no_bar { build::export(path, &options, &()) } else { build::export(path, &options, &Bar::new()) };
+    let mut outcome =
+        if flags.has_no_bar { build::export(path, &options, &()) } else { build::export(path, &options, &Bar::new()) };
     if flags.is_quiet {
         outcome.diagnostics.retain(Diagnostic::is_error);
         console.report(&outcome.diagnostics);
@@ -114,7 +115,11 @@ fn options(flags: &Flags, project: &Project) -> Result<Options> {
             (false, true) => Mode::IndexOnly,
             (false, false) => Mode::Write,
         },
-        rebuild: Rebuild { everything: flags.rebuild, classes: flags.rebuilt_classes.clone(), assets: flags.rebuilt_assets.clone() },
+        rebuild: Rebuild {
+            everything: flags.rebuild,
+            classes: flags.rebuilt_classes.clone(),
+            assets: flags.rebuilt_assets.clone(),
+        },
         patch: flags.patch,
         erase_failed: flags.erase_failed,
         jobs: flags.jobs.map(|jobs| jobs.min(most_jobs)),
@@ -125,7 +130,8 @@ fn options(flags: &Flags, project: &Project) -> Result<Options> {
 fn run_queries(flags: &Flags, project: &Project, options: &Options, console: &mut Console) -> Result<(), u8> {
     let scan = plan::scan(project, &[]);
     let plans: Vec<_> = options.targets.iter().map(|target| Plan::new(project, &scan, target)).collect();
-    let mut findings: Vec<_> = scan.diagnostics.iter().chain(plans.iter().flat_map(|plan| &plan.diagnostics)).cloned().collect();
+    let mut findings: Vec<_> =
+        scan.diagnostics.iter().chain(plans.iter().flat_map(|plan| &plan.diagnostics)).cloned().collect();
     // The build that follows repeats the scan, and its warnings with it.
     findings.retain(Diagnostic::is_error);
     if let Some(scope) = flags.validation.filter(|_| findings.is_empty()) {

@@ -17,7 +17,8 @@ use crate::{files, inspect, text};
 
 pub fn print_versions(console: &mut Console) {
     for class in EXPORTABLE_CLASSES {
-        let version = classes::exporter(class).map_or("not built by blkbuild".to_owned(), |exporter| format!("ver={}", exporter.version()));
+        let version = classes::exporter(class)
+            .map_or("not built by blkbuild".to_owned(), |exporter| format!("ver={}", exporter.version()));
         let id = grp::class_id(class).map(|id| format!(" classId=0x{id:08X}")).unwrap_or_default();
         console.line(format_args!("{class}: {version}{id}"));
     }
@@ -47,7 +48,9 @@ fn find(plan: &Plan<'_>, name: &str) -> Result<AssetId> {
 }
 
 fn print_props(asset: &Asset, indent: &str, console: &mut Console) {
-    write::text(&asset.props, Reals::SixDigits).lines().for_each(|line| console.line(format_args!("{indent}{}", plain(line))));
+    write::text(&asset.props, Reals::SixDigits)
+        .lines()
+        .for_each(|line| console.line(format_args!("{indent}{}", plain(line))));
 }
 
 fn show(what: Show, plan: &Plan<'_>, id: AssetId, console: &mut Console) -> Result<()> {
@@ -66,7 +69,8 @@ fn show(what: Show, plan: &Plan<'_>, id: AssetId, console: &mut Console) -> Resu
             for reference in references {
                 let name = reference.name.as_deref().unwrap_or("(none)");
                 let is_broken = reference.name.is_some() && plan.scan.assets.find(name, reference.class).is_none();
-                let marks = [(is_broken, " broken"), (reference.external, " external"), (reference.optional, " optional")];
+                let marks =
+                    [(is_broken, " broken"), (reference.external, " external"), (reference.optional, " optional")];
                 let marks: String = marks.iter().filter(|(is_so, _)| *is_so).map(|(_, mark)| *mark).collect();
                 console.line(plain(format_args!("  {name}:{}{marks}", reference.class)));
             }
@@ -74,7 +78,9 @@ fn show(what: Show, plan: &Plan<'_>, id: AssetId, console: &mut Console) -> Resu
         Show::Files => {
             let names = exporter.map_or(Ok(Vec::new()), |exporter| exporter.source_files(&context))?;
             console.line(heading(&format!("depends on {} file(s)", names.len())));
-            names.iter().for_each(|name| console.line(format_args!("  {}", plain(world.file_path(id, name).display()))));
+            names
+                .iter()
+                .for_each(|name| console.line(format_args!("  {}", plain(world.file_path(id, name).display()))));
         }
     }
     Ok(())
@@ -122,8 +128,14 @@ fn list_extra_packs(plan: &Plan<'_>, console: &mut Console) -> Result<()> {
     let mut extra = BTreeSet::new();
     for package in packages {
         let files = walkdir::WalkDir::new(plan.project.layout(&plan.target, package)?.folder).into_iter().flatten();
-        let is_pack = |name: &str| [PackKind::Resources, PackKind::Textures].iter().any(|kind| text::strip_suffix_folded(name, kind.suffix()).is_some());
-        extra.extend(files.filter(|file| is_pack(&file.file_name().to_string_lossy())).map(walkdir::DirEntry::into_path));
+        let is_pack = |name: &str| {
+            [PackKind::Resources, PackKind::Textures]
+                .iter()
+                .any(|kind| text::strip_suffix_folded(name, kind.suffix()).is_some())
+        };
+        extra.extend(
+            files.filter(|file| is_pack(&file.file_name().to_string_lossy())).map(walkdir::DirEntry::into_path),
+        );
     }
     for path in extra.difference(&planned) {
         console.line(format_args!("extra pack: {}", plain(shown_path(path, &plan.project.folder))));

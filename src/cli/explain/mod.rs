@@ -144,7 +144,8 @@ fn explain<'a>(plan: &'a Plan<'_>, path: &'a Path) -> Explanation<'a> {
 fn place(plan: &Plan<'_>, id: AssetId) -> Placed {
     let (asset, mut steps) = (&plan.scan.assets[id], Steps::recording());
     let placement = plan.place(asset, &mut steps).unwrap_or_default();
-    let pack = plan.packs.iter().find(|pack| Some(&pack.name) == placement.pack.as_ref() && pack.package == placement.package);
+    let pack =
+        plan.packs.iter().find(|pack| Some(&pack.name) == placement.pack.as_ref() && pack.package == placement.package);
     let output = pack.and_then(|pack| plan.path_of(pack).ok());
     Placed { id, steps, output }
 }

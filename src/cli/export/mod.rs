@@ -90,7 +90,9 @@ impl BuildArgs {
     /// The defaults, with whatever the environment sets.
     pub fn from_environment() -> Result<Self> {
         let matches = Self::augment_args(clap::Command::new("blkbuild")).try_get_matches_from(["blkbuild"]);
-        matches.and_then(|matches| Self::from_arg_matches(&matches)).map_err(|error| Diagnostic::error(error.to_string()))
+        matches
+            .and_then(|matches| Self::from_arg_matches(&matches))
+            .map_err(|error| Diagnostic::error(error.to_string()))
     }
 
     pub fn options(&self) -> Options {
@@ -106,7 +108,11 @@ impl BuildArgs {
             selection,
             draft: self.draft,
             keep_foreign: self.keep_foreign,
-            shared_cache: self.cache.clone().filter(|url| !url.is_empty()).map(|url| SharedCache { url, read_only: self.cache_read_only }),
+            shared_cache: self
+                .cache
+                .clone()
+                .filter(|url| !url.is_empty())
+                .map(|url| SharedCache { url, read_only: self.cache_read_only }),
             jobs: self.jobs.map(usize::from),
             memory: self.memory,
             ..Options::default()

@@ -43,7 +43,10 @@ pub fn print_verdict(outcome: &Outcome, console: &mut Console) {
 fn print_cut(mut rows: Vec<Vec<String>>, noun: &str, verbose: bool, console: &mut Console) {
     if !verbose && rows.len() > LINES_SHOWN {
         let hidden = rows.drain(LINES_SHOWN - 1..).count();
-        rows.push(vec![styled(DIM, format_args!("and {}; --verbose shows all", counted(hidden, &format!("more {noun}"))))]);
+        rows.push(vec![styled(
+            DIM,
+            format_args!("and {}; --verbose shows all", counted(hidden, &format!("more {noun}"))),
+        )]);
     }
     console.table("  ", &rows);
 }
