@@ -2,6 +2,7 @@
 
 mod a2d;
 mod characters;
+mod check;
 mod collision;
 mod fast_phys;
 mod land;
