@@ -1,5 +1,7 @@
 //! Lays out a pack from the heads of its assets. Their bytes stay in the cache until they are written.
 
+use indexmap::IndexMap;
+
 use super::destination::PackFormat;
 use super::item::Made;
 use super::publish::{OutputFile, Piece};
@@ -22,7 +24,28 @@ pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<OutputFil
             Ok(vec![packed(layout.head, &layout.offsets, layout.file_size, members)])
         }
         PackFormat::SeparateTextures => members.iter().map(separate_texture).collect(),
+        PackFormat::Files => loose_files(members),
     }
+}
+
+/// Several assets may make one file, if it is named by its content.
+fn loose_files(members: &[Member<'_>]) -> Result<Vec<OutputFile>> {
+    let mut files = IndexMap::new();
+    for &(asset, made) in members {
+        let Form::Files(sizes) = &made.entry.head.form else { bail!("`{asset}` makes no files") };
+        let mut start = 0;
+        for (name, size) in sizes {
+            let is_inside = name.split('/').all(|part| !matches!(part, "" | "." | "..") && !part.contains(['\\', ':']));
+            ensure!(
+                is_inside,
+                "`{asset}` would be written to `{name}`, which is no plain path inside the output folder"
+            );
+            let pieces = vec![Piece::Cached(made.key, start..start + size)];
+            files.entry(name).or_insert(OutputFile { name: name.clone(), pieces });
+            start += size;
+        }
+    }
+    Ok(files.into_values().collect())
 }
 
 fn resource_entry(&(name, made): &Member<'_>) -> Result<grp::Entry> {
@@ -43,7 +66,8 @@ fn texture_entry(&(name, made): &Member<'_>) -> Result<dxp::Entry> {
 fn separate_texture(member: &Member<'_>) -> Result<OutputFile> {
     let (name, made) = member;
     ensure!(!name.contains(['/', '\\', ':']), "the texture name `{name}` cannot be the name of a file");
-    let pieces = vec![Piece::Bytes(texture_entry(member)?.header.to_vec()), Piece::Cached(made.key)];
+    let pieces =
+        vec![Piece::Bytes(texture_entry(member)?.header.to_vec()), Piece::Cached(made.key, 0..made.entry.size)];
     Ok(OutputFile { name: format!("{}.ddsx", name.to_ascii_lowercase()), pieces })
 }
 
@@ -53,7 +77,7 @@ fn packed(head: Vec<u8>, offsets: &[u64], file_size: u64, members: &[Member<'_>]
     let mut end = head.len() as u64;
     let mut pieces = vec![Piece::Bytes(head)];
     for (&offset, (_, made)) in placed {
-        pieces.extend([Piece::Zeros(offset - end), Piece::Cached(made.key)]);
+        pieces.extend([Piece::Zeros(offset - end), Piece::Cached(made.key, 0..made.entry.size)]);
         end = offset + made.entry.size;
     }
     pieces.push(Piece::Zeros(file_size - end));

@@ -52,6 +52,8 @@ pub enum PackFormat {
     },
     /// A folder of `.ddsx` files.
     SeparateTextures,
+    /// A folder of whatever files the assets make.
+    Files,
 }
 
 /// The packages of a plan. The root is always among them.
@@ -122,6 +124,7 @@ fn pack_format(plan: &Plan<'_>, kind: PackKind) -> Result<PackFormat> {
             .at(build.location_of(key))),
     };
     Ok(match kind {
+        _ if plan.project.preset.is_some() => PackFormat::Files,
         PackKind::Resources => PackFormat::Resources { version: version("writeGameResPackVer")? },
         PackKind::Textures if plan.project.export().bool("buildTexSeparate") == Some(true) => {
             PackFormat::SeparateTextures

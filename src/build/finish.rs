@@ -117,7 +117,7 @@ impl Finish<'_> {
     /// The hash of a pack that is still as an earlier run wrote it.
     pub fn known_md5(&self, path: &Path) -> Option<String> {
         let published = &self.ledger.packs.get(&ledger_name(path, self.world))?.published;
-        published.md5.clone().filter(|_| published.is_intact(self.session, path))
+        published.md5().filter(|_| published.is_intact(self.session, path))
     }
 
     /// See [`publish::small_file`].

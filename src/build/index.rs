@@ -76,7 +76,7 @@ fn new_list(finish: &Finish<'_>, old: PackList) -> Result<PackList> {
     let mut list = PackList { options: options(finish), ..old };
     list.packs.values_mut().for_each(|pack| pack.md5 = None);
     for job in finish.jobs {
-        let md5 = job.record().and_then(|record| record.published.md5.clone());
+        let md5 = job.record().and_then(|record| record.published.md5());
         let is_missing = job.status == PackStatus::Stale && !job.place.path.exists();
         if is_missing && finish.session.options.mode == Mode::IndexOnly && finish.package.patch.is_none() {
             return Err(Diagnostic::error("this pack is not there, so it cannot be listed").in_file(&job.place.path));

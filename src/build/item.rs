@@ -58,7 +58,7 @@ impl<'a> Item<'a> {
     /// Compares an asset with its last build. It comes out up to date, stale, or failed for want of an exporter.
     pub fn survey(world: &World<'_>, id: AssetId, previous: Option<Previous<'a>>, rebuild: &Rebuild) -> Self {
         let asset = world.asset(id);
-        let found = classes::required_exporter(&asset.class);
+        let found = classes::required_exporter(world.plan.project.preset, &asset.class);
         let exporter = found.as_ref().ok().map(|&exporter| (exporter, Basis::new(world, id, exporter)));
         let is_forced = rebuild.covers(asset);
         let reasons = match &exporter {

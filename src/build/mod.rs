@@ -81,15 +81,16 @@ fn attempt(
 ) -> Result<Attempt> {
     let diagnostics = &mut outcome.diagnostics;
     diagnostics.clear();
-    let project = Project::open(path, diagnostics)?;
+    let project = Project::open(path, &options.targets, diagnostics)?;
     outcome.project_folder = project.folder.clone();
     if options.lists_inputs {
-        let bases = project.bases().into_iter().flatten().map(|(base, _)| base).collect();
+        let bases = project.bases.iter().map(|base| base.path.clone()).collect();
         outcome.inputs = Some(Inputs { bases, unscanned: project.unscanned_folders(), ..Inputs::default() });
     }
     let scan = workers.run(|| plan::scan(&project, &[]));
     diagnostics.extend(scan.diagnostics.iter().cloned());
-    let plans: Vec<_> = options.targets.iter().map(|target| Plan::new(&project, &scan, target)).collect();
+    let plans: Vec<_> =
+        project.targets(&options.targets).iter().map(|target| Plan::new(&project, &scan, target)).collect();
     diagnostics.extend(plans.iter().flat_map(|plan| plan.diagnostics.iter().cloned()));
     outcome.project_is_sound = !diagnostic::has_errors(diagnostics);
     if outcome.project_is_sound && project.export().child("types").strings("type").next().is_none() {
@@ -104,7 +105,8 @@ fn attempt(
     }
     let selected = options.selection.packs_of(&plans, diagnostics);
     let state_folder = project.state_folder()?;
-    if project.file.is_none() && scan.assets.as_slice().is_empty() && !state_folder.exists() {
+    if project.file.is_none() && project.preset.is_none() && scan.assets.as_slice().is_empty() && !state_folder.exists()
+    {
         let warning = Diagnostic::warning("there is no application.blk here or above, and no file here is an asset");
         diagnostics.push(warning.with_help("name a project with --project, or start one with `blkbuild init`"));
         return Ok(Attempt::Done);

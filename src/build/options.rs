@@ -1,12 +1,12 @@
 //! What a build is asked to do.
 
 use super::{Selection, Shard};
-use crate::project::Target;
+use crate::project::TargetRequest;
 use crate::scan::Asset;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub targets: Vec<Target>,
+    pub targets: TargetRequest,
     pub selection: Selection,
     pub mode: Mode,
     pub draft: bool,

@@ -36,6 +36,13 @@ pub fn ledger_name(path: &Path, world: &World<'_>) -> String {
     files::relative_text(path, &world.plan.project.folder)
 }
 
+impl PackRecord {
+    /// Whether the output at `path` is the one that `key` stands for.
+    fn holds(&self, key: Option<Digest>, session: &Session<'_>, path: &Path) -> bool {
+        Some(self.published.key) == key && self.published.is_intact(session, path)
+    }
+}
+
 impl<'a> PackJob<'a> {
     /// Compares the pack and each of its assets with the last build.
     pub fn survey(
@@ -57,9 +64,8 @@ impl<'a> PackJob<'a> {
         let mut job =
             Self { pack, place, items, status, is_released, previous, written: None, previous_size, error: None };
         let key = job.key(world);
-        let holds = |record: Option<&PackRecord>, path: &Path| {
-            record.is_some_and(|record| Some(record.published.key) == key && record.published.is_intact(session, path))
-        };
+        let holds =
+            |record: Option<&PackRecord>, path: &Path| record.is_some_and(|record| record.holds(key, session, path));
         job.is_released = job.place.released.as_ref().is_some_and(|path| holds(released, path));
         if job.is_released {
             job.previous = released;
@@ -90,14 +96,9 @@ impl<'a> PackJob<'a> {
     pub fn predict(&mut self, session: &Session<'_>, world: &World<'_>) {
         if self.items.iter().any(|item| item.status == AssetStatus::Failed) {
             self.status = PackStatus::Failed;
-        } else if self.published_as(self.key(world), session).is_some() {
+        } else if self.previous.is_some_and(|record| record.holds(self.key(world), session, &self.place.path)) {
             self.status = PackStatus::UpToDate;
         }
-    }
-
-    fn published_as(&self, key: Option<Digest>, session: &Session<'_>) -> Option<&'a Published> {
-        let published = &self.previous?.published;
-        (Some(published.key) == key && published.is_intact(session, &self.place.path)).then_some(published)
     }
 
     pub fn write(&mut self, session: &Session<'_>, world: &World<'_>) {
@@ -114,20 +115,17 @@ impl<'a> PackJob<'a> {
 
     fn publish(&mut self, session: &Session<'_>, world: &World<'_>, key: Digest) -> Result<(Published, bool)> {
         // What was exported again on request is written again too, in case it came out differently.
-        if let Some(published) =
-            self.published_as(Some(key), session).filter(|_| !self.items.iter().any(|item| item.is_forced))
-        {
-            return Ok((published.clone(), false));
-        }
+        let is_forced = self.items.iter().any(|item| item.is_forced);
+        let previous = self.previous.filter(|_| !is_forced).map(|record| &record.published);
         let members =
             self.items.iter().filter_map(|item| Some((world.asset(item.id).name.as_str(), item.made.as_deref()?)));
         let files = assemble::files(self.place.format, &members.collect::<Vec<_>>())?;
-        let staged = publish::stage(session, &self.place.path, key, &files)?;
+        let staged = publish::stage(session, &self.place.path, key, &files, previous)?;
         self.is_released = self.place.released.as_ref().is_some_and(|path| staged.published.is_intact(session, path));
         if self.is_released {
             return Ok((staged.published, false));
         }
-        staged.commit(session, self.previous.map(|record| &record.published))
+        staged.commit(session, world.plan.project.preset.is_some())
     }
 
     fn new_record(&self, world: &World<'_>, published: Published) -> PackRecord {
@@ -194,7 +192,7 @@ impl<'a> PackJob<'a> {
             path: self.path().to_path_buf(),
             status: self.status,
             reasons: if is_explained { self.reasons(world) } else { Vec::new() },
-            size: self.record().map_or_else(|| publish::size_of(self.path()), |record| Some(record.published.size)),
+            size: self.record().map_or_else(|| publish::size_of(self.path()), |record| Some(record.published.size())),
             previous_size: self.previous_size,
             assets: self.items.into_iter().map(|item| item.into_outcome(world)).collect(),
         }

@@ -2,21 +2,26 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use md5::{Digest as _, Md5};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::keys;
 use super::session::Session;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, AtomicFile, Digest};
 
+#[derive(Serialize)]
 pub enum Piece {
     Bytes(Vec<u8>),
     Zeros(u64),
-    /// The payload of a result in the cache.
-    Cached(Digest),
+    /// Some or all of the payload of a result in the cache.
+    Cached(Digest, Range<u64>),
 }
 
 pub struct OutputFile {
@@ -30,17 +35,40 @@ pub struct OutputFile {
 pub struct Published {
     /// Stands for all that decides its bytes.
     pub key: Digest,
-    /// Each file's name, as in [`OutputFile`], and its hash.
-    pub files: Vec<(String, Digest)>,
-    pub size: u64,
-    /// Of a single file, in hexadecimal.
-    pub md5: Option<String>,
+    files: Vec<PublishedFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct PublishedFile {
+    /// As in [`OutputFile`].
+    name: String,
+    /// Stands for its pieces.
+    key: Digest,
+    hash: Digest,
+    size: u64,
+    /// In hexadecimal. Only an output that is a single file has it.
+    md5: Option<String>,
 }
 
 impl Published {
     /// Whether the output at `path` is still exactly this.
     pub fn is_intact(&self, session: &Session<'_>, path: &Path) -> bool {
-        self.files.iter().all(|(name, hash)| session.hashes.of(&file_path(path, name)) == Some(*hash))
+        self.files.iter().all(|file| file.is_intact(session, path))
+    }
+
+    pub fn size(&self) -> u64 {
+        self.files.iter().map(|file| file.size).sum()
+    }
+
+    /// `None` for a folder.
+    pub fn md5(&self) -> Option<String> {
+        self.files.first()?.md5.clone()
+    }
+}
+
+impl PublishedFile {
+    fn is_intact(&self, session: &Session<'_>, output: &Path) -> bool {
+        session.hashes.of(&file_path(output, &self.name)) == Some(self.hash)
     }
 }
 
@@ -56,43 +84,62 @@ pub struct Staged {
     changed: Vec<(PathBuf, Digest, files::ClosedFile)>,
 }
 
-/// Writes every file beside its place. Nothing that is there is touched, so an error loses nothing.
-pub fn stage(session: &Session<'_>, path: &Path, key: Digest, outputs: &[OutputFile]) -> Result<Staged> {
-    let published = Published { key, files: Vec::new(), size: 0, md5: None };
-    let mut staged = Staged { path: path.to_path_buf(), published, changed: Vec::new() };
-    for OutputFile { name, pieces } in outputs {
-        let destination = file_path(path, name);
+/// Writes every file that may have changed beside its place. Nothing that is there is touched, so an error loses nothing.
+pub fn stage(
+    session: &Session<'_>,
+    path: &Path,
+    key: Digest,
+    outputs: &[OutputFile],
+    previous: Option<&Published>,
+) -> Result<Staged> {
+    let known: FxHashMap<_, _> =
+        previous.iter().flat_map(|previous| &previous.files).map(|file| (&file.name, file)).collect();
+    let stage_file = |output: &OutputFile| {
+        let key = keys::digest(&output.pieces);
+        if let Some(&known) = known.get(&output.name).filter(|known| known.key == key && known.is_intact(session, path))
+        {
+            return Ok((known.clone(), None));
+        }
         // A folder's files wait beside the folder, where its name may still be a file's.
         let mut file = AtomicFile::create(path)?;
-        let (mut hasher, mut md5) = (blake3::Hasher::new(), name.is_empty().then(Md5::new));
-        let mut sink = |bytes: &[u8]| {
-            hasher.update(bytes);
-            md5.iter_mut().for_each(|md5| md5.update(bytes));
-            file.write(bytes)
-        };
-        for piece in pieces {
-            match piece {
-                Piece::Bytes(bytes) => sink(bytes)?,
-                Piece::Zeros(count) => sink(&vec![0; *count as usize])?,
-                Piece::Cached(key) => session.store.stream(key, &mut sink)?,
-            }
-        }
-        let hash = hasher.finalize().into();
-        staged.published.files.push((name.clone(), hash));
-        staged.published.size += hasher.count();
-        staged.published.md5 = md5.map(hexadecimal);
-        let is_as_long = fs::metadata(&destination).is_ok_and(|old| old.len() == hasher.count());
-        if !is_as_long || session.hashes.of(&destination) != Some(hash) {
-            staged.changed.push((destination, hash, file.close()?));
+        let written = write(session, output, key, &mut file)?;
+        let destination = file_path(path, &output.name);
+        let is_same = size_of(&destination) == Some(written.size) && written.is_intact(session, path);
+        let change = (!is_same).then(|| file.close()).transpose()?.map(|file| (destination, written.hash, file));
+        Ok((written, change))
+    };
+    let (files, changes): (_, Vec<_>) = outputs.par_iter().map(stage_file).collect::<Result<_>>()?;
+    Ok(Staged {
+        path: path.to_path_buf(),
+        published: Published { key, files },
+        changed: changes.into_iter().flatten().collect(),
+    })
+}
+
+fn write(session: &Session<'_>, output: &OutputFile, key: Digest, file: &mut AtomicFile) -> Result<PublishedFile> {
+    let (mut hasher, mut md5) = (blake3::Hasher::new(), output.name.is_empty().then(Md5::new));
+    let mut sink = |bytes: &[u8]| {
+        hasher.update(bytes);
+        md5.iter_mut().for_each(|md5| md5.update(bytes));
+        file.write(bytes)
+    };
+    for piece in &output.pieces {
+        match piece {
+            Piece::Bytes(bytes) => sink(bytes)?,
+            Piece::Zeros(count) => sink(&vec![0; *count as usize])?,
+            Piece::Cached(key, range) => session.store.stream(key, range.clone(), &mut sink)?,
         }
     }
-    Ok(staged)
+    let (name, hash, size) = (output.name.clone(), hasher.finalize().into(), hasher.count());
+    Ok(PublishedFile { name, key, hash, size, md5: md5.map(hexadecimal) })
 }
 
 impl Staged {
-    /// Makes it visible. Returns whether anything on disk changed.
-    pub fn commit(self, session: &Session<'_>, previous: Option<&Published>) -> Result<(Published, bool)> {
-        let is_folder = self.published.md5.is_none();
+    /// Makes it visible, in the order of its files. Returns whether anything on disk changed.
+    ///
+    /// A folder that `is_owned` loses every other file; any other loses only other separate textures.
+    pub fn commit(self, session: &Session<'_>, is_owned: bool) -> Result<(Published, bool)> {
+        let is_folder = self.published.md5().is_none();
         // A pack turns from a file into a folder, or back, with `buildTexSeparate`.
         if self.path.exists() && self.path.is_dir() != is_folder {
             remove(&self.path)?;
@@ -102,17 +149,18 @@ impl Staged {
             file.rename_to(&path)?;
             session.hashes.remember(&path, hash);
         }
-        if is_folder {
-            let kept: rustc_hash::FxHashSet<_> =
-                self.published.files.iter().map(|(name, _)| file_path(&self.path, name)).collect();
-            let written_before =
-                previous.iter().flat_map(|previous| &previous.files).map(|(name, _)| file_path(&self.path, name));
-            for stale in written_before
-                .chain(separate_textures(&self.path))
-                .filter(|path| !kept.contains(path) && path.is_file())
-            {
-                remove(&stale)?;
-                has_changed = true;
+        let kept: FxHashSet<_> = self.published.files.iter().map(|file| file_path(&self.path, &file.name)).collect();
+        let everything = WalkDir::new(&self.path)
+            .min_depth(1)
+            .contents_first(true)
+            .into_iter()
+            .flatten()
+            .map(walkdir::DirEntry::into_path);
+        let found: Vec<_> = if is_owned { everything.collect() } else { separate_textures(&self.path).collect() };
+        for stale in found.iter().filter(|path| !kept.contains(*path)) {
+            match stale.is_dir() && !stale.is_symlink() {
+                true => drop(fs::remove_dir(stale)),
+                false => has_changed |= remove_file(stale).map(|()| true)?,
             }
         }
         Ok((self.published, has_changed))
@@ -132,7 +180,7 @@ pub fn small_file(
     }
     let file =
         OutputFile { name: String::new(), pieces: vec![Piece::Bytes(content().map_err(|error| error.in_file(path))?)] };
-    Ok(stage(session, path, key, &[file])?.commit(session, None)?.0)
+    Ok(stage(session, path, key, &[file], None)?.commit(session, false)?.0)
 }
 
 fn separate_textures(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -152,10 +200,14 @@ pub fn size_of(path: &Path) -> Option<u64> {
 /// Deletes a file. Of a folder it deletes the separate textures, and then the folder if that was all it held.
 pub fn remove(path: &Path) -> Result<()> {
     if path.is_dir() {
-        separate_textures(path).try_for_each(|file| remove(&file))?;
+        separate_textures(path).try_for_each(|file| remove_file(&file))?;
         let _ = fs::remove_dir(path);
         return Ok(());
     }
+    remove_file(path)
+}
+
+fn remove_file(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Diagnostic::io("delete", path, &error)),
         _ => Ok(()),

@@ -9,7 +9,8 @@ use crate::scan::AssetId;
 pub fn export_one(plan: &Plan<'_>, id: AssetId, draft: bool, warnings: &mut Vec<Diagnostic>) -> Result<Artifact> {
     let world = World::unhashed(plan, draft);
     let (context, class) = (Context::new(&world, id), &world.asset(id).class);
-    let artifact = classes::required_exporter(class).and_then(|exporter| exporter.export(&context));
+    let artifact =
+        classes::required_exporter(plan.project.preset, class).and_then(|exporter| exporter.export(&context));
     warnings.extend(context.finish().warnings.into_iter().map(|warning| item::attribute(warning, &world, id, 0)));
     artifact.map_err(|error| item::attribute(error, &world, id, 0))
 }

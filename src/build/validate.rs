@@ -47,7 +47,7 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
     if is_thorough && !asset.is_texture() && world.plan.placement(id).pack.is_some() {
         findings.extend(references::name_clash(&context, asset));
     }
-    let Some(exporter) = classes::exporter(&asset.class) else { return Ok(()) };
+    let Some(exporter) = classes::exporter(world.plan.project.preset, &asset.class) else { return Ok(()) };
     let mut lacks_files = false;
     for path in exporter.source_files(&context)?.iter().map(|name| world.file_path(id, name)) {
         if !files::find(&path)?.is_some_and(|path| path.is_file()) {

@@ -1,6 +1,7 @@
 //! The local content-addressed store.
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -109,11 +110,18 @@ impl Store {
         [Shelf::Reads, Shelf::Results].into_iter().flat_map(on_shelf).collect()
     }
 
-    /// Streams a result's payload in pieces. After an error, what `sink` got must be thrown away.
-    pub fn stream(&self, key: &Digest, sink: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    /// Streams part of a result's payload in pieces. After an error, what `sink` got must be thrown away.
+    pub fn stream(&self, key: &Digest, range: Range<u64>, sink: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let path = self.path(Shelf::Results, key);
-        let mut written = Ok(());
-        let mut forward = |chunk: &[u8]| written = std::mem::replace(&mut written, Ok(())).and_then(|()| sink(chunk));
+        let (mut written, mut position) = (Ok(()), 0);
+        let mut forward = |chunk: &[u8]| {
+            let [start, end] =
+                [range.start, range.end].map(|at| at.saturating_sub(position).min(chunk.len() as u64) as usize);
+            position += chunk.len() as u64;
+            if written.is_ok() {
+                written = sink(&chunk[start..end]);
+            }
+        };
         if sealed::read::<()>(&path, key, &mut forward).is_none() {
             let error = Diagnostic::error("this cache entry was damaged or removed during the build");
             return Err(error.in_file(&path).with_help("run the build again"));

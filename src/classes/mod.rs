@@ -26,8 +26,8 @@ pub use context::{Context, Input, missing_file};
 pub use reads::{Answer, Query, Question, Read, World};
 
 use crate::blk::Block;
-use crate::diagnostic::{Location, Result};
-use crate::project::Target;
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::project::{Preset, PresetKind, Target};
 
 /// Turns one asset into the bytes that go into a pack.
 ///
@@ -101,6 +101,15 @@ pub struct Artifact {
     pub data: Vec<u8>,
 }
 
+impl Artifact {
+    /// Each file comes with its path below the output folder.
+    pub fn of_files(files: Vec<(String, Vec<u8>)>) -> Self {
+        let sizes = files.iter().map(|(path, bytes)| (path.clone(), bytes.len() as u64)).collect();
+        let data = files.into_iter().map(|(_, bytes)| bytes).reduce(|all, next| [all, next].concat());
+        Self { form: Form::Files(sizes), data: data.unwrap_or_default() }
+    }
+}
+
 /// What a pack's index needs to know of an artifact.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Form {
@@ -114,11 +123,13 @@ pub enum Form {
         /// A model's block of the description file, as binary BLK.
         description: Option<Vec<u8>>,
     },
+    /// Files of an output that is a folder, each with its path there and its size. The data holds them back to back.
+    Files(Vec<(String, u64)>),
 }
 
-/// The exporter of a class, if blkbuild has one. Class names ignore case.
-pub fn exporter(class: &str) -> Option<&'static dyn Exporter> {
-    const EXPORTERS: &[(&str, &dyn Exporter)] = &[
+/// The exporter of a class in this kind of project, if blkbuild has one. Class names ignore case.
+pub fn exporter(preset: Option<&Preset>, class: &str) -> Option<&'static dyn Exporter> {
+    const DAGOR: &[(&str, &dyn Exporter)] = &[
         ("tex", &tex::Tex),
         ("a2d", &a2d::AnimationExporter),
         ("animChar", &anim_char::CharacterExporter),
@@ -133,10 +144,16 @@ pub fn exporter(class: &str) -> Option<&'static dyn Exporter> {
         ("rendInst", &model::Model::RendInst),
         ("skeleton", &skeleton::SkeletonExporter),
     ];
-    EXPORTERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
+    let exporters = match preset.map(|preset| preset.kind) {
+        None => DAGOR,
+        Some(PresetKind::LuaVox) => &[],
+
+        Some(PresetKind::Decentraland) => &[],
+    };
+    exporters.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
 }
 
 /// Like [`exporter`], for an asset that is to be built.
-pub fn required_exporter(class: &str) -> Result<&'static dyn Exporter> {
-    exporter(class).ok_or_else(|| crate::diagnostic::Diagnostic::unsupported(format_args!("the class {class}")))
+pub fn required_exporter(preset: Option<&Preset>, class: &str) -> Result<&'static dyn Exporter> {
+    exporter(preset, class).ok_or_else(|| Diagnostic::unsupported(format_args!("the class {class}")))
 }

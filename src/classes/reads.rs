@@ -11,7 +11,6 @@ use crate::blk::{Block, Name, Param, write};
 use crate::diagnostic::{Location, Result};
 use crate::files::{self, Digest};
 use crate::plan::{self, Plan, Trail};
-use crate::project::EXPORTABLE_CLASSES;
 use crate::scan::{Asset, AssetId};
 
 /// No asset's name has it, since it ends a stored texture name.
@@ -150,7 +149,7 @@ impl<'a> World<'a> {
     /// The properties that an asset's exporter sees.
     pub fn settings(&self, id: AssetId) -> Block {
         let asset = self.asset(id);
-        let exporter = super::exporter(&asset.class);
+        let exporter = super::exporter(self.plan.project.preset, &asset.class);
         let sees_routing = exporter.is_some_and(|exporter| exporter.sees_routing_keys());
         let props = if sees_routing { Block::clone(&asset.props) } else { plan::without_routing(&asset.props) };
         match exporter {
@@ -204,7 +203,10 @@ impl<'a> World<'a> {
     pub fn assets_named(&self, name: &str) -> Vec<AssetId> {
         let declared = self.plan.project.assets().child("types").strings("type");
         let mut found: Vec<_> = Vec::new();
-        for id in declared.chain(EXPORTABLE_CLASSES).filter_map(|class| self.plan.scan.assets.find(name, class)) {
+        for id in declared
+            .chain(self.plan.project.exportable_classes().iter().copied())
+            .filter_map(|class| self.plan.scan.assets.find(name, class))
+        {
             if !found.contains(&id) {
                 found.push(id);
             }

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::output::Console;
 use crate::diagnostic::Result;
-use crate::project::{Project, Target};
+use crate::project::{Preset, Project, TargetRequest};
 
-const DEFAULT_PLATFORM: &str = "PC";
 const MAX_PLATFORM_LENGTH: usize = 4;
 const MAX_PROFILE_LENGTH: usize = 32;
 
@@ -26,9 +25,9 @@ impl Global {
     }
 
     /// From here on, paths are shown from the project's folder.
-    pub fn open_project(&self, console: &mut Console) -> Result<Project> {
+    pub fn open_project(&self, request: &TargetRequest, console: &mut Console) -> Result<Project> {
         let mut complaints = Vec::new();
-        let project = Project::open(self.project_path(), &mut complaints);
+        let project = Project::open(self.project_path(), request, &mut complaints);
         project.iter().for_each(|project| console.root = project.folder.clone());
         console.report(&complaints);
         project
@@ -37,7 +36,7 @@ impl Global {
 
 #[derive(clap::Args)]
 pub struct OneTarget {
-    /// PC, iOS or and [default: PC]
+    /// PC, iOS, and, luavox or dcl [default: the project's kind decides]
     #[arg(long, value_name = "CODE", value_parser = platform)]
     platform: Option<String>,
     /// A profile that the project enables
@@ -46,17 +45,14 @@ pub struct OneTarget {
 }
 
 impl OneTarget {
-    pub fn target(&self) -> Target {
-        Target {
-            platform: self.platform.as_deref().unwrap_or(DEFAULT_PLATFORM).to_owned(),
-            profile: self.profile.clone(),
-        }
+    pub fn request(&self) -> TargetRequest {
+        TargetRequest { platforms: Vec::from_iter(self.platform.clone()), profile: self.profile.clone() }
     }
 }
 
 #[derive(clap::Args)]
 pub struct Targets {
-    /// PC, iOS or and; may be repeated [default: PC]
+    /// PC, iOS, and, luavox or dcl; may be repeated [default: the project's kind decides]
     #[arg(long = "platform", value_name = "CODE", value_parser = platform)]
     platforms: Vec<String>,
     /// A profile that the project enables
@@ -65,29 +61,17 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn targets(&self) -> Vec<Target> {
-        targets(&self.platforms, self.profile.as_deref())
+    pub fn request(&self) -> TargetRequest {
+        TargetRequest { platforms: self.platforms.clone(), profile: self.profile.clone() }
     }
-}
-
-/// Each platform once, or the default one.
-pub fn targets(platforms: &[String], profile: Option<&str>) -> Vec<Target> {
-    let mut platforms: indexmap::IndexSet<_> = platforms.iter().map(String::as_str).collect();
-    if platforms.is_empty() {
-        platforms.insert(DEFAULT_PLATFORM);
-    }
-    platforms
-        .iter()
-        .map(|&platform| Target { platform: platform.to_owned(), profile: profile.map(str::to_owned) })
-        .collect()
 }
 
 pub fn platform(written: &str) -> Result<String, String> {
     let is_code =
         (1..=MAX_PLATFORM_LENGTH).contains(&written.len()) && written.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    is_code
-        .then(|| written.to_owned())
-        .ok_or_else(|| "a platform is up to four letters or digits: PC, iOS or and (Android)".into())
+    (is_code || Preset::for_platform(written).is_some()).then(|| written.to_owned()).ok_or_else(|| {
+        "a platform is PC, iOS, and (Android), another code of up to four letters or digits, luavox or dcl".into()
+    })
 }
 
 pub fn profile(written: &str) -> Result<String, String> {

@@ -69,7 +69,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
 /// Includes that start with `#` count from the working directory, unless a project is named.
 fn load(path: &Path, global: &Global, console: &mut Console) -> Result<Document> {
     let roots = match global.project {
-        Some(_) => global.open_project(console)?.roots,
+        Some(_) => global.open_project(&Default::default(), console)?.roots,
         None => Roots::new(&files::absolute(Path::new("."))?),
     };
     let mut complaints = Vec::new();

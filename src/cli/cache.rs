@@ -32,7 +32,7 @@ enum Command {
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
-    let project = global.open_project(console)?;
+    let project = global.open_project(&Default::default(), console)?;
     let removed = match args.command {
         Command::Stats => None,
         Command::Prune { max_size } => Some(housekeeping::prune(&project, max_size, &Bar::new())?),

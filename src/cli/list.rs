@@ -61,10 +61,10 @@ impl<'a> Listed<'a> {
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
-    let project = global.open_project(console)?;
+    let project = global.open_project(&args.target.request(), console)?;
     let workers = Workers::new(None, None)?;
     let scan = workers.run(|| plan::scan(&project, &[]));
-    let plan = Plan::new(&project, &scan, &args.target.target());
+    let plan = Plan::new(&project, &scan, &project.targets(&args.target.request())[0]);
     console.report(&[&scan.diagnostics[..], &plan.diagnostics].concat());
     // After an error assets may be missing, and a short list would pass for the whole.
     match (args.unmatched, console.json) {

@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
     pub fn new(project: &'a Project, scan: &'a Scan, target: &Target) -> Self {
         let mut plan =
             Self { project, scan, target: target.clone(), packs: vec![], placements: vec![], diagnostics: vec![] };
-        plan.diagnostics.extend(project.check_profile(target).err());
+        plan.diagnostics.extend(project.check_target(target).err());
         let mut packs: IndexMap<(Arc<Placement>, PackKind), Vec<AssetId>, FxBuildHasher> = IndexMap::default();
         // Most assets have no routing keys of their own, and so go where their neighbours of that class go.
         let mut by_folder = FxHashMap::default();
@@ -160,6 +160,12 @@ impl<'a> Plan<'a> {
 
     /// Works out where an asset goes. `explain` calls it with steps that record.
     pub fn place(&self, asset: &Asset, steps: &mut Steps) -> Result<Placement> {
+        if let Some(preset) = self.project.preset {
+            let trail = &mut steps.exported;
+            let is_on =
+                exported::may_have_pack(self, asset, trail) && exported::is_switched_on(self, asset, None, trail);
+            return Ok(Placement { pack: is_on.then(|| preset.output.into()), package: None });
+        }
         let package = package::choose(self.project, self.scan, asset, &self.target, &mut steps.package)?;
         let mut pack = None;
         if exported::may_have_pack(self, asset, &mut steps.exported) {

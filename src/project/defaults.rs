@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::EXPORTABLE_CLASSES;
+use super::{EXPORTABLE_CLASSES, Preset};
 use crate::blk::Block;
 use crate::files;
 
@@ -10,15 +10,17 @@ pub const OUTPUT_FOLDER: &str = "build";
 pub const CACHE_FOLDER: &str = ".blkbuild";
 
 /// The destination depends on the platform, so the layout supplies it.
-pub fn settings(folder: &Path) -> Block {
+pub fn settings(folder: &Path, preset: Option<&Preset>) -> Block {
     let pack = folder.file_name().map_or("assets".into(), files::name_as_text);
     let mut root = Block::default();
     let assets = root.child_mut("assets");
-    assets.push("base", ".");
     assets.child_mut("build").push("preferZSTD", true);
-    for class in EXPORTABLE_CLASSES {
+    for &class in preset.map_or(&EXPORTABLE_CLASSES[..], |preset| preset.classes) {
         assets.child_mut("types").push("type", class);
         assets.child_mut("export").child_mut("types").push("type", class);
+    }
+    if preset.is_some() {
+        return root;
     }
     let export = assets.child_mut("export");
     export.push("packlist", "respacks.blk");

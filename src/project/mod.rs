@@ -1,49 +1,78 @@
 //! `application.blk` as typed settings, or the defaults that stand in for it.
 
+mod base;
 mod defaults;
 mod layout;
+mod presets;
 mod target;
 
 use std::path::{Path, PathBuf};
 
+pub use base::Base;
 pub use layout::{Index, PackageLayout};
-pub use target::Target;
+pub use presets::{Preset, PresetKind};
+pub use target::{Target, TargetRequest};
 
 use crate::blk::{self, Block, Name, Roots};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::{files, text};
 
 const PROJECT_FILE: &str = "application.blk";
+const DEFAULT_PLATFORM: &str = "PC";
 
 /// A loaded project. Its paths are absolute.
 #[derive(Debug)]
 pub struct Project {
     /// The folder that the project's paths count from.
     pub folder: PathBuf,
-    /// `None` for a bare folder, which is built with the embedded defaults.
+    /// `None` for a preset or a bare folder, which are built with the embedded defaults.
     pub file: Option<PathBuf>,
+    pub preset: Option<&'static Preset>,
+    /// In the order of the scan.
+    pub bases: Vec<Base>,
     pub settings: Block,
     pub roots: Roots,
 }
 
 impl Project {
-    /// Opens an `application.blk`, or the nearest one in or above a folder, or else the folder by itself.
-    pub fn open(path: &Path, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
-        let path = files::absolute(path)?;
-        if !path.is_dir() {
-            let missing = || {
-                Diagnostic::error("there is no such project")
-                    .in_file(&path)
-                    .with_help("name an application.blk, or a folder of assets")
-            };
-            return Self::load(&files::find(&path)?.ok_or_else(missing)?, complaints);
+    /// Opens an `application.blk`, or the nearest project in or above a folder, or else the folder by itself.
+    /// If a platform is asked for, only a project of its kind counts.
+    pub fn open(path: &Path, request: &TargetRequest, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+        let missing = || {
+            Diagnostic::error("there is no such project")
+                .in_file(path)
+                .with_help("name an application.blk, or a folder of assets")
+        };
+        let path = files::find(&files::absolute(path)?)?.ok_or_else(missing)?;
+        let is_marker =
+            path.is_file() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        if !path.is_dir() && !is_marker {
+            return Self::load(&path, complaints);
         }
-        for folder in path.ancestors() {
-            if let Some(file) = files::find(&folder.join(PROJECT_FILE))? {
+        let start = path.ancestors().nth(usize::from(is_marker)).unwrap_or(&path);
+        let wanted = request.platforms.first().map(|platform| Preset::for_platform(platform).map(|preset| preset.kind));
+        for folder in start.ancestors() {
+            if let Some(file) = files::find(&folder.join(PROJECT_FILE))?.filter(|_| wanted.flatten().is_none()) {
                 return Self::load(&file, complaints);
             }
+            let mut presets =
+                presets::PRESETS.into_iter().filter(|preset| wanted.is_none_or(|kind| kind == Some(preset.kind)));
+            if let Some(preset) = presets.find(|preset| (preset.is_at)(folder)) {
+                return Self::with_defaults(folder, Some(preset), complaints);
+            }
         }
-        Ok(Self { settings: defaults::settings(&path), roots: Roots::new(&path), file: None, folder: path })
+        Self::with_defaults(
+            start,
+            request.platforms.first().and_then(|platform| Preset::for_platform(platform)),
+            complaints,
+        )
+    }
+
+    fn with_defaults(folder: &Path, preset: Option<&'static Preset>, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+        let itself = || Ok(vec![Base { path: folder.to_path_buf(), at: None, layer: 0 }]);
+        let bases = preset.map_or_else(itself, |preset| (preset.bases)(folder, complaints))?;
+        let settings = defaults::settings(folder, preset);
+        Ok(Self { folder: folder.to_path_buf(), file: None, preset, bases, settings, roots: Roots::new(folder) })
     }
 
     fn load(file: &Path, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
@@ -63,7 +92,35 @@ impl Project {
                     .push((mount.name.to_string(), path.map_err(|error| error.at(mount.location_of("forSource")))));
             }
         }
-        Ok(Self { folder, file: Some(file.to_path_buf()), settings, roots })
+        let project = Self { folder, file: Some(file.to_path_buf()), preset: None, bases: Vec::new(), settings, roots };
+        Ok(Self { bases: project.read_bases()?, ..project })
+    }
+
+    fn read_bases(&self) -> Result<Vec<Base>> {
+        let folders = |key: &str| -> Result<Vec<(PathBuf, Option<Location>)>> {
+            let resolve = |written: &str| self.path(written).and_then(|path| Ok(files::find(&path)?.unwrap_or(path)));
+            let named = self.assets().params_named(key).filter_map(|param| Some((param.value.as_str()?, param.at)));
+            named.map(|(written, at)| Ok((resolve(written).map_err(|error| error.at(at))?, at))).collect()
+        };
+        let bases = folders("base")?.into_iter().map(|(path, at)| Base { path, at, layer: 0 });
+        Ok(bases.chain(Base::layers([folders("layer")?, folders("overrides")?].concat())).collect())
+    }
+
+    /// Each platform that was asked for, once; or else the project's own.
+    pub fn targets(&self, request: &TargetRequest) -> Vec<Target> {
+        let mut platforms: indexmap::IndexSet<_> = request.platforms.iter().map(String::as_str).collect();
+        if platforms.is_empty() {
+            platforms.insert(self.preset.map_or(DEFAULT_PLATFORM, |preset| preset.platform));
+        }
+        platforms
+            .iter()
+            .map(|&platform| Target { platform: platform.to_owned(), profile: request.profile.clone() })
+            .collect()
+    }
+
+    /// The classes that have a built form in this kind of project.
+    pub fn exportable_classes(&self) -> &'static [&'static str] {
+        self.preset.map_or(&EXPORTABLE_CLASSES, |preset| preset.classes)
     }
 
     /// `assets{}`.
@@ -84,13 +141,6 @@ impl Project {
     /// A path from the settings. It counts from the project folder even with a leading `/`, or starts with a mount.
     pub fn path(&self, written: &str) -> Result<PathBuf> {
         self.roots.mounted(written).unwrap_or_else(|| Ok(files::join(&self.folder, written)))
-    }
-
-    /// The folders to scan, in order, each with the place that names it. They need not exist.
-    pub fn bases(&self) -> Result<Vec<(PathBuf, Option<Location>)>> {
-        let resolve = |written: &str| self.path(written).and_then(|path| Ok(files::find(&path)?.unwrap_or(path)));
-        let bases = self.assets().params_named("base").filter_map(|param| Some((param.value.as_str()?, param.at)));
-        bases.map(|(written, at)| Ok((resolve(written).map_err(|error| error.at(at))?, at))).collect()
     }
 
     /// Where blkbuild keeps its own state: the cache, the lock and the record of the last build.
@@ -162,8 +212,12 @@ impl Project {
         found
     }
 
-    /// Fails if the target's profile is not enabled.
-    pub fn check_profile(&self, target: &Target) -> Result<()> {
+    /// Fails if the target's platform is for another kind of project, or its profile is not enabled.
+    pub fn check_target(&self, target: &Target) -> Result<()> {
+        if Preset::for_platform(&target.platform).map(|preset| preset.kind) != self.preset.map(|preset| preset.kind) {
+            let error = Diagnostic::error(format!("the platform `{}` is for another kind of project", target.platform));
+            return Err(error.with_help("build each kind of project in a run of its own"));
+        }
         let profiles = self.export().child("profiles");
         match &target.profile {
             Some(profile) if profiles.bool(profile) != Some(true) && profiles.block(profile).is_none() => {

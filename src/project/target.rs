@@ -11,6 +11,13 @@ pub struct Target {
     pub profile: Option<String>,
 }
 
+/// The targets that the user named. The project supplies the platform if none was.
+#[derive(Clone, Debug, Default)]
+pub struct TargetRequest {
+    pub platforms: Vec<String>,
+    pub profile: Option<String>,
+}
+
 impl Target {
     /// The block of per-platform properties: `P~R{}` if there is one, else `P{}`.
     pub fn platform_block<'a>(&self, props: &'a Block) -> Option<&'a Block> {

@@ -98,44 +98,52 @@ pub enum Reason {
     ExplicitWins,
     Ignored,
     Overridden,
+    Hidden,
 }
 
 impl Reason {
     pub fn describe(self) -> &'static str {
         match self {
             Self::ExplicitWins => "an explicit asset wins over one that a rule makes",
+            Self::Hidden => "a higher layer has an asset of that name",
             Self::Ignored => "an earlier asset has that name, and this rule has ignoreDupAsset",
             Self::Overridden => "a later asset has that name, and its rule has overrideDupAsset",
         }
     }
 }
 
-/// Assets in scan order, each name once per class. Names and classes ignore ASCII case.
+/// Assets in scan order, each name once per class. Classes ignore ASCII case, and in most projects so do names.
 #[derive(Debug, Default)]
 pub struct Assets {
     list: Vec<Asset>,
     positions: FxHashMap<Name, u32>,
     /// Positions of assets that a later one replaced, until [`Self::compact`].
     replaced: Vec<u32>,
-}
-
-fn key(name: &str, class: &str) -> Name {
-    let mut key = Name::with_capacity(name.len() + class.len() + 1);
-    key.extend([name, "\0", class]);
-    key.make_ascii_lowercase();
-    key
+    names_keep_case: bool,
 }
 
 impl Assets {
+    pub(super) fn of(project: &Project) -> Self {
+        Self { names_keep_case: project.preset.is_some_and(|preset| preset.names_keep_case), ..Self::default() }
+    }
+
+    fn key(&self, name: &str, class: &str) -> Name {
+        let mut key = Name::with_capacity(name.len() + class.len() + 1);
+        key.extend([name, "\0", class]);
+        key[if self.names_keep_case { name.len() } else { 0 }..].make_ascii_lowercase();
+        key
+    }
+
     /// Adds an asset. If its name is taken, returns whichever of the two gave way.
     pub(super) fn add(
         &mut self,
         later: Asset,
         path_of: impl Fn(&Asset) -> PathBuf,
+        layer_of: impl Fn(&Asset) -> usize,
         project: &Project,
     ) -> Result<Option<Displaced>> {
         let next = self.list.len() as u32;
-        let position = match self.positions.entry(key(&later.name, &later.class)) {
+        let position = match self.positions.entry(self.key(&later.name, &later.class)) {
             Entry::Occupied(taken) => taken.into_mut(),
             Entry::Vacant(free) => {
                 free.insert(next);
@@ -145,6 +153,7 @@ impl Assets {
         };
         let earlier = &self.list[*position as usize];
         let reason = match (earlier.rule(), later.rule()) {
+            _ if layer_of(&later) > layer_of(earlier) => Reason::Hidden,
             (None, Some(_)) => return Ok(Some(Displaced { asset: later, reason: Reason::ExplicitWins })),
             (Some(_), Some(rule)) if rule.ignores_duplicate => {
                 return Ok(Some(Displaced { asset: later, reason: Reason::Ignored }));
@@ -160,7 +169,7 @@ impl Assets {
     }
 
     pub fn add_unless_taken(&mut self, asset: Asset) {
-        if let Entry::Vacant(free) = self.positions.entry(key(&asset.name, &asset.class)) {
+        if let Entry::Vacant(free) = self.positions.entry(self.key(&asset.name, &asset.class)) {
             free.insert(self.list.len() as u32);
             self.list.push(asset);
         }
@@ -186,7 +195,7 @@ impl Assets {
     }
 
     pub fn find(&self, name: &str, class: &str) -> Option<AssetId> {
-        self.positions.get(&key(name, class)).copied().map(AssetId)
+        self.positions.get(&self.key(name, class)).copied().map(AssetId)
     }
 
     pub fn as_slice(&self) -> &[Asset] {

@@ -1,13 +1,13 @@
 //! A scanned folder and its `.folder.blk`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::{Rule, spelling};
-use crate::blk::{self, Block, Name, Roots};
-use crate::diagnostic::Diagnostic;
+use crate::blk::{Block, Document, Name};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::pattern::PatternSet;
 
@@ -62,6 +62,11 @@ impl Folder {
         [self.shown_path.as_str(), if self.shown_path.is_empty() { "" } else { "/" }, file].concat()
     }
 
+    /// A file's path from the base folder, with `/`.
+    pub fn path_below_base(&self, file: &str) -> String {
+        self.path_from_base.split_once('/').map_or_else(|| file.to_owned(), |(_, below)| format!("{below}/{file}"))
+    }
+
     /// Whether `/tag/` occurs in the path below the base, ignoring case.
     pub fn has_tag(&self, tag: &str) -> bool {
         let below_base = self.path_from_base.find('/').map_or("", |slash| &self.path_from_base[slash..]);
@@ -84,13 +89,8 @@ pub(super) struct KnownSets(Mutex<FxHashMap<Vec<Name>, Arc<OnceLock<PatternSet>>
 
 impl FolderConfig {
     /// `None` if the file or one of its rules is faulty, so that no file is then judged by the wrong rules.
-    pub(super) fn load(
-        path: &Path,
-        roots: &Roots,
-        sets: &KnownSets,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<Self> {
-        let mut settings = blk::load(path, roots, diagnostics).map_err(|error| diagnostics.push(error)).ok()?.root;
+    pub(super) fn new(loaded: Result<Document>, sets: &KnownSets, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
+        let mut settings = loaded.map_err(|error| diagnostics.push(error)).ok()?.root;
         spelling::check_folder(&settings, diagnostics);
         let blocks: Vec<Block> = settings.blocks.extract_if(.., |block| block.name == "virtual_res_blk").collect();
         let mut next_pattern = 0;

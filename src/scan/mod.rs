@@ -37,15 +37,11 @@ pub struct Scan {
 impl Scan {
     /// Scans every base. Each `watched` path, which is absolute, gets a trace, and is scanned as if it existed.
     pub fn new(project: &Project, watched: &[PathBuf]) -> Self {
-        let mut scan = Self::default();
-        match project.bases() {
-            Ok(bases) => {
-                let walker = walk::Walker::new(project, watched);
-                for (index, (path, _)) in bases.iter().enumerate() {
-                    scan.absorb(project, walker.base(path, index), None);
-                }
-            }
-            Err(error) => scan.diagnostics.push(error),
+        let mut scan = Self { assets: Assets::of(project), ..Self::default() };
+        let walker = walk::Walker::new(project, watched);
+        let inherited = Vec::from_iter(walker.preset_rules(&mut scan.diagnostics));
+        for (index, base) in project.bases.iter().enumerate() {
+            scan.absorb(project, walker.base(&base.path, index, &inherited), None);
         }
         scan.assets.compact();
         diagnostic::remove_repeats(&mut scan.diagnostics);
@@ -64,7 +60,8 @@ impl Scan {
         }
         for asset in found.files.assets.into_values() {
             let path_of = |asset: &Asset| self.folders[asset.folder.index()].path_of(&asset.file);
-            match self.assets.add(Asset { folder: id, ..asset }, path_of, project) {
+            let layer_of = |asset: &Asset| project.bases[self.folders[asset.folder.index()].base].layer;
+            match self.assets.add(Asset { folder: id, ..asset }, path_of, layer_of, project) {
                 Ok(displaced) => self.displaced.extend(displaced),
                 Err(error) => self.diagnostics.push(error),
             }

@@ -53,7 +53,13 @@ pub struct Offers<'a> {
 
 impl<'a> Offers<'a> {
     pub fn new(project: &'a Project, folder: &'a Folder, configs: &'a [Arc<FolderConfig>], found: FolderFiles) -> Self {
-        Self { project, folder, configs, prepared: FxHashMap::default(), found }
+        Self {
+            project,
+            folder,
+            configs,
+            prepared: FxHashMap::default(),
+            found: FolderFiles { assets: Assets::of(project), ..found },
+        }
     }
 
     pub fn offer(&mut self, file: &Name, is_watched: bool) {
@@ -109,7 +115,7 @@ impl<'a> Offers<'a> {
 
     /// Returns why an asset gave way, if one did.
     fn add(&mut self, asset: Asset) -> Option<Reason> {
-        let added = self.found.assets.add(asset, |asset| self.folder.path_of(&asset.file), self.project);
+        let added = self.found.assets.add(asset, |asset| self.folder.path_of(&asset.file), |_| 0, self.project);
         let displaced = added.map_err(|error| self.found.diagnostics.push(error)).ok().flatten()?;
         let reason = displaced.reason;
         self.found.displaced.push(displaced);
@@ -118,7 +124,7 @@ impl<'a> Offers<'a> {
 
     /// Returns the attempts if the file is watched; otherwise it stops at the first rule that is not reached.
     fn try_rules(&mut self, file: &Name, is_watched: bool) -> Vec<Attempt> {
-        let subject = text::to_bytes(file);
+        let (name, path) = (text::to_bytes(file), std::cell::OnceCell::new());
         let (mut attempts, mut next, mut is_taken) = (Vec::new(), Next::Rule, false);
         for config in self.configs.iter().rev() {
             match next {
@@ -126,12 +132,16 @@ impl<'a> Offers<'a> {
                 Next::Stop(_) | Next::NotInherited(_) if !is_watched => break,
                 _ => {}
             }
-            let mut candidates = None;
+            let mut candidates = [None, None];
             for rule in &config.rules {
                 let outcome = match next {
                     Next::Rule => {
-                        let candidates = candidates.get_or_insert_with(|| config.pattern_set().candidates(&subject));
-                        let (outcome, after) = self.try_rule(rule, candidates, file, &subject, is_watched);
+                        let path =
+                            || path.get_or_init(|| text::to_bytes(&self.folder.path_below_base(file)).into_owned());
+                        let subject: &[u8] = if rule.finds_in_path { path() } else { &name };
+                        let candidates = &mut candidates[usize::from(rule.finds_in_path)];
+                        let candidates = candidates.get_or_insert_with(|| config.pattern_set().candidates(subject));
+                        let (outcome, after) = self.try_rule(rule, candidates, file, subject, is_watched);
                         is_taken |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_));
                         next = after;
                         outcome

@@ -22,6 +22,8 @@ pub struct Rule {
     pub class: Option<Name>,
     pub contents: Contents,
     pub stops: bool,
+    /// Whether the patterns see the path below the base, and not just the name. daBuild has no such key.
+    pub finds_in_path: bool,
     pub only_tagged: bool,
     pub loads_source: bool,
     pub ignores_duplicate: bool,
@@ -76,6 +78,7 @@ impl Rule {
             class: block.str("className").filter(|class| !class.is_empty()).map(Name::new),
             contents: Contents::new(block.child("contents").clone(), flag("replaceContentStrings", true), diagnostics),
             stops: flag("stopProcessing", true),
+            finds_in_path: flag("findInPath", false),
             only_tagged: flag("onlyBuildTagged", false),
             loads_source: flag("addSrcFileAsBlk", false),
             ignores_duplicate: flag("ignoreDupAsset", false),

@@ -10,7 +10,7 @@ use super::Folder;
 use super::folder::{FolderConfig, KnownSets};
 use super::offer::{FolderFiles, Offers};
 use super::trace::{FileTrace, Handling};
-use crate::blk::Name;
+use crate::blk::{self, Name};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::project::Project;
 use crate::{files, text};
@@ -43,12 +43,20 @@ impl<'a> Walker<'a> {
         Self { project, watched, unscanned: project.unscanned_folders(), sets: KnownSets::default() }
     }
 
-    pub fn base(&self, path: &Path, base: usize) -> Found {
+    /// The rules that a preset puts above every base.
+    pub fn preset_rules(&self, diagnostics: &mut Vec<Diagnostic>) -> Option<Arc<FolderConfig>> {
+        let preset = self.project.preset?;
+        let name = format!("<{} preset>", preset.platform);
+        let loaded = blk::load_bytes(preset.rules.as_bytes(), name.as_ref(), &self.project.roots, diagnostics);
+        FolderConfig::new(loaded, &self.sets, diagnostics).map(Arc::new)
+    }
+
+    pub fn base(&self, path: &Path, base: usize, inherited: &[Arc<FolderConfig>]) -> Found {
         let shown_path = files::relative_text(path, &self.project.folder);
         let path_from_base = files::name_as_text(path.file_name().unwrap_or_default()).into_owned();
         self.visit(
             Folder { path: path.to_path_buf(), shown_path, path_from_base, parent: None, base, config: None },
-            &[],
+            inherited,
             0,
         )
     }
@@ -61,8 +69,8 @@ impl<'a> Walker<'a> {
         if listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice()).any(|name| is_rule_file(&name))
             && let Some(path) = self.rule_file(&folder, &mut found.diagnostics)
         {
-            let Some(config) = FolderConfig::load(&path, &self.project.roots, &self.sets, &mut found.diagnostics)
-            else {
+            let loaded = blk::load(&path, &self.project.roots, &mut found.diagnostics);
+            let Some(config) = FolderConfig::new(loaded, &self.sets, &mut found.diagnostics) else {
                 return self.visit_below_fault(folder, found, &listing, &path, depth);
             };
             folder.config = Some(Arc::new(config));

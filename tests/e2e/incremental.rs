@@ -149,15 +149,15 @@ fn edit(scratch: &Scratch, kind: usize, place: usize, value: usize) {
     let fresh =
         fresh_name.into_iter().find(|name| !sources.iter().any(|source| source.contains(&format!("{name}.")))).unwrap();
     match (kind, source) {
-        (0, Some(source)) if source.ends_with(".png") => drop(scratch.write(&source, picture(value as u32))),
-        (1, Some(source)) => drop(scratch.remove(&source)),
+        (0, Some(source)) if source.ends_with(".png") => _ = scratch.write(&source, picture(value as u32)),
+        (1, Some(source)) => _ = scratch.remove(&source),
         (2, Some(source)) => {
             let ending = source.split_once('.').unwrap().1;
             scratch
                 .write(&format!("{}/{fresh}.{ending}", FOLDERS[value % FOLDERS.len()]), scratch.read(&source))
                 .remove(&source);
         }
-        (3, _) => drop(scratch.write("assets/common.blk", format!("{CONVERT}; {property}"))),
+        (3, _) => _ = scratch.write("assets/common.blk", format!("{CONVERT}; {property}")),
         (4, _) => {
             let own =
                 if place % 2 == 0 { rule("png", "tex", &format!("{CONVERT}; {property}")) } else { String::new() };
@@ -166,9 +166,9 @@ fn edit(scratch: &Scratch, kind: usize, place: usize, value: usize) {
                 format!("{own}export{{ {} }}", ROUTES[value % ROUTES.len()]),
             );
         }
-        (5, _) => drop(scratch.write("application.blk", application(ARCHIVE, SETTINGS[value % SETTINGS.len()]))),
-        (6, _) => drop(scratch.write(&format!("{folder}/{fresh}.mat.blk"), format!("class_name:t=\"shader{value}\""))),
-        _ => drop(scratch.write(&format!("{folder}/{fresh}.png"), picture(value as u32))),
+        (5, _) => _ = scratch.write("application.blk", application(ARCHIVE, SETTINGS[value % SETTINGS.len()])),
+        (6, _) => _ = scratch.write(&format!("{folder}/{fresh}.mat.blk"), format!("class_name:t=\"shader{value}\"")),
+        _ => _ = scratch.write(&format!("{folder}/{fresh}.png"), picture(value as u32)),
     }
 }
 

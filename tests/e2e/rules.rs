@@ -110,3 +110,34 @@ fn a_pack_named_by_a_hash_is_refused_by_name() {
         .fails(&["export"])
         .says(&["useIndividualPackWithSrcHash", "assets/.folder.blk:5"]);
 }
+
+#[test]
+fn the_last_layer_wins_and_overrides_win_over_all() {
+    let scratch = Scratch::project(&rule("png", "tex", ""));
+    let layers = "overrides:t=\"mine\"; base:t=\"assets\"; layer:t=\"mod1\"; layer:t=\"mod2\"";
+    scratch.write("application.blk", application("", "").replace("base:t=\"assets\"", layers));
+    scratch.write("assets/a.tex.blk", "").write("assets/b.png", "").write("assets/c.png", "");
+    for (root, names) in [("mod1", "a b"), ("mod2", "A b"), ("mine", "b")] {
+        scratch.write(&format!("{root}/.folder.blk"), rule("png", "tex", ""));
+        for name in names.split(' ') {
+            scratch.write(&format!("{root}/{name}.png"), "");
+        }
+    }
+    let expected = [("c", json!("assets/c.png")), ("A", json!("mod2/A.png")), ("b", json!("mine/b.png"))];
+    assert_eq!(listed(&scratch, "source", &[]), pairs(expected));
+    let hidden = scratch.ok(&["explain", "--json", "b"]).json()[0]["assets"][0]["hides"].clone();
+    assert_eq!(
+        Vec::from_iter(hidden.as_array().unwrap().iter().map(|each| &each["source"])),
+        ["mod2/b.png", "mod1/b.png", "assets/b.png"]
+    );
+    scratch.ok(&["explain", "mod1/a.png"]).says(&["a higher layer", "the one that stays is mod2/A.png"]);
+}
+
+#[test]
+fn a_rule_can_search_the_path_below_the_base() {
+    let scratch = Scratch::project(
+        r#"virtual_res_blk{ find:t="^([^/]+)/(.*)\.png$"; findInPath:b=yes; name:t="$1_$2"; className:t="tex"; }"#,
+    );
+    scratch.write("assets/top.png", "").write("assets/town/wall.png", "");
+    assert_eq!(listed(&scratch, "class", &[]), pairs([("town_wall", json!("tex"))]));
+}

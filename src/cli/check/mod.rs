@@ -23,10 +23,12 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let mut diagnostics = Vec::new();
-    match Project::open(global.project_path(), &mut diagnostics) {
+    match Project::open(global.project_path(), &args.targets.request(), &mut diagnostics) {
         Ok(project) => {
             console.root = project.folder.clone();
-            diagnostics.extend(Workers::new(None, None)?.run(|| lint::check(&project, &args.targets.targets())));
+            diagnostics.extend(
+                Workers::new(None, None)?.run(|| lint::check(&project, &project.targets(&args.targets.request()))),
+            );
         }
         Err(error) => diagnostics.push(error),
     }

@@ -15,7 +15,7 @@ use crate::build::{self, Mode, Options, Rebuild, Scope, Selection, Workers};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pattern::{Case, Pattern};
 use crate::plan::{self, Plan};
-use crate::project::Project;
+use crate::project::{Project, TargetRequest};
 use flags::{Flags, USAGE};
 
 const FAILED: u8 = 1;
@@ -71,7 +71,7 @@ fn serve(flags: &Flags, console: &mut Console) -> Result<(), u8> {
         return if flags.help { Ok(()) } else { Err(FAILED) };
     };
     export::exit_on_interrupt(INTERRUPTED);
-    let project = or_exit(Project::open(path, &mut Vec::new()), UNSOUND_PROJECT, console)?;
+    let project = or_exit(Project::open(path, &Default::default(), &mut Vec::new()), UNSOUND_PROJECT, console)?;
     console.root = project.folder.clone();
     let options = or_exit(options(flags, &project), FAILED, console)?;
     if flags.has_queries() {
@@ -107,7 +107,7 @@ fn options(flags: &Flags, project: &Project) -> Result<Options> {
     };
     let most_jobs = project.build().int("maxJobs").unwrap_or(DEFAULT_MAX_JOBS).max(1) as usize;
     Ok(Options {
-        targets: super::args::targets(&flags.platforms, flags.profile.as_deref()),
+        targets: TargetRequest { platforms: flags.platforms.clone(), profile: flags.profile.clone() },
         selection,
         mode: match (flags.dry_run, flags.only_index) {
             (true, true) => Mode::DryRun,
@@ -129,7 +129,8 @@ fn options(flags: &Flags, project: &Project) -> Result<Options> {
 
 fn run_queries(flags: &Flags, project: &Project, options: &Options, console: &mut Console) -> Result<(), u8> {
     let scan = plan::scan(project, &[]);
-    let plans: Vec<_> = options.targets.iter().map(|target| Plan::new(project, &scan, target)).collect();
+    let plans: Vec<_> =
+        project.targets(&options.targets).iter().map(|target| Plan::new(project, &scan, target)).collect();
     let mut findings: Vec<_> =
         scan.diagnostics.iter().chain(plans.iter().flat_map(|plan| &plan.diagnostics)).cloned().collect();
     // The build that follows repeats the scan, and its warnings with it.

@@ -17,7 +17,7 @@ use crate::{files, inspect, text};
 
 pub fn print_versions(console: &mut Console) {
     for class in EXPORTABLE_CLASSES {
-        let version = classes::exporter(class)
+        let version = classes::exporter(None, class)
             .map_or("not built by blkbuild".to_owned(), |exporter| format!("ver={}", exporter.version()));
         let id = grp::class_id(class).map(|id| format!(" classId=0x{id:08X}")).unwrap_or_default();
         console.line(format_args!("{class}: {version}{id}"));
@@ -43,7 +43,7 @@ pub fn answer(flags: &Flags, plan: &Plan<'_>, console: &mut Console) -> Result<(
 /// Of two assets with one name, one that can be exported is meant.
 fn find(plan: &Plan<'_>, name: &str) -> Result<AssetId> {
     let named = plan.scan.assets.iter().filter(|(_, asset)| asset.is_called(name));
-    let best = named.min_by_key(|(_, asset)| classes::exporter(&asset.class).is_none());
+    let best = named.min_by_key(|(_, asset)| classes::exporter(plan.project.preset, &asset.class).is_none());
     best.map(|(id, _)| id).ok_or_else(|| Diagnostic::error(format!("there is no asset `{name}`")))
 }
 
@@ -56,7 +56,7 @@ fn print_props(asset: &Asset, indent: &str, console: &mut Console) {
 fn show(what: Show, plan: &Plan<'_>, id: AssetId, console: &mut Console) -> Result<()> {
     let world = World::unhashed(plan, false);
     let (asset, context) = (world.asset(id), Context::new(&world, id));
-    let exporter = classes::exporter(&asset.class);
+    let exporter = classes::exporter(plan.project.preset, &asset.class);
     let heading = |what: &str| plain(format_args!("--- asset <{}:{}> {what}:", asset.name, asset.class));
     match what {
         Show::Props => {

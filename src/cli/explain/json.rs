@@ -78,6 +78,8 @@ fn asset(placed: &Placed, plan: &Plan<'_>) -> Value {
     collect_origins(&plan.scan.assets[placed.id].props, "", root, &mut origins);
     let mut value = json!(Listed::new(plan, placed.id));
     value["output"] = json!(placed.output.as_ref().map(|path| shown_path(path, root)));
+    value["hides"] =
+        placed.hides.iter().map(|(source, reason)| json!({"source": readable(source), "reason": reason})).collect();
     value["origins"] = origins.into();
     value["pack_steps"] = steps(&placed.steps.pack);
     value["package_steps"] = steps(&placed.steps.package);

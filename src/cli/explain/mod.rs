@@ -40,16 +40,18 @@ struct Explanation<'a> {
 struct Placed {
     id: AssetId,
     steps: Steps,
+    /// The sources of the assets that gave way to it, each with the reason, the nearest rival first.
+    hides: Vec<(String, &'static str)>,
     /// The file of its pack, if the project has a destination for it.
     output: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
-    let project = global.open_project(console)?;
+    let project = global.open_project(&args.target.request(), console)?;
     let workers = Workers::new(None, None)?;
     let paths = locate_all(&args.subjects, &project, &workers, console);
     let scan = workers.run(|| plan::scan(&project, &paths));
-    let plan = Plan::new(&project, &scan, &args.target.target());
+    let plan = Plan::new(&project, &scan, &project.targets(&args.target.request())[0]);
     let explanations: Vec<_> = paths.iter().map(|path| explain(&plan, path)).collect();
     if console.json {
         console.json(&explanations.iter().map(|each| json::explanation(each, &plan)).collect::<Vec<_>>());
@@ -110,8 +112,8 @@ fn locate<'a>(subject: &str, project: &Project, scan: &dyn Fn() -> &'a Scan) -> 
         };
         return Err(Diagnostic::error(format!("there is no asset or file `{subject}`")).with_help(help));
     }
-    let bases = project.bases()?;
-    let in_a_base = candidates.iter().find(|candidate| bases.iter().any(|(base, _)| candidate.starts_with(base)));
+    let in_a_base =
+        candidates.iter().find(|candidate| project.bases.iter().any(|base| candidate.starts_with(&base.path)));
     Ok(vec![in_a_base.unwrap_or(&candidates[0]).clone()])
 }
 
@@ -121,7 +123,7 @@ fn explain<'a>(plan: &'a Plan<'_>, path: &'a Path) -> Explanation<'a> {
     let is_its = |asset: &Asset| asset.file == name && scan.source_path(asset) == path;
     let outside = || Handling::Skipped {
         reason: "it is not below any base folder".to_owned(),
-        at: plan.project.assets().location_of("base"),
+        at: plan.project.bases.first().and_then(|base| base.at),
     };
     let winner = |loser: &Asset| scan.assets.find(&loser.name, &loser.class).map(|id| &scan.assets[id]);
     Explanation {
@@ -147,5 +149,12 @@ fn place(plan: &Plan<'_>, id: AssetId) -> Placed {
     let pack =
         plan.packs.iter().find(|pack| Some(&pack.name) == placement.pack.as_ref() && pack.package == placement.package);
     let output = pack.and_then(|pack| plan.path_of(pack).ok());
-    Placed { id, steps, output }
+    let rivals = plan
+        .scan
+        .displaced
+        .iter()
+        .rev()
+        .filter(|each| plan.scan.assets.find(&each.asset.name, &each.asset.class) == Some(id));
+    let hides = rivals.map(|each| (plan.scan.shown_source(&each.asset), each.reason.describe())).collect();
+    Placed { id, steps, hides, output }
 }

@@ -109,15 +109,20 @@ fn print_asset(placed: &Placed, plan: &Plan<'_>, console: &mut Console) {
     };
     console.line(format_args!("\n{} {}{twin} {fate}", plain(&asset.class), styled(BOLD, &asset.name)));
     let mut rows = Vec::new();
+    let hidden: Vec<_> = placed.hides.iter().map(|(source, reason)| (format!("{source}: {reason}"), None)).collect();
+    add_section(&mut rows, "hides", &hidden, None, console);
     let mut properties = Vec::new();
     flatten(&asset.props, 0, &mut properties);
     add_section(&mut rows, "properties", &properties, None, console);
-    let with_result =
-        |trail: &Trail, result: Option<&str>| (trail.steps().to_vec(), result.map(|name| format!("=> {name}")));
-    let (steps, result) = with_result(&placed.steps.pack, placement.pack.as_deref());
-    add_section(&mut rows, "pack", &steps, result, console);
-    let (steps, result) = with_result(&placed.steps.package, placement.package.as_deref().or(Some("the root package")));
-    add_section(&mut rows, "package", &steps, result, console);
+    if plan.project.preset.is_none() {
+        let with_result =
+            |trail: &Trail, result: Option<&str>| (trail.steps().to_vec(), result.map(|name| format!("=> {name}")));
+        let (steps, result) = with_result(&placed.steps.pack, placement.pack.as_deref());
+        add_section(&mut rows, "pack", &steps, result, console);
+        let (steps, result) =
+            with_result(&placed.steps.package, placement.package.as_deref().or(Some("the root package")));
+        add_section(&mut rows, "package", &steps, result, console);
+    }
     add_section(&mut rows, "left out", placed.steps.exported.steps(), None, console);
     console.table("  ", &rows);
 }

@@ -104,7 +104,7 @@ impl BuildArgs {
             ..Selection::default()
         };
         Options {
-            targets: self.targets.targets(),
+            targets: self.targets.request(),
             selection,
             draft: self.draft,
             keep_foreign: self.keep_foreign,

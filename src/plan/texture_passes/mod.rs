@@ -9,7 +9,7 @@ use std::path::Path;
 use crate::blk::{self, Block};
 use crate::diagnostic::Diagnostic;
 use crate::files;
-use crate::project::Project;
+use crate::project::{Base, Project};
 use crate::scan::{AssetId, Scan};
 
 /// The passes of one base. They see its textures and those of the bases before it.
@@ -21,7 +21,7 @@ struct Pass<'a> {
 
 pub fn run(project: &Project, scan: &mut Scan) {
     stubs::assign(project, scan);
-    for (base, (folder, _)) in project.bases().unwrap_or_default().iter().enumerate() {
+    for (base, Base { path: folder, .. }) in project.bases.iter().enumerate() {
         let mut pass = Pass { project, scan, base };
         if let Some(settings) = pass.load(folder, ".tex-hier.blk") {
             pass.pair_differences(&settings);
