@@ -118,3 +118,10 @@ fn a_skin_that_does_not_fit_its_scene_is_an_error() {
     skinned(1, &[1.0; 2]).fails_saying(&["node `leg`", "2 vertices"]);
     project("setBonePerVertex:i=2", figure()).fails_saying(&["must be 4 or 8"]);
 }
+
+#[test]
+fn a_stripped_model_keeps_only_its_box_and_ranges() {
+    let model = project("", cart().into_iter().chain(figure())).export_stripped();
+    assert_eq!(floats(&model.header, 16), [0.0, 0.0, 0.0, 4.0, 4.0, 5.0]);
+    assert_eq!((model.lods[0].range, model.lods[0].meshes.len(), model.lods[0].skins.len()), (50.0, 0, 0));
+}

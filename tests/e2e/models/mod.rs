@@ -96,6 +96,15 @@ impl Project {
         Model::read(&self.scratch.read("game/res/main.grp"))
     }
 
+    /// Under a profile with `strip_d3d_res`, and without shaders.
+    fn export_stripped(&self) -> Model {
+        let settings = application("profiles{ server{ strip_d3d_res:b=yes; } }", "");
+        self.scratch.write("application.blk", settings.replace("iOS:t=\"ios", "PC~server:t=\"server"));
+        std::fs::remove_file(self.scratch.path("shaders/game.shaders.blk")).unwrap();
+        self.scratch.ok(&["export", "--profile", "server"]);
+        Model::read(&self.scratch.read("server/res/main.grp"))
+    }
+
     #[track_caller]
     fn fails_saying(&self, texts: &[&str]) {
         self.scratch.fails(&["export"]).says(texts);

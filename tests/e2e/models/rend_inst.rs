@@ -3,7 +3,6 @@
 use super::reader::{Model, floats};
 use super::{CORNERS, ONE_LOD, Project, scene, triangle};
 use crate::dag_writer::{Node, node};
-use crate::fixture::application;
 
 const THREE_LODS: &str = "lod{ range:r=10; } lod{ range:r=20; } lod{}";
 
@@ -143,12 +142,7 @@ fn values_out_of_range_are_reported() {
 #[test]
 fn a_stripped_model_keeps_its_bounds_and_needs_no_shaders() {
     let nodes = [triangle("face"), node("occluder_box").tetrahedron().hidden()];
-    let settings = application("profiles{ server{ strip_d3d_res:b=yes; } }", "");
-    let scratch =
-        prop(nodes).with_file("application.blk", settings.replace("iOS:t=\"ios", "PC~server:t=\"server")).scratch;
-    std::fs::remove_file(scratch.path("shaders/game.shaders.blk")).unwrap();
-    scratch.ok(&["export", "--profile", "server"]);
-    let model = Model::read(&scratch.read("server/res/main.grp"));
+    let model = prop(nodes).export_stripped();
     assert_eq!((model.flags, model.parts().len(), model.lods[0].range), (0, 0, 50.0));
     assert_eq!(floats(&model.header, 16), [0.0, 0.0, 0.0, 2.0, 2.0, 0.0]);
 }
