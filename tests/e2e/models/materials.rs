@@ -119,3 +119,19 @@ fn materials_can_move_to_the_description_file() {
     ]);
     assert_eq!(described["blocks"], json!([block("thing", summary, blocks)]));
 }
+
+#[test]
+fn check_finds_broken_references_without_building() {
+    let no_texture = Project::prop(&format!("{ONE_LOD} lod{{}}\ntexref_prefix:t=snow_"), "plain", "");
+    no_texture.scratch.fails(&["check"]).says(&["thing.lod01.dag", "tex `snow_Wood_D`"]);
+    with_proxymat("allowProxyMat:b=yes").scratch.fails(&["check"]).says(&["tex `thing_d`"]);
+
+    let no_proxymat = Project::prop(&format!("{ONE_LOD}\nallowProxyMat:b=yes"), "gone.proxymat.blk", "");
+    no_proxymat.scratch.fails(&["check"]).says(&["proxymat `gone`"]);
+    no_proxymat.fails_saying(&["thing.lod00.dag", "`gone`"]);
+
+    let no_skeleton =
+        Project::new("dynModel", &format!("{ONE_LOD}\nref_skeleton:t=bones"), super::scene("moving", "", []));
+    no_skeleton.scratch.run(&["check"]).says(&["skeleton `bones`"]);
+    no_skeleton.export();
+}
