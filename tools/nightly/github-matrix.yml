@@ -1,0 +1,42 @@
+# A nightly build on GitHub Actions. Copy it to .github/workflows/ of the game's repository.
+# The runners need blkbuild on their PATH.
+name: nightly packs
+on:
+  schedule:
+    - cron: "0 2 * * *"
+  workflow_dispatch:
+
+env:
+  BLKBUILD_CACHE: ${{ vars.BLKBUILD_CACHE }}
+  BLKBUILD_CACHE_TOKEN: ${{ secrets.BLKBUILD_CACHE_TOKEN }}
+
+jobs:
+  shard:
+    runs-on: self-hosted
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: true
+      - run: blkbuild export --platform PC --shard ${{ matrix.shard }}/${{ strategy.job-total }}
+
+  assemble:
+    needs: shard
+    # Whatever a lost shard left undone, the assembly builds itself.
+    if: ${{ !cancelled() }}
+    runs-on: self-hosted
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: true
+      - run: blkbuild export --platform PC --report report.html
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: packs
+          path: |
+            game/res
+            report.html

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# A nightly build on Slurm: a job array fills the shared cache, then one job assembles the packs.
+#
+# usage: slurm.sh PROJECT CACHE SHARDS [EXPORT OPTIONS...]
+#
+# Every node must see PROJECT and have blkbuild on its PATH (or set BLKBUILD). Slurm's own SBATCH_* variables choose
+# the partition, time and memory. This waits for the end, and exits with the assembly's code.
+set -euo pipefail
+
+if (($# < 3)) || [[ ! $3 =~ ^[1-9][0-9]*$ ]]; then
+  sed -n '2,7s/^# \?//p' "$0" >&2
+  exit 2
+fi
+project=$(realpath "$1") cache=$2 shards=$3
+shift 3
+export=("${BLKBUILD:-blkbuild}" export --project "$project" --cache "$cache" "$@")
+
+# The command travels as the script's arguments, so no shell ever parses a path or an option.
+# shellcheck disable=SC2016
+array=$(sbatch --parsable --job-name blkbuild-shard --array "1-$shards" --output 'blkbuild-shard-%A-%a.log' \
+  <(printf '%s\n' '#!/bin/sh' 'exec "$@" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_MAX"') "${export[@]}")
+
+# `afterany`: whatever a lost shard left undone, the assembly builds itself.
+sbatch --wait --job-name blkbuild-assemble --dependency "afterany:${array%%;*}" --output 'blkbuild-assemble-%j.log' \
+  <(printf '%s\n' '#!/bin/sh' 'exec "$@"') "${export[@]}" --report blkbuild-report.html
