@@ -41,8 +41,13 @@ pub fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The bytes that this text stands for. Use it for every name or string that goes into a file.
+#[inline]
 pub fn to_bytes(text: &str) -> Cow<'_, [u8]> {
-    if text.is_ascii() || memchr::memchr(ESCAPE_LEAD, text.as_bytes()).is_none() {
+    if text.is_ascii() { Cow::Borrowed(text.as_bytes()) } else { unescaped(text) }
+}
+
+fn unescaped(text: &str) -> Cow<'_, [u8]> {
+    if memchr::memchr(ESCAPE_LEAD, text.as_bytes()).is_none() {
         return Cow::Borrowed(text.as_bytes());
     }
     let mut bytes = Vec::with_capacity(text.len());
@@ -65,6 +70,15 @@ pub fn readable(text: &str) -> Cow<'_, str> {
 
 /// Orders by bytes with ASCII letters lowered, and ties by the plain bytes: the order of the scan.
 pub fn compare_folded(left: &str, right: &str) -> Ordering {
+    let shared = left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right && left.is_ascii()).count();
+    let (left, right) = (&left[shared..], &right[shared..]);
+    if let (Some(first), Some(second)) = (left.bytes().next(), right.bytes().next())
+        && first.is_ascii()
+        && second.is_ascii()
+        && !first.eq_ignore_ascii_case(&second)
+    {
+        return first.to_ascii_lowercase().cmp(&second.to_ascii_lowercase());
+    }
     let (left, right) = (to_bytes(left), to_bytes(right));
     left.iter().map(u8::to_ascii_lowercase).cmp(right.iter().map(u8::to_ascii_lowercase)).then_with(|| left.cmp(&right))
 }

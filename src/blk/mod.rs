@@ -7,6 +7,7 @@ mod json;
 mod literal;
 mod load;
 mod merge;
+mod shortcut;
 mod syntax;
 mod tree;
 mod value;

@@ -41,40 +41,11 @@ pub struct SyntaxError {
 pub struct Statements<'a> {
     text: &'a str,
     position: usize,
-    ready: std::vec::IntoIter<Statement<'a>>,
 }
 
 impl<'a> Statements<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0, ready: Vec::new().into_iter() }
-    }
-
-    fn read_batch(&mut self) -> Option<Vec<Statement<'a>>> {
-        let base = self.position;
-        let mut pairs = Grammar::parse(Rule::batch, &self.text[base..]).ok()?;
-        let mut statements = Vec::with_capacity(32);
-        while let Some(first) = pairs.next() {
-            let span = first.as_span();
-            statements.push(match first.as_rule() {
-                Rule::rest => {
-                    self.position = base + span.start();
-                    break;
-                }
-                Rule::close => Statement::Close { offset: base + span.start() },
-                Rule::include => {
-                    Statement::Include { path: token(&first.into_inner().nth(1)?, base), end: base + span.end() }
-                }
-                _ => {
-                    let (name, second) = (token(&first, base), pairs.next()?);
-                    if second.as_rule() == Rule::open {
-                        Statement::Open { name }
-                    } else {
-                        typed_statement(name, token(&second, base), pairs.next()?, base)
-                    }
-                }
-            });
-        }
-        Some(statements)
+        Self { text, position: 0 }
     }
 }
 
@@ -82,15 +53,38 @@ impl<'a> Iterator for Statements<'a> {
     type Item = Result<Statement<'a>, SyntaxError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.ready.len() == 0 && self.position < self.text.len() {
-            self.ready = self.read_batch().unwrap_or_default().into_iter();
-            if self.ready.len() == 0 && self.position < self.text.len() {
-                let start = std::mem::replace(&mut self.position, self.text.len());
-                return Some(Err(diagnose(self.text, start)));
-            }
+        let statement;
+        (statement, self.position) = match super::shortcut::statement(self.text, self.position) {
+            Some((statement, end)) => (Some(statement), end),
+            None => by_grammar(self.text, self.position),
+        };
+        if statement.is_none() && self.position < self.text.len() {
+            let start = std::mem::replace(&mut self.position, self.text.len());
+            return Some(Err(diagnose(self.text, start)));
         }
-        self.ready.next().map(Ok)
+        statement.map(Ok)
     }
+}
+
+/// The statement at `base`, if there is one, and the position after it and its blanks.
+pub(super) fn by_grammar(text: &str, base: usize) -> (Option<Statement<'_>>, usize) {
+    let Ok(mut pairs) = Grammar::parse(Rule::next, &text[base..]) else { return (None, base) };
+    let end = base + pairs.next_back().map_or(0, |rest| rest.as_span().start());
+    let mut read = || {
+        let first = pairs.next()?;
+        let span = first.as_span();
+        Some(match first.as_rule() {
+            Rule::close => Statement::Close { offset: base + span.start() },
+            Rule::include => {
+                Statement::Include { path: token(&first.into_inner().nth(1)?, base), end: base + span.end() }
+            }
+            _ => match (token(&first, base), pairs.next()?) {
+                (name, second) if second.as_rule() == Rule::open => Statement::Open { name },
+                (name, second) => typed_statement(name, token(&second, base), pairs.next()?, base),
+            },
+        })
+    };
+    (read(), end)
 }
 
 fn typed_statement<'a>(name: Token<'a>, kind: Token<'a>, rest: Pair<'a, Rule>, base: usize) -> Statement<'a> {

@@ -12,6 +12,7 @@ use super::ledger::{Ledger, PackRecord};
 use super::pack_job::{PackJob, ledger_name};
 use super::session::{BUILDING, Session};
 use super::{AssetStatus, Mode, PackStatus, TargetOutcome, foreign, look_up, produce, twins};
+use crate::cache::Shelf;
 use crate::classes::World;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::files::Digest;
@@ -69,13 +70,23 @@ fn sharing(session: &Session<'_>) -> Option<Digest> {
     Some(shared.identity())
 }
 
+/// Whether the shared cache may lack the assets of a pack that is up to date. One asset is looked for even where the
+/// ledger says that all were sent, so that a cache that was emptied fills again.
+fn is_unshared(session: &Session<'_>, job: &PackJob<'_>) -> bool {
+    let (Some(cache), Some(identity), Some(record)) = (&session.shared, sharing(session), job.record()) else {
+        return false;
+    };
+    let sample = record.assets.iter().find(|asset| asset.basis.is_some());
+    record.shared_with != Some(identity) || sample.is_some_and(|asset| !cache.has(Shelf::Results, &asset.key))
+}
+
 /// Gets a result for every asset that a stale pack, or the shared cache, needs.
 fn make_assets(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_>]) {
     let shared = sharing(session);
     let mut items: Vec<&mut Item<'_>> = Vec::new();
-    for job in jobs.iter_mut() {
+    let unshared: Vec<_> = session.transfers().run(|| jobs.par_iter().map(|job| is_unshared(session, job)).collect());
+    for (job, is_unshared) in jobs.iter_mut().zip(unshared) {
         let is_needed = job.status == PackStatus::Stale;
-        let is_unshared = shared.is_some() && job.record().is_some_and(|record| record.shared_with != shared);
         // Warnings are kept with the result, and repeated for as long as they hold.
         let has_warnings = |item: &Item<'_>| item.previous.is_some_and(|previous| previous.record.has_warnings);
         items.extend(job.items.iter_mut().filter(|item| is_needed || is_unshared || has_warnings(item)));

@@ -1,8 +1,10 @@
 //! `blkbuild list`: every asset, or every file that became none.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::args::{Global, OneTarget};
@@ -15,8 +17,9 @@ use crate::scan::{AssetId, Scan};
 use crate::text::readable;
 
 /// The JSON of this many assets is made at a time, on all cores, so that memory does not grow with the project.
-const BATCH: usize = 8192;
+const BATCH: usize = 4096;
 const CHUNK: usize = 512;
+const IN_MEMORY: &str = "writing to memory cannot fail";
 
 /// List the assets with their class, pack and source. Writes nothing
 #[derive(clap::Args)]
@@ -40,7 +43,9 @@ pub struct Listed<'a> {
     exported: bool,
     pack: Option<Cow<'a, str>>,
     package: Option<Cow<'a, str>>,
-    props: &'a Block,
+    /// Left out where the caller appends it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    props: Option<&'a Block>,
 }
 
 impl<'a> Listed<'a> {
@@ -55,7 +60,7 @@ impl<'a> Listed<'a> {
             exported: placement.pack.is_some(),
             pack: placement.pack.as_deref().map(readable),
             package: placement.package.as_deref().map(readable),
-            props: &asset.props,
+            props: Some(&asset.props),
         }
     }
 }
@@ -92,9 +97,15 @@ fn print_unmatched(scan: &Scan, console: &mut Console) {
 fn print_json(plan: &Plan<'_>, workers: &Workers, console: &mut Console) {
     let encode = |ids: &[AssetId]| {
         let mut bytes = Vec::with_capacity(ids.len() * 512);
+        // The assets of a rule mostly share their properties, which are most of the text.
+        let mut known = FxHashMap::default();
         for &id in ids {
             bytes.extend_from_slice(if id.index() == 0 { b"\n" } else { b",\n" });
-            serde_json::to_writer(&mut bytes, &Listed::new(plan, id)).expect("writing to memory cannot fail");
+            let props = &plan.scan.assets[id].props;
+            let props = known.entry(Arc::as_ptr(props)).or_insert_with(|| serde_json::to_vec(props).expect(IN_MEMORY));
+            serde_json::to_writer(&mut bytes, &Listed { props: None, ..Listed::new(plan, id) }).expect(IN_MEMORY);
+            bytes.pop();
+            [b",\"props\":".as_slice(), props, b"}"].iter().for_each(|part| bytes.extend_from_slice(part));
         }
         bytes
     };

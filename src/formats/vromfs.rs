@@ -18,7 +18,8 @@ const DIGEST_SIZE: usize = 16;
 /// Its own size, flags and a version.
 const LEAST_EXTENSION_SIZE: usize = 8;
 const HAS_ATTRIBUTES: u16 = 2;
-const ZSTD_LEVEL: i32 = 11;
+/// The archive is written again whenever any pack changes, and a higher level would take longer than most such builds.
+const ZSTD_LEVEL: i32 = 3;
 const MASK: [u32; 4] = [0xAA55_AA55, 0xF00F_F00F, 0xAA55_AA55, 0x1248_1248];
 /// Far above the headers of any game's packs.
 pub const MAX_BODY_SIZE: usize = 256 << 20;

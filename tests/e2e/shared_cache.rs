@@ -127,3 +127,14 @@ fn three_shards_and_an_assembly_give_the_bytes_of_one_build() {
 fn a_shard_that_cannot_fill_the_cache_fails() {
     Scratch::two_packs().fails(&["export", "--shard", "1/1", "--cache", "no/such/share"]).says(&["shared cache"]);
 }
+
+#[test]
+fn a_cache_that_was_emptied_fills_again() {
+    let (share, builder) = (Scratch::new(), Scratch::two_packs());
+    let folder = share.path("cache").display().to_string();
+    export(&builder, &["--cache", &folder], &[]);
+    let filled = share.files("");
+    std::fs::remove_dir_all(&folder).unwrap();
+    assert_eq!(export(&builder, &["--cache", &folder], &[]).with_status("up_to_date"), ["a", "b", "c"]);
+    assert_eq!(share.files(""), filled);
+}
