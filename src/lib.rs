@@ -1,5 +1,25 @@
-//! An asset builder for Dagor Engine projects.
+//! An asset builder for Dagor Engine projects, LuaVox mods and Decentraland scenes.
+//!
+//! [`Export`] builds a project. [`run`] is the whole command line, for everything else.
+//!
+//! ```
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let scratch = tempfile::tempdir()?;
+//! let art = scratch.path().join("art");
+//! std::fs::create_dir(&art)?;
+//! let rule = r#"virtual_res_blk{ find:t="^(.*)\.png$"; className:t="tex"; contents{ convert:b=yes; } }"#;
+//! std::fs::write(art.join(".folder.blk"), rule)?;
+//! image::RgbImage::new(8, 8).save(art.join("wall.png"))?;
+//!
+//! let report = blkbuild::Export::new(&art).platform("PC").run();
+//!
+//! assert!(report.succeeded(), "{:?}", report.errors().collect::<Vec<_>>());
+//! assert!(report.packs().eq([art.join("build/PC/art.dxp.bin")]));
+//! # Ok(())
+//! # }
+//! ```
 
+mod api;
 mod blk;
 mod build;
 mod bytes;
@@ -19,4 +39,5 @@ mod report;
 mod scan;
 mod text;
 
+pub use api::{Export, Report};
 pub use cli::run;

@@ -4,10 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::output::Console;
 use crate::diagnostic::Result;
-use crate::project::{Preset, Project, TargetRequest};
-
-const MAX_PLATFORM_LENGTH: usize = 4;
-const MAX_PROFILE_LENGTH: usize = 32;
+use crate::project::{Project, Target, TargetRequest};
 
 #[derive(clap::Args)]
 pub struct Global {
@@ -37,10 +34,10 @@ impl Global {
 #[derive(clap::Args)]
 pub struct OneTarget {
     /// PC, iOS, and, luavox or dcl [default: the project's kind decides]
-    #[arg(long, value_name = "CODE", value_parser = platform)]
+    #[arg(long, value_name = "CODE", value_parser = Target::parse_platform)]
     platform: Option<String>,
     /// A profile that the project enables
-    #[arg(long, value_name = "NAME", value_parser = profile)]
+    #[arg(long, value_name = "NAME", value_parser = Target::parse_profile)]
     profile: Option<String>,
 }
 
@@ -53,10 +50,10 @@ impl OneTarget {
 #[derive(clap::Args)]
 pub struct Targets {
     /// PC, iOS, and, luavox or dcl; may be repeated [default: the project's kind decides]
-    #[arg(long = "platform", value_name = "CODE", value_parser = platform)]
+    #[arg(long = "platform", value_name = "CODE", value_parser = Target::parse_platform)]
     platforms: Vec<String>,
     /// A profile that the project enables
-    #[arg(long, value_name = "NAME", value_parser = profile)]
+    #[arg(long, value_name = "NAME", value_parser = Target::parse_profile)]
     profile: Option<String>,
 }
 
@@ -64,21 +61,6 @@ impl Targets {
     pub fn request(&self) -> TargetRequest {
         TargetRequest { platforms: self.platforms.clone(), profile: self.profile.clone() }
     }
-}
-
-pub fn platform(written: &str) -> Result<String, String> {
-    let is_code =
-        (1..=MAX_PLATFORM_LENGTH).contains(&written.len()) && written.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (is_code || Preset::for_platform(written).is_some()).then(|| written.to_owned()).ok_or_else(|| {
-        "a platform is PC, iOS, and (Android), another code of up to four letters or digits, luavox or dcl".into()
-    })
-}
-
-pub fn profile(written: &str) -> Result<String, String> {
-    let is_name = (1..=MAX_PROFILE_LENGTH).contains(&written.len()) && !written.contains(['/', '\\']);
-    is_name
-        .then(|| written.to_owned())
-        .ok_or_else(|| format!("a profile is a name of up to {MAX_PROFILE_LENGTH} characters"))
 }
 
 /// A number of bytes, or of K, M, G or T, each 1024 times the one before.

@@ -214,6 +214,8 @@ impl Project {
 
     /// Fails if the target's platform is for another kind of project, or its profile is not enabled.
     pub fn check_target(&self, target: &Target) -> Result<()> {
+        Target::parse_platform(&target.platform).map_err(Diagnostic::error)?;
+        target.profile.as_deref().map(Target::parse_profile).transpose().map_err(Diagnostic::error)?;
         if Preset::for_platform(&target.platform).map(|preset| preset.kind) != self.preset.map(|preset| preset.kind) {
             let error = Diagnostic::error(format!("the platform `{}` is for another kind of project", target.platform));
             return Err(error.with_help("build each kind of project in a run of its own"));

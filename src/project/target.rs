@@ -2,7 +2,11 @@
 
 use std::fmt;
 
+use super::Preset;
 use crate::blk::Block;
+
+const MAX_PLATFORM_LENGTH: usize = 4;
+const MAX_PROFILE_LENGTH: usize = 32;
 
 /// A platform code such as `PC`, with an optional profile. Both are case-sensitive.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +23,22 @@ pub struct TargetRequest {
 }
 
 impl Target {
+    /// Both names become parts of paths, so only plain ones are taken.
+    pub fn parse_platform(written: &str) -> Result<String, String> {
+        let is_code = (1..=MAX_PLATFORM_LENGTH).contains(&written.len())
+            && written.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        (is_code || Preset::for_platform(written).is_some()).then(|| written.to_owned()).ok_or_else(|| {
+            "a platform is PC, iOS, and (Android), another code of up to four letters or digits, luavox or dcl".into()
+        })
+    }
+
+    pub fn parse_profile(written: &str) -> Result<String, String> {
+        let is_name = (1..=MAX_PROFILE_LENGTH).contains(&written.len()) && !written.contains(['/', '\\']);
+        is_name
+            .then(|| written.to_owned())
+            .ok_or_else(|| format!("a profile is a name of up to {MAX_PROFILE_LENGTH} characters"))
+    }
+
     /// The block of per-platform properties: `P~R{}` if there is one, else `P{}`.
     pub fn platform_block<'a>(&self, props: &'a Block) -> Option<&'a Block> {
         self.profile_key().and_then(|key| props.block(&key)).or_else(|| props.block(&self.platform))

@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod fixture;
 mod incremental;
+mod library;
 mod models;
 mod packs;
 mod reports;

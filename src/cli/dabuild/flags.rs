@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::build::Scope;
-use crate::cli::args;
 use crate::plan::PackKind;
+use crate::project::Target;
 use crate::text::strip_prefix_folded;
 
 pub const USAGE: &str = "\
@@ -145,8 +145,8 @@ impl Flags {
         let (name, value) = flag.split_once(':').ok_or_else(unknown)?;
         let value = value.to_owned();
         match name.to_ascii_lowercase().as_str() {
-            "target" => self.platforms.push(args::platform(&value)?),
-            "profile" => self.profile = (!value.is_empty()).then(|| args::profile(&value)).transpose()?,
+            "target" => self.platforms.push(Target::parse_platform(&value)?),
+            "profile" => self.profile = (!value.is_empty()).then(|| Target::parse_profile(&value)).transpose()?,
             "packs_re" => self.patterns.push(value),
             "asset" => self.assets.push(value),
             "package" => self.packages.push(value),
