@@ -32,6 +32,13 @@ fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> 
     let recording = context.finish();
     let warnings = recording.warnings.iter().map(|warning| (warning.message.clone(), warning.help.clone())).collect();
     item.diagnostics.extend(recording.warnings);
+    let mut errors = recording.errors;
+    errors.extend(artifact.as_ref().err().cloned());
+    crate::diagnostic::remove_repeats(&mut errors);
+    if let Some(last) = errors.pop() {
+        item.diagnostics.append(&mut errors);
+        return Err(last);
+    }
     let (artifact, references) = (artifact?, references?);
     let mut reads = recording.reads.ok_or_else(|| {
         Diagnostic::error("one of its files was saved while it was being read").with_help("run the build again")

@@ -2,6 +2,7 @@
 
 use crate::classes::{Context, Exporter, Reference};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Preset;
 use crate::scan::Asset;
 
 /// It looks through the context, so a target that appears or goes rebuilds the resource.
@@ -52,8 +53,9 @@ pub fn broken(reference: &Reference, name: &str, is_error: bool) -> Diagnostic {
         .with_help("correct the name, or add the asset; `blkbuild explain FILE` shows what a file becomes")
 }
 
-/// The game finds a resource by its name alone.
+/// A Dagor game finds a resource by its name alone. In a preset, each class has names of its own.
 pub fn name_clash(context: &Context<'_>, asset: &Asset) -> Option<Diagnostic> {
+    Preset::for_platform(context.platform()).is_none().then_some(())?;
     let is_rival = |class: &&str| {
         !class.eq_ignore_ascii_case(&asset.class) && !class.eq_ignore_ascii_case("tex") && context.exports_class(class)
     };

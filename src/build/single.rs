@@ -11,6 +11,9 @@ pub fn export_one(plan: &Plan<'_>, id: AssetId, draft: bool, warnings: &mut Vec<
     let (context, class) = (Context::new(&world, id), &world.asset(id).class);
     let artifact =
         classes::required_exporter(plan.project.preset, class).and_then(|exporter| exporter.export(&context));
-    warnings.extend(context.finish().warnings.into_iter().map(|warning| item::attribute(warning, &world, id, 0)));
+    let mut recording = context.finish();
+    let artifact = artifact.and_then(|artifact| recording.errors.pop().map_or(Ok(artifact), Err));
+    let findings = recording.warnings.into_iter().chain(recording.errors);
+    warnings.extend(findings.map(|finding| item::attribute(finding, &world, id, 0)));
     artifact.map_err(|error| item::attribute(error, &world, id, 0))
 }

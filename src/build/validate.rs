@@ -59,6 +59,13 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
     let references =
         exporter.references(&context).or_else(|error| if lacks_files { Ok(Vec::new()) } else { Err(error) })?;
     findings.extend(references.iter().filter_map(|reference| check_reference(world, id, reference, scope)));
+    if is_thorough && !lacks_files {
+        // A context of its own, so that only what this step says is shown.
+        let context = Context::new(world, id);
+        findings.extend(exporter.check(&context));
+        let recording = context.finish();
+        findings.extend(recording.errors.into_iter().chain(recording.warnings));
+    }
     Ok(())
 }
 

@@ -37,6 +37,7 @@ impl Input {
 struct Record {
     reads: BTreeMap<Query, Answer>,
     warnings: Vec<Diagnostic>,
+    errors: Vec<Diagnostic>,
     /// Set if one query had two answers: a file was saved while it was being read.
     is_torn: bool,
 }
@@ -46,6 +47,8 @@ pub struct Recording {
     /// `None` if a file changed between two reads, so that no key describes the result.
     pub reads: Option<Vec<Read>>,
     pub warnings: Vec<Diagnostic>,
+    /// If there is one, the asset has failed, whatever its exporter returned.
+    pub errors: Vec<Diagnostic>,
 }
 
 /// The view from one asset: the one being built, or another that it refers to.
@@ -67,7 +70,11 @@ impl<'a> Context<'a> {
     pub fn finish(self) -> Recording {
         let record = std::mem::take(&mut *self.record());
         let reads = record.reads.into_iter().map(|(query, answer)| Read { query, answer });
-        Recording { reads: (!record.is_torn).then(|| reads.collect()), warnings: record.warnings }
+        Recording {
+            reads: (!record.is_torn).then(|| reads.collect()),
+            warnings: record.warnings,
+            errors: record.errors,
+        }
     }
 
     /// The asset's properties, as its exporter's [`super::Exporter::settings`] left them.
@@ -236,6 +243,11 @@ impl<'a> Context<'a> {
 
     pub fn warn(&self, warning: Diagnostic) {
         self.record().warnings.push(warning.with_severity(Severity::Warning));
+    }
+
+    /// Lets an exporter go on and find more. An error fails the asset, whatever the exporter returns.
+    pub fn report(&self, finding: Diagnostic) {
+        if finding.is_error() { self.record().errors.push(finding) } else { self.warn(finding) }
     }
 
     fn this(&self) -> &'a Asset {

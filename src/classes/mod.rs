@@ -74,6 +74,12 @@ pub trait Exporter: Sync {
         Ok(Vec::new())
     }
 
+    /// Whatever else is wrong with the asset and can be found without building it. `check` shows what is returned,
+    /// and also what was given to [`Context::report`] and [`Context::warn`].
+    fn check(&self, _context: &Context<'_>) -> Vec<Diagnostic> {
+        Vec::new()
+    }
+
     fn export(&self, context: &Context<'_>) -> Result<Artifact>;
 }
 

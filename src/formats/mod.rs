@@ -8,6 +8,7 @@ pub mod density_map;
 pub mod dxp;
 pub mod frozen_blk;
 pub mod grp;
+pub mod json;
 pub mod model;
 pub mod pack_head;
 pub mod pack_list;
