@@ -153,3 +153,27 @@ fn what_only_dabuild_builds_is_carried_over_on_request() {
         .fails(&["export", "--keep-foreign"])
         .says(&["fx `fire`", "it does not hold this asset"]);
 }
+
+#[test]
+fn a_carried_model_keeps_its_description_and_a_carried_texture_its_record() {
+    let scratch = Scratch::example("game");
+    scratch.ok(&["export"]);
+    let before = scratch.files("build/pc");
+    let text = |name: &str| String::from_utf8(scratch.read(name)).unwrap();
+    scratch.write(
+        "application.blk",
+        text("application.blk").replace("rendInst{", "rendInst{ shadersOptimizations{ far{} }"),
+    );
+    scratch.write("assets/town/roof_d.tex.blk", text("assets/town/roof_d.tex.blk") + "buildIES:b=yes");
+    std::fs::remove_dir_all(scratch.path("build/cache")).unwrap();
+    scratch.fails(&["export"]).says(&["shadersOptimizations", "buildIES"]);
+    assert_eq!(
+        scratch.ok(&["export", "--json", "--keep-foreign"]).with_status("carried"),
+        ["roof_d$hq", "roof_d", "well"]
+    );
+    let pack = "build/pc/res/town.grp";
+    scratch.write("before.grp", &before["res/town.grp"]).ok(&["pack", "diff", "--exit-code", "before.grp", pack]);
+    for name in ["res/riDesc.bin", "res/town.dxp.bin", "res/town-hq.dxp.bin"] {
+        assert!(scratch.files("build/pc")[name] == before[name], "{name}");
+    }
+}

@@ -221,7 +221,9 @@ impl<'a> Settings<'a> {
         let props = self.props;
         if is_on(props, "buildIES") {
             let help = "draw the light's profile into an image, and use that as the source";
-            return Err(fault(props, "buildIES", "IES photometry sources (buildIES) are not supported").with_help(help));
+            return Err(Diagnostic::unsupported("IES photometry sources (buildIES)")
+                .at(props.location_of("buildIES"))
+                .with_help(help));
         }
         let (fmt, choice) = self.read_fmt(context)?;
         let kind = self.read_kind(choice)?;
