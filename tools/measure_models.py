@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the export of one large rendInst and one large skinned dynModel. Linux only.
+"""Times the export of one large rendInst, skinned dynModel and collision. Linux only.
 
 usage: measure_models.py BLKBUILD [TRIANGLES...]
 """
@@ -18,11 +18,13 @@ from dag_writer import Bone, Material, Mesh, Node, scene, upright
 
 SHADERS = Path(__file__).resolve().parent.parent / "examples/game/shaders"
 BONES = 8
+COLLISION_NODE_TRIANGLES = 50_000
 APPLICATION = """shaders:t="shaders/game"
 assets{
   base:t="assets"
-  types{ type:t="rendInst"; type:t="dynModel"; }
-  export{ types{ type:t="rendInst"; type:t="dynModel"; } destination{ PC:t="res"; } }
+  types{ type:t="rendInst"; type:t="dynModel"; type:t="collision"; }
+  export{ types{ type:t="rendInst"; type:t="dynModel"; type:t="collision"; } destination{ PC:t="res"; } }
+  build{ collision{ writePrecookedFmt:b=yes; } }
 }
 """
 
@@ -39,8 +41,9 @@ def hills(triangles: int) -> Mesh:
 
 
 def write_project(folder: Path, kind: str, triangles: int) -> None:
-    mesh = hills(triangles)
-    nodes = [Node("hills", upright(), mesh, 0)]
+    count = max(1, triangles // COLLISION_NODE_TRIANGLES) if kind == "collision" else 1
+    mesh = hills(triangles // count)
+    nodes = [Node(f"hills{number}", upright(), mesh, 0) for number in range(count)]
     if kind == "dynModel":
         nodes[0].bones = [
             Bone(number, upright(), [max(0.0, 1 - abs(u * (BONES - 1) - number)) for u, _ in mesh.uvs])
@@ -52,7 +55,7 @@ def write_project(folder: Path, kind: str, triangles: int) -> None:
     (folder / "application.blk").write_text(APPLICATION)
     (folder / "assets").mkdir()
     (folder / "assets/.folder.blk").write_text('export{ gameResPack:t="models"; }\n')
-    (folder / f"assets/hills.{kind}.blk").write_text("lod{}\n")
+    (folder / f"assets/hills.{kind}.blk").write_text('name:t="hills.lod00.dag"' if kind == "collision" else "lod{}")
     (folder / "assets/hills.lod00.dag").write_bytes(scene([Material("ground", shader)], nodes))
 
 
@@ -76,7 +79,7 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     print("| Class | Triangles | Time | Processor time | Peak memory | Pack |\n|---|---|---|---|---|---|")
-    for kind in ("rendInst", "dynModel"):
+    for kind in ("rendInst", "dynModel", "collision"):
         for triangles in map(int, sys.argv[2:] or ["100000", "1000000"]):
             print(measure(sys.argv[1], kind, triangles), flush=True)
 

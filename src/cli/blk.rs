@@ -1,5 +1,6 @@
 //! `blkbuild blk`: tools for single BLK files.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::args::Global;
@@ -52,7 +53,12 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     match &args.command {
         Command::Json { file } => {
             let document = load(file, global, console)?;
-            console.json(&document.root);
+            // Indented, a tree is many times its own size, which only a person at a terminal has a use for.
+            if std::io::stdout().is_terminal() {
+                console.json(&document.root)
+            } else {
+                console.json_line(&document.root)
+            }
         }
         Command::Convert { to, input, output } => {
             let bytes = convert(&load(input, global, console)?, *to).map_err(|error| error.in_file(input))?;

@@ -98,6 +98,14 @@ impl Console {
         self.bytes(b"\n");
     }
 
+    /// JSON on one line.
+    pub fn json_line(&mut self, value: &impl Serialize) {
+        if self.write_error.is_none() {
+            self.write_error = serde_json::to_writer(&mut self.out, value).err().map(io::Error::from);
+        }
+        self.bytes(b"\n");
+    }
+
     /// `path:line` in its style, or nothing.
     pub fn place(&self, at: Option<Location>) -> String {
         at.map(|at| styled(PLACE, at.relative_to(&self.root))).unwrap_or_default()

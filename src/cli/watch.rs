@@ -46,7 +46,7 @@ fn has_changed(outcome: &Outcome) -> bool {
 /// JSON comes one build to a line, so that a program can read it as it arrives.
 fn show(outcome: &Outcome, verbose: bool, console: &mut Console) {
     match console.json {
-        true => console.bytes(format!("{}\n", report::json(outcome)).as_bytes()),
+        true => console.json_line(&report::json(outcome)),
         false => export::print(outcome, verbose, console),
     }
     console.flush();
