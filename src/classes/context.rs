@@ -13,6 +13,8 @@ use crate::scan::{Asset, AssetId};
 
 /// No source format can use more: their offsets have 32 bits.
 const MAX_SOURCE_SIZE: u64 = 4 << 30;
+/// Each suggestion compares every name, so an asset with more errors than this gets no more of them.
+const MAX_SUGGESTIONS: usize = 8;
 
 /// A file that an exporter has read.
 #[derive(Debug)]
@@ -203,6 +205,14 @@ impl<'a> Context<'a> {
         self.world.assets_named(name).into_iter().map(|id| self.world.asset(id).class.as_str()).collect()
     }
 
+    /// The asset that one of these spellings most likely means. The look is not recorded, so it may only word an error.
+    pub fn nearest_name(&self, spellings: &[String], class: &str) -> Option<&'a str> {
+        (self.record().errors.len() < MAX_SUGGESTIONS).then_some(())?;
+        let assets = self.world.plan.scan.assets.as_slice();
+        let names = || assets.iter().filter(|asset| asset.class == class).map(|asset| asset.name.as_str());
+        spellings.iter().find_map(|spelling| crate::text::nearest(spelling, names()))
+    }
+
     /// The `name:t` property, or else the file that produced the asset; relative to the asset's folder.
     pub fn source_name(&self) -> String {
         self.ask(Question::SourceName);
@@ -218,6 +228,11 @@ impl<'a> Context<'a> {
     /// Reads a file relative to the asset's folder.
     pub fn read_file(&self, name: &str) -> Result<Input> {
         self.read(name, Question::File(name.into()))
+    }
+
+    /// Like [`Self::read_file`], for a file that need not exist.
+    pub fn file_if_present(&self, name: &str) -> Result<Option<Input>> {
+        self.look(name, Question::File(name.into()))
     }
 
     /// A file that `application.blk` names, parsed once for all assets. `None` if it does not exist.
@@ -280,13 +295,17 @@ impl<'a> Context<'a> {
         record.is_torn |= record.reads.insert(query, answer.clone()).is_some_and(|earlier| earlier != answer);
     }
 
-    /// The record holds the hash of the very bytes that the exporter gets, whatever happens to the file meanwhile.
     fn read(&self, name: &str, question: Question) -> Result<Input> {
-        let path = self.world.file_path(self.id, name);
-        let input = read_if_present(self.world, &path);
+        let missing = || missing_file(&self.world.file_path(self.id, name), &self.world.plan.project.folder);
+        self.look(name, question)?.ok_or_else(missing)
+    }
+
+    /// The record holds the hash of the very bytes that the exporter gets, whatever happens to the file meanwhile.
+    fn look(&self, name: &str, question: Question) -> Result<Option<Input>> {
+        let input = read_if_present(self.world, &self.world.file_path(self.id, name));
         let answer = input.as_ref().ok().and_then(Option::as_ref).map_or(Answer::Absent, Input::answer);
         self.note(answer, self.query(question));
-        input?.ok_or_else(|| missing_file(&path, &self.world.plan.project.folder))
+        input
     }
 }
 

@@ -9,6 +9,7 @@ mod fast_phys;
 mod geometry;
 mod impostor_data;
 mod land;
+pub mod luavox;
 mod mat;
 mod model;
 mod numbered_name;
@@ -152,7 +153,7 @@ pub fn exporter(preset: Option<&Preset>, class: &str) -> Option<&'static dyn Exp
     ];
     let exporters = match preset.map(|preset| preset.kind) {
         None => DAGOR,
-        Some(PresetKind::LuaVox) => &[],
+        Some(PresetKind::LuaVox) => luavox::EXPORTERS,
 
         Some(PresetKind::Decentraland) => &[],
     };

@@ -121,5 +121,5 @@ fn image_file(mut texture: Texture, header: &Header, options: &Options<'_>) -> R
     }
     let decoded = decode(texture.shape, &texture.levels[0]);
     let (image, _) = decoded.map_err(|error| error.with_help("extract it as DDS"))?;
-    super::preview::png(&image)
+    image.to_png()
 }

@@ -1,14 +1,11 @@
 //! Single textures in forms that other programs show.
 
-use image::ImageEncoder;
-use image::codecs::png::PngEncoder;
-
 use super::Pack;
 use super::texture::{self, Library};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::formats::dds;
 use crate::formats::ddsx::{HEADER_SIZE, Header, Texture, flag};
-use crate::pixels::{Image, mips};
+use crate::pixels::mips;
 
 /// A PNG of each named texture, with no side above `side`. `None` for one that is absent, empty or damaged.
 pub fn thumbnails(pack: &Pack, names: &[&str], side: usize) -> Vec<Option<Vec<u8>>> {
@@ -22,17 +19,9 @@ pub fn thumbnails(pack: &Pack, names: &[&str], side: usize) -> Vec<Option<Vec<u8
         while image.width.max(image.height) > side {
             image = image.halved(mips::byte_mean);
         }
-        png(&image).ok()
+        image.to_png().ok()
     };
     names.iter().map(thumbnail).collect()
-}
-
-pub(super) fn png(image: &Image) -> Result<Vec<u8>> {
-    let (mut file, texels) = (Vec::new(), image.texels.as_flattened());
-    PngEncoder::new(&mut file)
-        .write_image(texels, image.width as u32, image.height as u32, image::ColorType::Rgba8.into())
-        .map_err(|error| Diagnostic::error(format!("cannot write the PNG file: {error}")))?;
-    Ok(file)
 }
 
 /// The DDS file of a record that is in no pack.

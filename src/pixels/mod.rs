@@ -9,6 +9,7 @@ mod image;
 pub mod mips;
 pub mod normals;
 pub mod plain;
+mod png;
 pub mod resample;
 pub mod stored;
 pub mod swizzle;

@@ -61,6 +61,10 @@ impl Project {
                 return Self::with_defaults(folder, Some(preset), complaints);
             }
         }
+        let wants_mods = wanted.is_none_or(|kind| kind == Some(PresetKind::LuaVox));
+        if let Some(folder) = presets::luavox::folder_of_mods(start).filter(|_| wants_mods) {
+            return Self::with_defaults(folder, Some(&presets::luavox::PRESET), complaints);
+        }
         Self::with_defaults(
             start,
             request.platforms.first().and_then(|platform| Preset::for_platform(platform)),

@@ -39,8 +39,10 @@ impl Scan {
     pub fn new(project: &Project, watched: &[PathBuf]) -> Self {
         let mut scan = Self { assets: Assets::of(project), ..Self::default() };
         let walker = walk::Walker::new(project, watched);
-        let inherited = Vec::from_iter(walker.preset_rules(&mut scan.diagnostics));
+        let preset_rules = walker.preset_rules(&mut scan.diagnostics);
         for (index, base) in project.bases.iter().enumerate() {
+            let above = walker.rules_above(&base.path, &mut scan.diagnostics);
+            let inherited: Vec<_> = preset_rules.iter().cloned().chain(above).collect();
             scan.absorb(project, walker.base(&base.path, index, &inherited), None);
         }
         scan.assets.compact();

@@ -51,6 +51,17 @@ impl<'a> Walker<'a> {
         FolderConfig::new(loaded, &self.sets, diagnostics).map(Arc::new)
     }
 
+    /// The rule files of a preset's project that lie above a base, from the top down. Only their rules reach it.
+    pub fn rules_above(&self, base: &Path, diagnostics: &mut Vec<Diagnostic>) -> Vec<Arc<FolderConfig>> {
+        let is_inside = |folder: &&Path| self.project.preset.is_some() && folder.starts_with(&self.project.folder);
+        let load = |folder: &Path| {
+            let path = self.rule_file(folder, diagnostics)?;
+            FolderConfig::new(blk::load(&path, &self.project.roots, diagnostics), &self.sets, diagnostics).map(Arc::new)
+        };
+        let folders: Vec<_> = base.ancestors().skip(1).take_while(is_inside).collect();
+        folders.into_iter().rev().filter_map(load).collect()
+    }
+
     pub fn base(&self, path: &Path, base: usize, inherited: &[Arc<FolderConfig>]) -> Found {
         let shown_path = files::relative_text(path, &self.project.folder);
         let path_from_base = files::name_as_text(path.file_name().unwrap_or_default()).into_owned();
@@ -67,7 +78,7 @@ impl<'a> Walker<'a> {
         let mut configs = inherited.to_vec();
         let is_rule_file = |name: &&Name| name.eq_ignore_ascii_case(RULE_FILE);
         if listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice()).any(|name| is_rule_file(&name))
-            && let Some(path) = self.rule_file(&folder, &mut found.diagnostics)
+            && let Some(path) = self.rule_file(&folder.path, &mut found.diagnostics)
         {
             let loaded = blk::load(&path, &self.project.roots, &mut found.diagnostics);
             let Some(config) = FolderConfig::new(loaded, &self.sets, &mut found.diagnostics) else {
@@ -81,8 +92,8 @@ impl<'a> Walker<'a> {
         Found { folder, files, children }
     }
 
-    fn rule_file(&self, folder: &Folder, diagnostics: &mut Vec<Diagnostic>) -> Option<PathBuf> {
-        files::find(&folder.path.join(RULE_FILE)).map_err(|error| diagnostics.push(error.in_file(&folder.path))).ok()?
+    fn rule_file(&self, folder: &Path, diagnostics: &mut Vec<Diagnostic>) -> Option<PathBuf> {
+        files::find(&folder.join(RULE_FILE)).map_err(|error| diagnostics.push(error.in_file(folder))).ok()?
     }
 
     /// With a faulty rule file nothing can be said of its assets, but the files below it may hold errors of their own.

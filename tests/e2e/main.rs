@@ -9,6 +9,7 @@ mod export;
 mod fixture;
 mod incremental;
 mod library;
+mod luavox;
 mod models;
 mod packs;
 mod reports;

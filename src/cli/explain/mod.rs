@@ -1,6 +1,7 @@
 //! `blkbuild explain`: why a file became what it did.
 
 mod json;
+mod nodestate;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::scan::{Asset, AssetId, Displaced, Scan};
 /// Show every rule tried on a file, the assets it becomes, and the steps to their packs. Writes nothing
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  blkbuild explain assets/town/wall_n.tif\n  blkbuild explain wall_n:tex --platform iOS"
+    after_help = "Examples:\n  blkbuild explain assets/town/wall_n.tif\n  blkbuild explain wall_n:tex --platform iOS\n  blkbuild explain core:lamp.json:nodestate --state meta=3"
 )]
 pub struct Args {
     /// A file, which need not exist yet, or an asset as NAME or NAME:CLASS
@@ -26,6 +27,8 @@ pub struct Args {
     subjects: Vec<PathBuf>,
     #[command(flatten)]
     target: OneTarget,
+    #[command(flatten)]
+    node: nodestate::NodeArgs,
 }
 
 /// All that is known of one file.
@@ -44,6 +47,7 @@ struct Placed {
     hides: Vec<(String, &'static str)>,
     /// The file of its pack, if the project has a destination for it.
     output: Option<PathBuf>,
+    selection: Option<nodestate::Selection>,
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
@@ -52,7 +56,8 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let paths = locate_all(&args.subjects, &project, &workers, console);
     let scan = workers.run(|| plan::scan(&project, &paths));
     let plan = Plan::new(&project, &scan, &project.targets(&args.target.request())[0]);
-    let explanations: Vec<_> = paths.iter().map(|path| explain(&plan, path)).collect();
+    let mut explanations: Vec<_> = paths.iter().map(|path| explain(&plan, path)).collect();
+    let findings = nodestate::add_selections(&mut explanations, &plan, &args.node);
     if console.json {
         console.json(&explanations.iter().map(|each| json::explanation(each, &plan)).collect::<Vec<_>>());
     } else {
@@ -63,7 +68,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
             text::print(explanation, &plan, console);
         }
     }
-    console.report(&[&scan.diagnostics[..], &plan.diagnostics].concat());
+    console.report(&[&scan.diagnostics[..], &plan.diagnostics, &findings].concat());
     Ok(())
 }
 
@@ -92,7 +97,7 @@ fn locate<'a>(subject: &str, project: &Project, scan: &dyn Fn() -> &'a Scan) -> 
     }
     let is_meant = |asset: &&Asset| asset.is_called(subject) || asset.file.eq_ignore_ascii_case(subject);
     let is_path = subject.contains(['/', '\\']);
-    if !is_path || !subject.contains('.') {
+    if !is_path || !subject.contains('.') || subject.contains(':') {
         let sources: Vec<_> =
             scan().assets.as_slice().iter().filter(is_meant).map(|asset| scan().source_path(asset)).collect();
         if !sources.is_empty() {
@@ -156,5 +161,5 @@ fn place(plan: &Plan<'_>, id: AssetId) -> Placed {
         .rev()
         .filter(|each| plan.scan.assets.find(&each.asset.name, &each.asset.class) == Some(id));
     let hides = rivals.map(|each| (plan.scan.shown_source(&each.asset), each.reason.describe())).collect();
-    Placed { id, steps, hides, output }
+    Placed { id, steps, hides, output, selection: None }
 }

@@ -125,6 +125,7 @@ fn print_asset(placed: &Placed, plan: &Plan<'_>, console: &mut Console) {
     }
     add_section(&mut rows, "left out", placed.steps.exported.steps(), None, console);
     console.table("  ", &rows);
+    placed.selection.iter().for_each(|selection| selection.print(console));
 }
 
 type Line = (String, Option<Location>);

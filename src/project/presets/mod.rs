@@ -1,7 +1,7 @@
 //! The kinds of project that need no `application.blk`. Each is some rules, some classes and one output folder.
 
 mod decentraland;
-mod luavox;
+pub(super) mod luavox;
 
 use std::path::Path;
 

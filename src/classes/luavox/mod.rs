@@ -1,0 +1,90 @@
+//! The assets of LuaVox mods. Each is checked, and written in a form that the engine loads.
+
+mod address;
+mod condition;
+mod document;
+mod gltf_model;
+mod model;
+mod nodestate;
+mod program;
+mod selection;
+mod slots;
+mod sub_models;
+mod syntax;
+mod texture;
+
+use std::path::Path;
+
+pub use condition::{META, META_VALUES};
+pub use nodestate::{Route, routes, undrawn_values};
+pub use selection::{Place, State, StateValue, States};
+
+use super::{Artifact, Context, Exporter, Input};
+use crate::diagnostic::{Diagnostic, Result};
+use address::Address;
+
+pub const NODESTATE: &str = "nodestate";
+const MODEL: &str = "model";
+const TEXTURE: &str = "texture";
+
+pub const EXPORTERS: &[(&str, &dyn Exporter)] = &[
+    (NODESTATE, &Class::Nodestate),
+    (MODEL, &Class::Model),
+    (TEXTURE, &Class::Texture),
+    ("textureMeta", &Class::TextureMeta),
+    ("particle", &Class::Raw("particle")),
+    ("animation", &Class::Raw("animation")),
+    ("sound", &Class::Raw("sound")),
+    ("font", &Class::Raw("font")),
+];
+
+/// Each with its path below `assets/`.
+type Files = Vec<(String, Vec<u8>)>;
+
+enum Class {
+    Nodestate,
+    Model,
+    Texture,
+    TextureMeta,
+    /// Bytes with no defined format, in the folder of this name.
+    Raw(&'static str),
+}
+
+/// A check goes the way of an export, but makes no images.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Check,
+    Export,
+}
+
+impl Class {
+    fn files(&self, context: &Context<'_>, purpose: Purpose) -> Result<Files> {
+        let own = Address::of(context)?;
+        match self {
+            Self::Nodestate => Ok(vec![(own.path(NODESTATE), nodestate::rewrite(context)?)]),
+            Self::Model => model::files(context, own, purpose),
+            Self::Texture => Ok(vec![(own.path(TEXTURE), texture::as_png(context.source()?, purpose)?)]),
+            Self::TextureMeta => Ok(Vec::from_iter(texture::meta(context)?.map(|bytes| (own.path(TEXTURE), bytes)))),
+            Self::Raw(_) if purpose == Purpose::Check => Ok(Files::new()),
+            Self::Raw(folder) => Ok(vec![(own.path(folder), context.source()?.bytes)]),
+        }
+    }
+}
+
+impl Exporter for Class {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn memory_needed(&self, source: &Path) -> u64 {
+        if matches!(self, Self::Texture) { texture::memory_needed(source) } else { 0 }
+    }
+
+    fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
+        Vec::from_iter(self.files(context, Purpose::Check).err())
+    }
+
+    fn export(&self, context: &Context<'_>) -> Result<Artifact> {
+        self.files(context, Purpose::Export).map(Artifact::of_files)
+    }
+}
