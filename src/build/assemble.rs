@@ -24,6 +24,7 @@ pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<OutputFil
             Ok(vec![packed(layout.head, &layout.offsets, layout.file_size, members)])
         }
         PackFormat::SeparateTextures => members.iter().map(separate_texture).collect(),
+        PackFormat::Scene { timestamp } => super::manifest::files(members, timestamp),
         PackFormat::Files => loose_files(members),
     }
 }

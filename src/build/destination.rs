@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, shown_path};
 use crate::files;
 use crate::formats::pack_list::PackList;
 use crate::plan::{Pack, PackKind, Plan};
-use crate::project::{Index, PackageLayout};
+use crate::project::{Index, PackageLayout, PresetKind};
 
 /// The engine's patch tool knows only these names.
 const PATCH_FOLDER: &str = "patch";
@@ -54,6 +54,10 @@ pub enum PackFormat {
     SeparateTextures,
     /// A folder of whatever files the assets make.
     Files,
+    /// A folder of files named by their hashes, with their manifest and entity. The time is in milliseconds.
+    Scene {
+        timestamp: u64,
+    },
 }
 
 /// The packages of a plan. The root is always among them.
@@ -124,6 +128,9 @@ fn pack_format(plan: &Plan<'_>, kind: PackKind) -> Result<PackFormat> {
             .at(build.location_of(key))),
     };
     Ok(match kind {
+        _ if plan.project.preset.is_some_and(|preset| preset.kind == PresetKind::Decentraland) => {
+            PackFormat::Scene { timestamp: super::manifest::timestamp()? }
+        }
         _ if plan.project.preset.is_some() => PackFormat::Files,
         PackKind::Resources => PackFormat::Resources { version: version("writeGameResPackVer")? },
         PackKind::Textures if plan.project.export().bool("buildTexSeparate") == Some(true) => {

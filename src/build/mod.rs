@@ -11,6 +11,7 @@ mod item;
 mod keys;
 mod ledger;
 mod look_up;
+mod manifest;
 mod options;
 mod outcome;
 mod pack_job;

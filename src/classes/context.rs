@@ -194,6 +194,13 @@ impl<'a> Context<'a> {
         Some(self.view(id?, subject))
     }
 
+    /// The view from each exported asset of this class, in scan order.
+    pub fn exported_assets(&self, class: &str) -> Vec<Context<'a>> {
+        self.ask_project(Question::ExportedAssets(class.into()));
+        let view = |id| self.view(id, (self.world.asset(id).name.clone(), self.world.asset(id).class.clone()));
+        self.world.exported_assets(class).map(view).collect()
+    }
+
     fn view(&self, id: AssetId, subject: (Name, Name)) -> Self {
         let subject = (id != self.built).then_some(subject);
         Self { id, subject, settings: OnceLock::new(), record: self.record.clone(), ..*self }
@@ -233,6 +240,13 @@ impl<'a> Context<'a> {
     /// Like [`Self::read_file`], for a file that need not exist.
     pub fn file_if_present(&self, name: &str) -> Result<Option<Input>> {
         self.look(name, Question::File(name.into()))
+    }
+
+    /// The size of a file relative to the asset's folder. `None` if there is no such file.
+    pub fn file_size(&self, name: &str) -> Option<u64> {
+        self.ask(Question::File(name.into()));
+        let metadata = files::find(&self.world.file_path(self.id, name)).ok()??.metadata().ok()?;
+        metadata.is_file().then_some(metadata.len())
     }
 
     /// A file that `application.blk` names, parsed once for all assets. `None` if it does not exist.

@@ -5,6 +5,7 @@ mod anim_char;
 mod anim_tree;
 mod collision;
 mod context;
+mod decentraland;
 mod fast_phys;
 mod geometry;
 mod impostor_data;
@@ -24,10 +25,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use context::{Context, Input, missing_file};
+pub use decentraland::compile as compile_scene;
 pub use reads::{Answer, Query, Question, Read, World};
 
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::formats::decentraland::entity::Description;
 use crate::project::{Preset, PresetKind, Target};
 
 /// Turns one asset into the bytes that go into a pack.
@@ -132,6 +135,14 @@ pub enum Form {
     },
     /// Files of an output that is a folder, each with its path there and its size. The data holds them back to back.
     Files(Vec<(String, u64)>),
+    /// A file that is named by its hash, and that a manifest lists under the asset's name.
+    Content {
+        hash: String,
+        /// Only `scene.json` has one.
+        description: Option<Description>,
+        /// Whether it is also written under the asset's name.
+        keeps_name: bool,
+    },
 }
 
 /// The exporter of a class in this kind of project, if blkbuild has one. Class names ignore case.
@@ -155,7 +166,7 @@ pub fn exporter(preset: Option<&Preset>, class: &str) -> Option<&'static dyn Exp
         None => DAGOR,
         Some(PresetKind::LuaVox) => luavox::EXPORTERS,
 
-        Some(PresetKind::Decentraland) => &[],
+        Some(PresetKind::Decentraland) => decentraland::EXPORTERS,
     };
     exporters.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
 }

@@ -53,6 +53,8 @@ pub enum Question {
     TextSetting(Name),
     /// The name from its last `$` on, which says what part of a texture the asset is.
     NameSuffix,
+    /// The names of the exported assets of this class.
+    ExportedAssets(Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -214,6 +216,13 @@ impl<'a> World<'a> {
         found
     }
 
+    pub(super) fn exported_assets(&self, class: &str) -> impl Iterator<Item = AssetId> {
+        let is_wanted = move |&id: &AssetId| {
+            self.asset(id).class.eq_ignore_ascii_case(class) && self.plan.placement(id).pack.is_some()
+        };
+        self.plan.scan.assets.ids().filter(is_wanted)
+    }
+
     fn file_answer(&self, path: PathBuf) -> Answer {
         self.note_file(&path);
         let hashed = |path: PathBuf| Some(Answer::of_file(&path, (self.hash_file)(&path)?));
@@ -252,6 +261,10 @@ impl<'a> World<'a> {
                 let classes: Vec<_> = self.assets_named(name).iter().map(|&id| self.asset(id).class.as_str()).collect();
                 Answer::Text(classes.join(", ").into())
             }
+            Question::ExportedAssets(class) => {
+                let names: Vec<_> = self.exported_assets(class).map(|id| self.asset(id).name.as_str()).collect();
+                Answer::Tree(blake3::hash(names.join("\0").as_bytes()).into())
+            }
             Question::Draft => Answer::of_flag(self.draft),
             Question::Processor => Answer::Text(instruction_set().into()),
             Question::NameSuffix => Answer::Text(stem_and_suffix(&asset.name).1.into()),
@@ -280,6 +293,7 @@ impl<'a> World<'a> {
             Question::ClassDeclared(class) => (format!("class {class} declared"), None),
             Question::ClassExported(class) => (format!("class {class} exported"), None),
             Question::ClassesOf(name) => (format!("classes of {name}"), None),
+            Question::ExportedAssets(class) => (format!("the list of {class} assets"), None),
             Question::Draft => ("draft".to_owned(), None),
             Question::Processor => ("processor".to_owned(), None),
             Question::NameSuffix => ("name suffix".to_owned(), None),

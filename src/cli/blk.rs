@@ -62,22 +62,32 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         }
         Command::Convert { to, input, output } => {
             let bytes = convert(&load(input, global, console)?, *to).map_err(|error| error.in_file(input))?;
-            match output.to_str() {
-                _ if console.has_failed() => {}
-                Some("-") => console.bytes(&bytes),
-                _ => files::write_atomically(output, &bytes)?,
-            }
+            write_output(output, &bytes, console)?;
         }
     }
     Ok(())
 }
 
+/// Writes nothing after an error. `-` is the standard output.
+pub(super) fn write_output(output: &Path, bytes: &[u8], console: &mut Console) -> Result<()> {
+    match output.to_str() {
+        _ if console.has_failed() => {}
+        Some("-") => console.bytes(bytes),
+        _ => files::write_atomically(output, bytes)?,
+    }
+    Ok(())
+}
+
 /// Includes that start with `#` count from the working directory, unless a project is named.
-fn load(path: &Path, global: &Global, console: &mut Console) -> Result<Document> {
-    let roots = match global.project {
+pub(super) fn roots(global: &Global, console: &mut Console) -> Result<Roots> {
+    Ok(match global.project {
         Some(_) => global.open_project(&Default::default(), console)?.roots,
         None => Roots::new(&files::absolute(Path::new("."))?),
-    };
+    })
+}
+
+fn load(path: &Path, global: &Global, console: &mut Console) -> Result<Document> {
+    let roots = roots(global, console)?;
     let mut complaints = Vec::new();
     let document = blk::load(&files::absolute(path)?, &roots, &mut complaints);
     console.report(&complaints);

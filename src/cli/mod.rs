@@ -12,6 +12,7 @@ mod messages;
 mod output;
 mod pack;
 mod progress;
+mod scene;
 mod watch;
 
 use std::ffi::OsString;
@@ -46,6 +47,7 @@ enum Command {
     Watch(watch::Args),
     Pack(pack::Args),
     Blk(blk::Args),
+    Scene(scene::Args),
     Cache(cache::Args),
     Dabuild(dabuild::Args),
 }
@@ -82,6 +84,7 @@ fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<
         Command::Watch(args) => watch::run(&args, global, console),
         Command::Dabuild(_) => Err(Diagnostic::error("`dabuild` must come first, since it has flags of its own")),
         Command::Blk(args) => blk::run(&args, global, console),
+        Command::Scene(args) => scene::run(&args, global, console),
         Command::Cache(args) => cache::run(&args, global, console),
     }
 }

@@ -4,6 +4,7 @@ pub mod a2d;
 pub mod dag;
 pub mod dds;
 pub mod ddsx;
+pub mod decentraland;
 pub mod density_map;
 pub mod dxp;
 pub mod frozen_blk;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use base::Base;
 pub use layout::{Index, PackageLayout};
-pub use presets::{Preset, PresetKind};
+pub use presets::{IgnoreRules, Preset, PresetKind};
 pub use target::{Target, TargetRequest};
 
 use crate::blk::{self, Block, Name, Roots};
@@ -159,6 +159,9 @@ impl Project {
     /// Folders that the scan must not enter, because blkbuild itself fills them.
     pub fn unscanned_folders(&self) -> Vec<PathBuf> {
         let output = self.file.is_none().then(|| self.folder.join(defaults::OUTPUT_FOLDER));
+        // A scene may have a `build/` of its own, which is published.
+        let own_part = self.preset.filter(|preset| preset.kind == PresetKind::Decentraland).map(|preset| preset.output);
+        let output = output.map(|output| own_part.map_or(output.clone(), |part| output.join(part)));
         self.state_folder().into_iter().chain(output).collect()
     }
 

@@ -2,6 +2,7 @@
 
 mod assets;
 mod folder;
+mod ignore;
 mod offer;
 mod rule;
 mod short_form;
@@ -38,7 +39,8 @@ impl Scan {
     /// Scans every base. Each `watched` path, which is absolute, gets a trace, and is scanned as if it existed.
     pub fn new(project: &Project, watched: &[PathBuf]) -> Self {
         let mut scan = Self { assets: Assets::of(project), ..Self::default() };
-        let walker = walk::Walker::new(project, watched);
+        let ignored = ignore::IgnoreList::of(project, &mut scan.diagnostics);
+        let walker = walk::Walker::new(project, watched, ignored.as_ref());
         let preset_rules = walker.preset_rules(&mut scan.diagnostics);
         for (index, base) in project.bases.iter().enumerate() {
             let above = walker.rules_above(&base.path, &mut scan.diagnostics);

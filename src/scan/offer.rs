@@ -78,6 +78,14 @@ impl<'a> Offers<'a> {
         }
     }
 
+    /// Keeps what the rules made of a file from being published, because of the line at `at`.
+    pub fn withhold(&mut self, file: &Name, at: Option<Location>) {
+        let made = self.found.assets.iter().filter(|(_, asset)| asset.file == *file && asset.rule().is_some());
+        for id in made.map(|(id, _)| id).collect::<Vec<_>>() {
+            self.found.assets.props_mut(id).set_at("publish", false, at);
+        }
+    }
+
     /// A watched file may not exist yet, and then counts as empty.
     fn load_props(&mut self, file: &str, is_watched: bool) -> Result<Block> {
         let path = self.folder.path_of(file);

@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 
 use super::Folder;
 use super::folder::{FolderConfig, KnownSets};
+use super::ignore::IgnoreList;
 use super::offer::{FolderFiles, Offers};
 use super::trace::{FileTrace, Handling};
 use crate::blk::{self, Name};
@@ -35,12 +36,13 @@ pub struct Walker<'a> {
     project: &'a Project,
     watched: &'a [PathBuf],
     unscanned: Vec<PathBuf>,
+    ignored: Option<&'a IgnoreList>,
     sets: KnownSets,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(project: &'a Project, watched: &'a [PathBuf]) -> Self {
-        Self { project, watched, unscanned: project.unscanned_folders(), sets: KnownSets::default() }
+    pub fn new(project: &'a Project, watched: &'a [PathBuf], ignored: Option<&'a IgnoreList>) -> Self {
+        Self { project, watched, ignored, unscanned: project.unscanned_folders(), sets: KnownSets::default() }
     }
 
     /// The rules that a preset puts above every base.
@@ -106,7 +108,7 @@ impl<'a> Walker<'a> {
         depth: usize,
     ) -> Found {
         self.skip(&folder.path, "a rule file above it has errors", Some(Location::of_file(file)), &mut found);
-        let quiet = Walker::new(self.project, &[]);
+        let quiet = Walker::new(self.project, &[], self.ignored);
         let mut files = quiet.offer_files(&folder, &[], &listing.files, found);
         let children = quiet.visit_children(&folder, &[], &listing.folders, &mut files, depth);
         Found { folder, files, children }
@@ -124,8 +126,14 @@ impl<'a> Walker<'a> {
         let scans_assets = folder.switch("scan_assets");
         for name in names {
             let is_watched = watches_here && self.watched.contains(&folder.path_of(name));
-            if scans_assets && !name.starts_with('.') {
+            let ignoring = self.ignored.and_then(|list| Some((list, list.file_reason(folder, name)?)));
+            if let Some((_, (reason, at))) = ignoring.as_ref().filter(|(list, _)| !list.is_source(name)) {
+                self.skip(&folder.path_of(name), reason, *at, &mut offers.found);
+            } else if scans_assets && !name.starts_with('.') {
                 offers.offer(name, is_watched);
+                if let Some((_, (_, at))) = ignoring {
+                    offers.withhold(name, at);
+                }
             } else if is_watched {
                 let (reason, at) = match name.starts_with('.') {
                     true => ("its name starts with a dot", None),
@@ -160,6 +168,8 @@ impl<'a> Walker<'a> {
                 self.skip(&path, &format!("folders named {name} are never scanned"), None, found);
             } else if self.unscanned.contains(&path) {
                 self.skip(&path, "it lies in a folder that blkbuild writes to", None, found);
+            } else if let Some((reason, at)) = self.ignored.and_then(|list| list.reason(&path, true)) {
+                self.skip(&path, &reason, at, found);
             } else {
                 let (shown_path, path_from_base) =
                     (parent.shown_path_of(name), format!("{}/{name}", parent.path_from_base));

@@ -32,9 +32,26 @@ pub struct Preset {
     pub(super) bases: fn(&Path, &mut Vec<Diagnostic>) -> Result<Vec<Base>>,
 }
 
+/// What a preset leaves out of its scan, in gitignore-style patterns.
+#[derive(Debug)]
+pub struct IgnoreRules {
+    /// The project's own patterns.
+    pub file: &'static str,
+    /// The patterns that follow those, with spaces between them.
+    pub always: &'static str,
+    /// The file in the project's folder that no pattern reaches.
+    pub never: &'static str,
+    /// A file that ends like this is still scanned when a pattern names it, and is only not published.
+    pub source_suffixes: &'static [&'static str],
+}
+
 pub const PRESETS: [&Preset; 2] = [&decentraland::PRESET, &luavox::PRESET];
 
 impl Preset {
+    pub fn ignore_rules(&self) -> Option<&'static IgnoreRules> {
+        (self.kind == PresetKind::Decentraland).then_some(&decentraland::IGNORE_RULES)
+    }
+
     pub fn for_platform(platform: &str) -> Option<&'static Self> {
         PRESETS.into_iter().find(|preset| preset.platform == platform)
     }
