@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::destination::Destinations;
 use super::finish::{self, Finished};
@@ -153,10 +154,11 @@ fn report(world: &World<'_>, jobs: &mut [PackJob<'_>], diagnostics: &mut Vec<Dia
     for job in jobs {
         for item in &mut job.items {
             crate::diagnostic::remove_repeats(&mut item.diagnostics);
+            let mut counted = FxHashSet::default();
             for diagnostic in item.diagnostics.drain(..) {
                 if diagnostic.is_error() {
                     diagnostics.push(item::attribute(diagnostic, world, item.id, 0));
-                } else {
+                } else if counted.insert(diagnostic.message.clone()) {
                     let entry = warnings.entry(diagnostic.message.clone());
                     entry.and_modify(|(_, _, others)| *others += 1).or_insert((diagnostic, item.id, 0));
                 }

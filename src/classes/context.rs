@@ -15,6 +15,8 @@ use crate::scan::{Asset, AssetId};
 const MAX_SOURCE_SIZE: u64 = 4 << 30;
 /// Each suggestion compares every name, so an asset with more errors than this gets no more of them.
 const MAX_SUGGESTIONS: usize = 8;
+/// The most errors, and the most warnings, that one asset reports.
+const MAX_FINDINGS: usize = 200;
 
 /// A file that an exporter has read.
 #[derive(Debug)]
@@ -271,12 +273,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn warn(&self, warning: Diagnostic) {
-        self.record().warnings.push(warning.with_severity(Severity::Warning));
+        add_finding(&mut self.record().warnings, warning.with_severity(Severity::Warning));
     }
 
     /// Lets an exporter go on and find more. An error fails the asset, whatever the exporter returns.
     pub fn report(&self, finding: Diagnostic) {
-        if finding.is_error() { self.record().errors.push(finding) } else { self.warn(finding) }
+        if finding.is_error() { add_finding(&mut self.record().errors, finding) } else { self.warn(finding) }
     }
 
     fn this(&self) -> &'a Asset {
@@ -320,6 +322,15 @@ impl<'a> Context<'a> {
         let answer = input.as_ref().ok().and_then(Option::as_ref).map_or(Answer::Absent, Input::answer);
         self.note(answer, self.query(question));
         input
+    }
+}
+
+fn add_finding(findings: &mut Vec<Diagnostic>, finding: Diagnostic) {
+    if findings.len() < MAX_FINDINGS {
+        findings.push(finding);
+    } else if findings.len() == MAX_FINDINGS {
+        let message = format!("only its first {MAX_FINDINGS} {}s are shown", finding.severity.word());
+        findings.push(Diagnostic::error(message).with_severity(finding.severity));
     }
 }
 

@@ -31,6 +31,11 @@ impl Route {
     pub fn variants(&self) -> &[Value] {
         self.value.as_array().map_or(std::slice::from_ref(&self.value), Vec::as_slice)
     }
+
+    /// At least as many as the exported text has: each is a word or a prefix.
+    fn spelled_parts(&self) -> usize {
+        self.for_engine.split(' ').count() + self.for_engine.matches(['!', '-']).count()
+    }
 }
 
 pub fn rewrite(context: &Context<'_>) -> Result<Vec<u8>> {
@@ -42,14 +47,8 @@ pub fn rewrite(context: &Context<'_>) -> Result<Vec<u8>> {
     let mut uses = FxHashMap::<String, usize>::default();
     let entry = |Route { for_engine, value, .. }| {
         let earlier = *uses.entry(for_engine.clone()).and_modify(|count| *count += 1).or_default();
-        (
-            if earlier == 0 {
-                for_engine
-            } else {
-                " ".repeat(earlier) + if for_engine.is_empty() { "1" } else { &for_engine }
-            },
-            value,
-        )
+        let text = if earlier > 0 && for_engine.is_empty() { "1" } else { &for_engine };
+        (" ".repeat(earlier) + text, value)
     };
     Ok(document::to_bytes(&routes(context)?.into_iter().map(entry).collect()))
 }
@@ -60,21 +59,26 @@ pub fn routes(context: &Context<'_>) -> Result<Vec<Route>> {
     let members = root.object()?;
     ensure!(members.len() <= MAX_CONDITIONS, "it has more than the limit of {MAX_CONDITIONS} conditions");
     let mut reader = Reader { context, models: Models::new(context), checked: FxHashSet::default() };
-    let (mut routes, mut parts) = (Vec::new(), 0);
-    for (written, Member { key_at, value }) in members {
-        let condition = reported(context, Condition::parse(written).map_err(|error| error.at(*key_at)));
-        let value = reported(context, reader.variants(value)).unwrap_or_default();
-        let Some(condition) = condition else { continue };
-        let route = reported(context, route(context, written, *key_at, &condition, value));
-        // No part of a spelling is shorter than a word, except a prefix.
-        let spelled = route
-            .iter()
-            .map(|route| route.for_engine.split(' ').count() + route.for_engine.matches(['!', '-']).count());
-        parts += condition.parts().count().max(spelled.sum());
-        ensure!(parts <= MAX_PARTS, "its conditions have more than the limit of {MAX_PARTS} operators and operands");
-        routes.extend(route);
+    // The limit is applied before anything is evaluated, and again to the rewritten texts, which may be longer.
+    let (mut conditions, mut parts) = (Vec::new(), 0);
+    for (written, member) in members {
+        let condition = Condition::parse(written).map_err(|error| error.at(member.key_at));
+        parts += condition.as_ref().map_or(0, |condition| condition.parts().count());
+        check_parts(parts)?;
+        conditions.push(condition);
     }
-    Ok(routes)
+    let read = |((written, member), condition): ((&String, &Member), _)| {
+        let condition = reported(context, condition);
+        let value = reported(context, reader.variants(&member.value)).unwrap_or_default();
+        reported(context, route(context, written, member.key_at, &condition?, value))
+    };
+    let routes: Vec<_> = members.iter().zip(conditions).filter_map(read).collect();
+    check_parts(routes.iter().map(Route::spelled_parts).sum()).map(|()| routes)
+}
+
+fn check_parts(count: usize) -> Result<()> {
+    ensure!(count <= MAX_PARTS, "its conditions have more than the limit of {MAX_PARTS} operators and operands");
+    Ok(())
 }
 
 /// The values of `meta` that draw nothing in the engine, as the first and last of each run.

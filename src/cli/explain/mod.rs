@@ -95,7 +95,11 @@ fn locate<'a>(subject: &str, project: &Project, scan: &dyn Fn() -> &'a Scan) -> 
             _ => {}
         }
     }
-    let is_meant = |asset: &&Asset| asset.is_called(subject) || asset.file.eq_ignore_ascii_case(subject);
+    // A LuaVox reference may leave out its extension.
+    let is_address =
+        |asset: &Asset| subject.contains(':') && asset.name.rsplit_once('.').is_some_and(|(stem, _)| stem == subject);
+    let is_meant =
+        |asset: &&Asset| asset.is_called(subject) || asset.file.eq_ignore_ascii_case(subject) || is_address(asset);
     let is_path = subject.contains(['/', '\\']);
     if !is_path || !subject.contains('.') || subject.contains(':') {
         let sources: Vec<_> =

@@ -122,7 +122,7 @@ impl Selection {
 
     pub fn print(&self, console: &mut Console) {
         let states: Vec<_> = self.states.0.iter().map(|(name, state)| shown_state(name, state)).collect();
-        console.line(plain(format_args!("\n  with {}", states.join(", "))));
+        console.line(format_args!("\n  with {}", plain(states.join(", "))));
         let mut rows = Vec::new();
         for Verdict { route, holds, picked } in &self.verdicts {
             let verdict = if *holds { styled(GOOD, "holds") } else { styled(DIM, "fails") };

@@ -123,3 +123,12 @@ fn bombs_are_refused_by_their_limits() {
         ["limit of 1024 sub-models", "deeper than the limit of 32", "65535x65535 is past the limit", "texels in all"];
     refused(&scratch, &texts);
 }
+
+#[test]
+fn a_flood_of_faults_is_cut_short() {
+    let scratch = core_mod();
+    put(&scratch, "model/m", json!({"cuboids": vec![1; 300]}));
+    refused(&scratch, &["only its first 200 errors are shown", "201 errors"]);
+    scratch.write("assets/core/model/m.json", r#"{"a": 1, "a": 1, "a": 1}"#);
+    scratch.ok(&["export"]).says(&["model `core:m.json`: the key `a` is given twice"]);
+}

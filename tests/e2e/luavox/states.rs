@@ -23,7 +23,7 @@ fn states_decide_which_conditions_hold() {
     assert_eq!(holding("--state meta=3 --state facing=south"), json!([true, false, true, false]));
     assert_eq!(holding("--state facing=up"), json!([false, false, false, false]));
     assert_eq!(holding("--state facing=1 --values facing=south,north"), json!([false, true, false, true]));
-    let shown = ["facing = 1 (north is 0, south is 1)", "100.0%  core:stone.json"];
+    let shown = ["\n  with facing = 1 (north is 0, south is 1)", "100.0%  core:stone.json"];
     scratch.ok(&["explain", "assets/core/nodestate/doors/n.json", "--state", "facing=south"]).says(&shown);
     scratch.fails(&["explain", "core:stone.png", "--state", "meta=1"]).says(&["only to a LuaVox nodestate"]);
     scratch.run(&["explain", "core:doors/n.json", "--state", "meta=256"]).expect_code(2);
@@ -45,5 +45,5 @@ fn weights_and_the_place_pick_a_variant() {
     assert_eq!([&chances[0], &chances[3]], [&json!([0.25, 0.0, 0.75]), &json!([1.0, 0.0])]);
     // The first two rolls are 6851 and 8244 of 10,000.
     assert_eq!(explained(&scratch, "--state meta=2 --node-id 5 --position 1,2,3", "picked"), json!([2, null, 82, 0]));
-    scratch.ok(&["explain", "core:doors/n.json"]).says(&["draws nothing where meta is 9-255"]);
+    scratch.ok(&["explain", "core:doors/n"]).says(&["draws nothing where meta is 9-255"]);
 }

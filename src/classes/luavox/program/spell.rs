@@ -16,6 +16,7 @@ fn colour(colour: Rgba8) -> String {
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let (base, steps) = match (&self.base, &self.steps[..]) {
+            // Only as a base does the engine blend smoothly towards the right frame.
             (Base::Texture(name), [Step::Animate(animation), rest @ ..]) => {
                 (format!("anim({}, {animation})", quoted(name)), rest)
             }
