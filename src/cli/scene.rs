@@ -47,7 +47,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         }
         Command::Dump { file } => {
             let bytes = files::read_limited(file, decentraland::MAX_FILE_SIZE)?;
-            console.json(&decentraland::dump(&bytes).map_err(|error| error.in_file(file))?);
+            console.json(&decentraland::Dump::of(&bytes).map_err(|error| error.in_file(file))?);
             Ok(())
         }
     }

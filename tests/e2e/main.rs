@@ -4,6 +4,7 @@ mod a2d_writer;
 mod blk;
 mod dabuild;
 mod dag_writer;
+mod decentraland;
 mod explain;
 mod export;
 mod fixture;

@@ -10,7 +10,7 @@ pub mod table;
 pub mod transform;
 pub mod wire;
 
-pub use dump::dump;
+pub use dump::Dump;
 pub use hash::content_hash;
 use serde_json::Value;
 
@@ -50,7 +50,7 @@ pub fn component_name(id: u32) -> String {
 pub fn core_value(component: u32, bytes: &[u8]) -> Option<Value> {
     match component {
         transform::ID => transform::Transform::read(bytes).ok()?.to_json().ok(),
-        _ => protobuf::decode(table::component_with_id(component)?, bytes).ok(),
+        _ => protobuf::decode(table::component_with_id(component)?, bytes, &mut schema::Budget::default()).ok(),
     }
 }
 

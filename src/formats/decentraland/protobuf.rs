@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::schema::Budget;
 use super::table::{Field, Message, Mode, Role, Type};
 use super::wire::{self, Wire};
 use super::{CASE_KEY, float_to_json};
@@ -26,7 +27,8 @@ impl Type {
 
 /// The value as a composite has it, with every plain field and list written out. It fails where JSON would lose
 /// something: on a field that the table lacks, and on a float that is not finite.
-pub fn decode(message: &Message, bytes: &[u8]) -> Result<Value> {
+pub fn decode(message: &Message, bytes: &[u8], budget: &mut Budget) -> Result<Value> {
+    budget.spend(message.fields.len())?;
     let defaults = message.fields.iter().filter_map(|field| match field.mode {
         Mode::Plain => Some((field.key.to_owned(), field.value_type().zero())),
         Mode::List => Some((field.key.to_owned(), json!([]))),
@@ -39,19 +41,20 @@ pub fn decode(message: &Message, bytes: &[u8]) -> Result<Value> {
             bail!("{} has no field {number}", message.name)
         };
         if let (Mode::List, Some(Value::Array(items))) = (field.mode, object.get_mut(field.key)) {
-            decode_items(field, value, items)?;
+            decode_items(field, value, items, budget)?;
         } else if let Mode::Case(group) = field.mode {
-            object.insert(group.to_owned(), json!({CASE_KEY: field.key, field.key: decode_value(field, value)?}));
+            object
+                .insert(group.to_owned(), json!({CASE_KEY: field.key, field.key: decode_value(field, value, budget)?}));
         } else {
-            object.insert(field.key.to_owned(), decode_value(field, value)?);
+            object.insert(field.key.to_owned(), decode_value(field, value, budget)?);
         }
     }
     Ok(object.into())
 }
 
-fn decode_items(field: &Field, value: Wire<'_>, items: &mut Vec<Value>) -> Result<()> {
+fn decode_items(field: &Field, value: Wire<'_>, items: &mut Vec<Value>, budget: &mut Budget) -> Result<()> {
     let (Wire::Sized(packed), true) = (value, field.value_type().is_number()) else {
-        return decode_value(field, value).map(|item| items.push(item));
+        return decode_value(field, value, budget).map(|item| items.push(item));
     };
     let mut reader = Reader::new(packed);
     while !reader.rest().is_empty() {
@@ -59,12 +62,13 @@ fn decode_items(field: &Field, value: Wire<'_>, items: &mut Vec<Value>) -> Resul
             Type::Float => Wire::Fixed32(reader.array()?),
             _ => Wire::Varint(wire::varint(&mut reader)?),
         };
-        items.push(decode_value(field, item)?);
+        items.push(decode_value(field, item, budget)?);
     }
     Ok(())
 }
 
-fn decode_value(field: &Field, value: Wire<'_>) -> Result<Value> {
+fn decode_value(field: &Field, value: Wire<'_>, budget: &mut Budget) -> Result<Value> {
+    budget.spend(1)?;
     Ok(match (field.value_type(), value) {
         (Type::Float, Wire::Fixed32(bytes)) => float_to_json(f32::from_le_bytes(bytes))?,
         (Type::Bool, Wire::Varint(number)) => json!(number != 0),
@@ -74,7 +78,7 @@ fn decode_value(field: &Field, value: Wire<'_>) -> Result<Value> {
         (Type::String, Wire::Sized(bytes)) => {
             json!(str::from_utf8(bytes).map_err(|_| Diagnostic::error(format!("`{}` is not UTF-8", field.key)))?)
         }
-        (Type::Message(inner), Wire::Sized(bytes)) => decode(inner, bytes)?,
+        (Type::Message(inner), Wire::Sized(bytes)) => decode(inner, bytes, budget)?,
         _ => bail!("`{}` has the wrong wire type", field.key),
     })
 }

@@ -14,7 +14,7 @@ pub struct Message {
     pub id: Option<u32>,
     /// Whether the client appends values to it, as opposed to replacing the one value.
     pub is_appended: bool,
-    /// In order of their numbers.
+    /// In the order that they are written.
     pub fields: Vec<Field>,
 }
 
@@ -162,7 +162,6 @@ mod tests {
 
     fn depth(message: &Message, above: usize) -> usize {
         assert!(above < 16, "{} holds itself", message.name);
-        assert!(message.fields.is_sorted_by_key(|field| field.number));
         let inner = message.fields.iter().map(|field| match field.value_type() {
             Type::Message(inner) => depth(inner, above + 1),
             _ => above,

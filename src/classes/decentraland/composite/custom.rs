@@ -4,14 +4,16 @@ use super::ROOT_COMPONENT;
 use super::reader::{Reader, did_you_mean};
 use crate::bytes::Put;
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::formats::decentraland::CASE_KEY;
 use crate::formats::decentraland::schema::Schema;
-use crate::formats::decentraland::{CASE_KEY, MAX_FILE_SIZE};
 use crate::formats::json::{Json, Value};
 
 const MAX_DEPTH: usize = 32;
 /// A one-of's case is stored in a byte.
 const MAX_CASES: usize = 255;
 const MAX_PROPERTIES: usize = 1024;
+/// How many comparisons of keys cost as much as writing one value.
+const COMPARISONS_PER_VALUE: usize = 16;
 const XYZW: [(&str, f32); 4] = [("x", 0.0), ("y", 0.0), ("z", 0.0), ("w", 1.0)];
 const RGBA: [(&str, f32); 4] = [("r", 0.0), ("g", 0.0), ("b", 0.0), ("a", 1.0)];
 
@@ -153,7 +155,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         let given = members.iter().filter(|(key, _)| json.get(key).is_some()).count();
         if given < json.object()?.len() {
-            self.budget.spend(json.object()?.len() * members.len() / MAX_DEPTH)?;
+            self.budget.spend(json.object()?.len() * members.len() / COMPARISONS_PER_VALUE)?;
             // The editor leaves keys behind when a schema changes, so these never fail a check.
             self.check_keys(
                 Severity::Warning,
@@ -199,7 +201,8 @@ impl Reader<'_> {
     }
 
     fn default(&mut self, schema: &Schema, bytes: &mut Vec<u8>) -> Result<()> {
-        self.budget.spend(if bytes.len() as u64 > MAX_FILE_SIZE { usize::MAX } else { 1 })?;
+        self.budget.spend(1)?;
+        self.check_room(bytes.len())?;
         match schema {
             Schema::Boolean | Schema::Optional(_) | Schema::OneOf(_) => bytes.push(0),
             Schema::Integer { size, default } => bytes.extend(&default.to_le_bytes()[..*size]),

@@ -16,7 +16,8 @@ use crate::text;
 /// Of each severity, in one file.
 const MAX_FINDINGS: usize = 100;
 /// No spelling is suggested for or from a longer word, since comparing takes quadratic time.
-const MAX_COMPARED_LENGTH: usize = 64;
+const MAX_COMPARED_LENGTH: usize = 40;
+const MAX_COMPARED_WORDS: usize = 100;
 /// A BLK point stands for a colour too.
 const COLOUR_AXES: [(&str, &str); 4] = [("r", "x"), ("g", "y"), ("b", "z"), ("a", "w")];
 
@@ -31,6 +32,7 @@ pub struct Reader<'a> {
     /// Those of the value being read.
     pub mentions: Vec<Mention>,
     size: usize,
+    is_full: bool,
     findings: &'a mut Vec<Diagnostic>,
     counts: [usize; 2],
 }
@@ -38,7 +40,8 @@ pub struct Reader<'a> {
 pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let is_short = |word: &&str| word.len() <= MAX_COMPARED_LENGTH;
     let word = Some(word).filter(is_short)?.replace('_', "");
-    text::nearest(&word, known.into_iter().filter(is_short)).map(|nearest| format!("did you mean `{nearest}`?"))
+    text::nearest(&word, known.into_iter().filter(is_short).take(MAX_COMPARED_WORDS))
+        .map(|nearest| format!("did you mean `{nearest}`?"))
 }
 
 impl<'a> Reader<'a> {
@@ -51,6 +54,7 @@ impl<'a> Reader<'a> {
             composite: Composite::default(),
             mentions: Vec::new(),
             size: 0,
+            is_full: false,
             findings,
             counts: [0; 2],
         }
@@ -75,9 +79,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn has_given_up(&self) -> bool {
-        self.counts[Severity::Error as usize] > MAX_FINDINGS
-            || self.budget.is_spent()
-            || self.size as u64 > MAX_FILE_SIZE
+        self.counts[Severity::Error as usize] > MAX_FINDINGS || self.budget.is_spent() || self.is_full
     }
 
     /// For what is sound in BLK, but which the official build turns into something else.
@@ -218,6 +220,13 @@ impl<'a> Reader<'a> {
         self.add_bytes(component, entity, bytes, json.at)
     }
 
+    /// Fails, and ends the reading, if these many more bytes would pass the limit.
+    pub fn check_room(&mut self, bytes: usize) -> Result<()> {
+        self.is_full |= (self.size + bytes) as u64 > MAX_FILE_SIZE;
+        ensure!(!self.is_full, "the values take more than the limit of {MAX_FILE_SIZE} bytes");
+        Ok(())
+    }
+
     pub fn add_instance(&mut self, entity: u32, src: &str, at: Location) -> Result<()> {
         self.composite.instances.push(Instance { entity, src: src.to_owned(), at });
         self.budget.spend(1)
@@ -229,8 +238,8 @@ impl<'a> Reader<'a> {
                 format!("only the client adds values to {}, so a scene cannot start with one", component.name);
             return Err(Diagnostic::error(message).at(at).with_help("remove it"));
         }
+        self.check_room(bytes.len())?;
         self.size += bytes.len();
-        ensure!(self.size as u64 <= MAX_FILE_SIZE, "the values take more than the limit of {MAX_FILE_SIZE} bytes");
         let mentions = std::mem::take(&mut self.mentions);
         self.composite.entries.push(Entry { component: component.clone(), entity, bytes, mentions, at });
         Ok(())
