@@ -14,8 +14,10 @@ use crate::formats::decentraland::transform::{self, Transform};
 use crate::formats::decentraland::{FIRST_SCENE_ENTITY, MAX_FILE_SIZE, crdt, entity_number, protobuf};
 
 const MAX_INSTANCE_DEPTH: usize = 32;
-/// Components on entities, and instances.
+const MAX_INSTANCES: usize = 65_536;
+/// Components on entities.
 const MAX_ENTRIES: usize = 200_000;
+const MAX_PATH_LENGTH: usize = 1024;
 const MAX_CLASHES: usize = 100;
 const ROOT: u32 = 0;
 
@@ -39,6 +41,7 @@ struct Merger<'a> {
     taken: FxHashSet<u32>,
     next_number: u32,
     entry_count: usize,
+    instance_count: usize,
     clash_count: usize,
     size: usize,
     budget: Budget,
@@ -60,6 +63,7 @@ impl Scene {
             taken: sources.iter().flat_map(|(_, composite)| used_entities(composite)).map(entity_number).collect(),
             next_number: FIRST_SCENE_ENTITY,
             entry_count: 0,
+            instance_count: 0,
             clash_count: 0,
             size: 0,
             budget: Budget::default(),
@@ -112,10 +116,7 @@ impl Merger<'_> {
 
     fn count(&mut self, bytes: usize) -> Result<()> {
         (self.entry_count, self.size) = (self.entry_count + 1, self.size + bytes);
-        ensure!(
-            self.entry_count <= MAX_ENTRIES,
-            "the scene has more components and instances than the limit of {MAX_ENTRIES}"
-        );
+        ensure!(self.entry_count <= MAX_ENTRIES, "the scene has more components than the limit of {MAX_ENTRIES}");
         ensure!(
             self.size as u64 <= MAX_FILE_SIZE,
             "the compiled scene is larger than the limit of {MAX_FILE_SIZE} bytes"
@@ -148,7 +149,9 @@ impl Merger<'_> {
     }
 
     fn instance(&mut self, from: &str, instance: &Instance, ids: &mut Ids) -> Result<()> {
-        self.count(instance.src.len())?;
+        self.instance_count += 1;
+        ensure!(self.instance_count <= MAX_INSTANCES, "the scene has more instances than the limit of {MAX_INSTANCES}");
+        ensure!(instance.src.len() <= MAX_PATH_LENGTH, "this path is longer than the limit of {MAX_PATH_LENGTH} bytes");
         let host = self.new_id(instance.entity, ids)?;
         self.scene.entities.insert(host);
         let folder = from.rfind('/').map_or("", |slash| &from[..=slash]);

@@ -30,10 +30,12 @@ fn deep_schemas_and_values_out_of_nothing_are_refused() {
 
 #[test]
 fn deep_and_multiplying_instances_are_refused() {
-    for (files, hosts, expected) in [(34, 1, "limit of 32"), (8, 10, "limit of 65535")] {
+    for (files, hosts, expected) in
+        [(34, 512..513, "limit of 32"), (8, 512..522, "entity numbers"), (8, 0..10, "more instances")]
+    {
         let scratch = Scratch::new();
         let level = |next: u32| {
-            let hosts = Vec::from_iter((512..512 + hosts).map(|id| (id, json!({"src": format!("{next}.composite")}))));
+            let hosts = Vec::from_iter(hosts.clone().map(|id| (id, json!({"src": format!("{next}.composite")}))));
             composite(&[("composite::root", &hosts)])
         };
         for number in 1..files {
