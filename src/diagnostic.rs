@@ -7,6 +7,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
+use crate::code::Code;
 use crate::text::readable;
 
 /// The result of anything that can fail because of its input.
@@ -87,6 +88,7 @@ impl Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Details {
     pub severity: Severity,
+    pub code: Code,
     /// What was found, in lower case and without a final full stop.
     pub message: String,
     pub location: Option<Location>,
@@ -106,6 +108,7 @@ impl Diagnostic {
     fn new(severity: Severity, message: String) -> Self {
         Self(Box::new(Details {
             severity,
+            code: Code::Other,
             message,
             location: None,
             help: None,
@@ -126,7 +129,7 @@ impl Diagnostic {
     pub fn unsupported(what: impl fmt::Display) -> Self {
         let mut error = Self::error(format!("blkbuild does not build {what}"));
         error.0.is_unsupported = true;
-        error
+        error.with_code(Code::Unsupported)
     }
 
     /// A failed file operation, such as `Diagnostic::io("read", path, &error)`.
@@ -143,6 +146,11 @@ impl Diagnostic {
     /// Like [`Self::at`], for a file as a whole.
     pub fn in_file(self, path: &Path) -> Self {
         if self.location.is_some() { self } else { self.at(Location::of_file(path)) }
+    }
+
+    pub fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
+        self
     }
 
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
@@ -174,6 +182,7 @@ impl Diagnostic {
     );
         json!({
             "severity": self.severity.word(),
+            "rule": self.code.id(),
             "message": readable(&self.message),
             "file": self.location.map(|at| shown_path(at.file.path(), root)),
             "line": self.location.and_then(|at| known(at.line)),

@@ -26,6 +26,7 @@ mod bytes;
 mod cache;
 mod classes;
 mod cli;
+mod code;
 mod diagnostic;
 mod files;
 mod formats;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{Block, Document, NO_NAME, Name, Param};
 use super::value::{Kind, Value};
 use super::{MAX_DEPTH, MAX_ENTRIES, literal};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result, bail, ensure};
 
 /// Commands search and copy, so a short file could otherwise ask for unbounded time or memory.
@@ -148,7 +149,12 @@ impl Builder {
     }
 
     fn complain(&mut self, command: &str, problem: &str, at: Option<Location>) {
-        self.complaints.push(Diagnostic::warning(format!("`{command}` has no effect: {problem}")).at(at));
+        self.complaints.push(
+            Diagnostic::warning(format!("`{command}` has no effect: {problem}"))
+                .with_code(Code::IdleCommand)
+                .at(at)
+                .with_help("correct the command, or remove it"),
+        );
     }
 
     fn append(&mut self, name: &str, assignment: &Assignment<'_>) -> Result<()> {

@@ -55,6 +55,20 @@ pub fn parse_script(script: &str) -> Block {
     builder.finish().root
 }
 
+/// Fails if the text would not load with its includes left out.
+pub(super) fn check_alone(text: &str, path: &Path) -> Result<()> {
+    let whole_file = Location::of_file(path);
+    let mut locator = Locator::new(text, Location { line: 1, column: 1, ..whole_file });
+    let mut builder = Builder::new(Some(whole_file), false);
+    for statement in Statements::new(text) {
+        match statement.map_err(|fault| fault.diagnostic.at(locator.advance_to(fault.offset)))? {
+            Statement::Include { .. } => {}
+            statement => apply(&mut builder, &statement, &mut |offset| Some(locator.advance_to(offset)))?,
+        }
+    }
+    builder.check_closed()
+}
+
 pub(super) fn decode_text(bytes: &[u8], line_end: &str) -> String {
     [&text::from_bytes(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)), line_end].concat()
 }

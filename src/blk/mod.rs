@@ -2,6 +2,7 @@
 
 pub mod binary;
 mod builder;
+mod format;
 mod include;
 mod json;
 mod literal;
@@ -13,7 +14,9 @@ mod tree;
 mod value;
 pub mod write;
 
+pub use format::format;
 pub use include::Roots;
+pub use literal::{example, parse as parse_literal};
 pub use load::{load, load_bytes, parse_script};
 pub use merge::{Precedence, merge};
 pub use tree::{Block, Document, NO_NAME, Name, Param};

@@ -1,6 +1,7 @@
 //! Splits BLK text into statements, with the grammar in `grammar/blk.pest`.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use pest::Parser;
 use pest::iterators::Pair;
@@ -85,6 +86,21 @@ pub(super) fn by_grammar(text: &str, base: usize) -> (Option<Statement<'_>>, usi
         })
     };
     (read(), end)
+}
+
+/// Where each name, type and value is written, quotes included, up to the first error.
+pub(super) fn token_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut position = 0;
+    let statements = std::iter::from_fn(move || {
+        let base = position;
+        let mut pairs = Grammar::parse(Rule::next, &text[base..]).ok()?;
+        position += pairs.next_back()?.as_span().start();
+        let tokens = pairs.flatten().filter(|pair| {
+            matches!(pair.as_rule(), Rule::word | Rule::quoted | Rule::triple | Rule::bare | Rule::cut_bare)
+        });
+        (position > base).then(|| tokens.map(move |pair| base + pair.as_span().start()..base + pair.as_span().end()))
+    });
+    statements.flatten()
 }
 
 fn typed_statement<'a>(name: Token<'a>, kind: Token<'a>, rest: Pair<'a, Rule>, base: usize) -> Statement<'a> {

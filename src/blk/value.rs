@@ -111,6 +111,11 @@ impl Value {
         }
     }
 
+    /// Whether a lookup for this type finds the value.
+    pub fn serves_as(&self, kind: Kind) -> bool {
+        if kind == Kind::Int { self.as_int().is_some() } else { self.kind() == kind }
+    }
+
     /// The numbers of an `r`, `p2`, `p3`, `p4` or `m`.
     pub fn reals(&self) -> Option<&[f32]> {
         match self {

@@ -1,6 +1,7 @@
 //! Turns the references of a resource into the names that its pack stores.
 
 use crate::classes::{Context, Exporter, Reference};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Preset;
 use crate::scan::Asset;
@@ -49,6 +50,7 @@ pub fn broken(reference: &Reference, name: &str, is_error: bool) -> Diagnostic {
     let message = format!("it refers to the {} `{name}`, and there is no such asset", reference.class);
     let diagnostic = if is_error { Diagnostic::error(message) } else { Diagnostic::warning(message) };
     diagnostic
+        .with_code(Code::BrokenReference)
         .at(reference.at)
         .with_help("correct the name, or add the asset; `blkbuild explain FILE` shows what a file becomes")
 }

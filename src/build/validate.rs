@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{item, references};
 use crate::classes::{self, Context, Reference, World};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::files;
 use crate::plan::Plan;
@@ -80,6 +81,7 @@ fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope:
     let finding = if theirs.pack.is_none() {
         (is_external || world.is_exported_class(class)).then_some(())?;
         Diagnostic::error(format!("it refers to the {class} `{name}`, which is not exported for {}", plan.target))
+            .with_code(Code::BrokenReference)
             .with_help(format!("`blkbuild explain {name}:{class}` says why"))
     } else {
         let [own, theirs] = [own, theirs.package.as_deref()].map(|package| package.unwrap_or("*"));
@@ -92,7 +94,7 @@ fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope:
         let message = format!(
             "it refers to the {class} `{name}` in package `{theirs}`, which package `{own}` does not depend on"
         );
-        Diagnostic::error(message).with_help(help)
+        Diagnostic::error(message).with_code(Code::MissingDependency).with_help(help)
     };
     Some(finding.at(reference.at).with_severity(if is_external { Severity::Error } else { Severity::Warning }))
 }

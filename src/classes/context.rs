@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::reads::{Answer, OWN_STEM, Parsed, Query, Question, Read, World, extension_of, stem_and_suffix};
 use crate::blk::{Block, Name, Value};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::files;
 use crate::scan::{Asset, AssetId};
@@ -337,6 +338,7 @@ fn add_finding(findings: &mut Vec<Diagnostic>, finding: Diagnostic) {
 /// The error for a source that is not there.
 pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
     Diagnostic::error(format!("the file {} does not exist", crate::diagnostic::shown_path(path, project_folder)))
+        .with_code(Code::MissingFile)
         .with_help("add it, or correct its name in the asset's properties")
 }
 

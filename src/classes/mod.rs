@@ -27,6 +27,7 @@ use serde::{Deserialize, Serialize};
 pub use context::{Context, Input, missing_file};
 pub use decentraland::compile as compile_scene;
 pub use reads::{Answer, Query, Question, Read, World};
+pub use tex::texture_keys;
 
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Location, Result};

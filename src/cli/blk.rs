@@ -4,13 +4,14 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::args::Global;
+use super::blk_fmt;
 use super::output::Console;
 use crate::blk::write::Reals;
 use crate::blk::{self, Document, Roots, binary};
 use crate::diagnostic::Result;
 use crate::{files, text};
 
-/// Read and convert BLK files
+/// Read, convert and format BLK files
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  blkbuild blk json assets/.folder.blk")]
 pub struct Args {
@@ -37,6 +38,7 @@ enum Command {
         /// The file to write, or - for the standard output
         output: PathBuf,
     },
+    Fmt(blk_fmt::Args),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -60,6 +62,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
                 console.json_line(&document.root)
             }
         }
+        Command::Fmt(args) => blk_fmt::run(args, &roots(global, console)?, console)?,
         Command::Convert { to, input, output } => {
             let bytes = convert(&load(input, global, console)?, *to).map_err(|error| error.in_file(input))?;
             write_output(output, &bytes, console)?;

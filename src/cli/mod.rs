@@ -2,11 +2,14 @@
 
 mod args;
 mod blk;
+mod blk_fmt;
 mod cache;
 mod check;
+mod completions;
 mod dabuild;
 mod explain;
 mod export;
+mod init;
 mod list;
 mod messages;
 mod output;
@@ -18,7 +21,7 @@ mod watch;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::{Diagnostic, Result};
 use args::Global;
@@ -50,6 +53,9 @@ enum Command {
     Scene(scene::Args),
     Cache(cache::Args),
     Dabuild(dabuild::Args),
+    Init(init::Args),
+    Completions(completions::Args),
+    Man(completions::ManArgs),
 }
 
 /// Runs the program with these arguments, the first being its name. It prints, and may install a Ctrl-C handler.
@@ -85,6 +91,9 @@ fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<
         Command::Dabuild(_) => Err(Diagnostic::error("`dabuild` must come first, since it has flags of its own")),
         Command::Blk(args) => blk::run(&args, global, console),
         Command::Scene(args) => scene::run(&args, global, console),
+        Command::Init(args) => init::run(&args, global, console),
+        Command::Completions(args) => completions::run(&args, Cli::command(), console),
+        Command::Man(args) => completions::run_man(&args, Cli::command(), console),
         Command::Cache(args) => cache::run(&args, global, console),
     }
 }

@@ -1,21 +1,64 @@
 //! Everything that can be said against a project without building it.
 
+mod folders;
+mod keys;
+mod names;
+mod rules;
+mod schema;
+mod sources;
+mod verdict;
+
+use rustc_hash::FxHashSet;
+
 use crate::build::{self, Scope};
-use crate::diagnostic::{self, Diagnostic};
+use crate::code::Code;
+use crate::diagnostic::{self, Diagnostic, Location};
 use crate::plan::{self, Plan};
 use crate::project::{Project, Target};
+use crate::scan::Scan;
 
 /// Errors come before warnings.
 pub fn check(project: &Project, targets: &[Target]) -> Vec<Diagnostic> {
-    let scan = plan::scan(project, &[]);
+    let scan = Scan::audited(project);
+    // Before the texture passes, every asset and property is one that somebody wrote.
+    let mut lints = lint_scan(project, &scan);
+    let scan = plan::with_texture_passes(project, scan);
     let mut diagnostics = scan.diagnostics.clone();
     diagnostics.extend(project.export_complaints());
     for target in targets {
         let plan = Plan::new(project, &scan, target);
         diagnostics.extend(plan.diagnostics.iter().cloned().chain(build::check_destinations(&plan)));
         diagnostics.extend(build::validate(&plan, Scope::Exported, &[]));
+        lints.extend(folders::exported_below_unexported(&plan).into_iter().chain(names::packages(&plan)));
     }
+    lints.sort_by_key(|lint| lint.location.map(|at| (at.file.path(), at.line, at.column)));
+    // Folders, includes and targets can each give one place a warning in other words.
+    let mut seen: FxHashSet<_> = diagnostics.iter().map(|earlier| (earlier.code, earlier.location)).collect();
+    diagnostics.extend(
+        lints
+            .into_iter()
+            .filter(|lint| seen.insert((lint.code, lint.location)) || lint.location.is_none_or(|at| at.line == 0)),
+    );
     diagnostic::remove_repeats(&mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     diagnostics
+}
+
+fn lint_scan(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
+    let mut lints = keys::check(project, scan);
+    if !scan.usage.is_partial {
+        lints.extend(rules::check(scan));
+    }
+    // A preset decides for itself which files count, and what case means.
+    if project.preset.is_none() {
+        lints.extend(names::files(scan).chain(names::assets(scan)));
+        if !scan.usage.is_partial {
+            lints.extend(sources::unmatched(scan));
+        }
+    }
+    lints
+}
+
+fn warning(code: Code, at: Option<Location>, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::warning(message).with_code(code).at(at)
 }

@@ -34,9 +34,18 @@ impl<'a> Captures<'a> {
 
 pub struct RanAway;
 
-pub fn search<'a>(syntax: &Syntax, subject: &'a [u8]) -> Result<Option<Captures<'a>>, RanAway> {
+/// How far a greedy repeat goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Greed {
+    /// To the end of the first run of counts that work, as in daBuild.
+    FirstRun,
+    /// To the largest count that works, as in other engines.
+    Largest,
+}
+
+pub fn search<'a>(syntax: &Syntax, subject: &'a [u8], greed: Greed) -> Result<Option<Captures<'a>>, RanAway> {
     let spans = vec![None; syntax.group_count + 1];
-    let mut matcher = Matcher { subject, case: syntax.case, spans, steps: 0, depth: 0 };
+    let mut matcher = Matcher { subject, case: syntax.case, greed, spans, steps: 0, depth: 0 };
     for start in 0..=subject.len() {
         let mut finish = |matcher: &mut Matcher<'_>, end: usize| {
             matcher.spans[0] = Some((start, end));
@@ -59,6 +68,7 @@ type Rest<'r> = &'r mut dyn FnMut(&mut Matcher<'_>, usize) -> bool;
 struct Matcher<'a> {
     subject: &'a [u8],
     case: Case,
+    greed: Greed,
     spans: Vec<Span>,
     steps: usize,
     depth: usize,
@@ -147,7 +157,7 @@ impl Matcher<'_> {
                 return true;
             } else if works {
                 best = Some(std::mem::replace(&mut self.spans, before.clone()));
-            } else if best.is_some() || !reached || self.steps > MAX_STEPS {
+            } else if (best.is_some() && self.greed == Greed::FirstRun) || !reached || self.steps > MAX_STEPS {
                 break;
             }
         }

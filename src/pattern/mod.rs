@@ -14,6 +14,7 @@ pub use matcher::Captures;
 pub use set::{Candidates, PatternSet};
 
 use crate::diagnostic::{Diagnostic, Location, Result};
+use matcher::Greed;
 
 /// Whether ASCII letters match in either case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,19 +31,28 @@ pub struct Pattern {
     syntax: parse::Syntax,
     /// Set once a search runs away, so that a large tree does not pay for that with every file.
     ran_away: AtomicBool,
+    /// The same for [`Self::usual_groups`].
+    comparison_ran_away: AtomicBool,
 }
 
 impl Pattern {
     pub fn new(written: &str, case: Case, at: Option<Location>) -> Result<Self> {
         let syntax = parse::parse(&crate::text::to_bytes(written), case)
             .map_err(|error| error.about(format_args!("bad pattern `{written}`")).at(at))?;
-        Ok(Self { written: written.to_owned(), at, syntax, ran_away: AtomicBool::new(false) })
+        Ok(Self { written: written.to_owned(), at, syntax, ran_away: false.into(), comparison_ran_away: false.into() })
+    }
+
+    /// The groups that other engines would give for this match, unless finding them takes too much work.
+    pub fn usual_groups<'a>(&self, found: &Captures<'a>) -> Option<Captures<'a>> {
+        (!self.comparison_ran_away.load(Ordering::Relaxed)).then_some(())?;
+        let usual = matcher::search(&self.syntax, found.subject, Greed::Largest);
+        usual.inspect_err(|_| self.comparison_ran_away.store(true, Ordering::Relaxed)).ok()?
     }
 
     /// The leftmost match in `subject`, with daBuild's groups.
     pub fn search<'a>(&self, subject: &'a [u8]) -> Result<Option<Captures<'a>>> {
         if !self.ran_away.load(Ordering::Relaxed)
-            && let Ok(found) = matcher::search(&self.syntax, subject)
+            && let Ok(found) = matcher::search(&self.syntax, subject, Greed::FirstRun)
         {
             return Ok(found);
         }

@@ -15,7 +15,7 @@ pub use exported::is_exported_class;
 pub use steps::{Steps, Trail};
 
 use crate::blk::{Block, Name};
-use crate::diagnostic::{self, Diagnostic, Result};
+use crate::diagnostic::{self, Diagnostic, Location, Result};
 use crate::project::{Project, Target};
 use crate::scan::{Asset, AssetId, Scan};
 
@@ -48,7 +48,10 @@ pub fn without_routing(props: &Block) -> Block {
 
 /// Scans a project and runs the texture passes, which gives the assets of every target. See [`Scan::new`].
 pub fn scan(project: &Project, watched: &[std::path::PathBuf]) -> Scan {
-    let mut scan = Scan::new(project, watched);
+    with_texture_passes(project, Scan::new(project, watched))
+}
+
+pub fn with_texture_passes(project: &Project, mut scan: Scan) -> Scan {
     texture_passes::run(project, &mut scan);
     diagnostic::remove_repeats(&mut scan.diagnostics);
     scan
@@ -150,6 +153,12 @@ impl<'a> Plan<'a> {
 
     pub fn placement(&self, id: AssetId) -> &Placement {
         &self.placements[id.index()]
+    }
+
+    /// The setting that chooses an asset's package.
+    pub fn package_named_at(&self, asset: &Asset) -> Option<Location> {
+        let choice = package::find(self.project, self.scan, asset, &self.target, &mut Trail::default());
+        choice.map_or(self.project.export().location_of("defaultBasePackage"), |param| param.at)
     }
 
     /// Where a pack goes on disk, unless it is part of a patch.

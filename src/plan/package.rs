@@ -51,7 +51,7 @@ fn resolve(project: &Project, choice: Option<&Param>, trail: &mut Trail) -> Opti
     name.map(Name::new)
 }
 
-fn find<'a>(
+pub fn find<'a>(
     project: &'a Project,
     scan: &'a Scan,
     asset: &'a Asset,

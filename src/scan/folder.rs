@@ -44,6 +44,11 @@ impl Folder {
         self.config.as_ref().map_or(Block::empty(), |config| &config.settings)
     }
 
+    /// The rules of its own `.folder.blk`.
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.config.iter().flat_map(|config| &config.rules).map(Arc::as_ref)
+    }
+
     /// Its `export{}`.
     pub fn export(&self) -> &Block {
         self.settings().child("export")

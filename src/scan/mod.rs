@@ -1,6 +1,7 @@
 //! Turns folders and their rules into assets.
 
 mod assets;
+mod audit;
 mod folder;
 mod ignore;
 mod offer;
@@ -8,6 +9,7 @@ mod rule;
 mod short_form;
 mod spelling;
 pub mod trace;
+pub mod usage;
 mod walk;
 
 use std::path::PathBuf;
@@ -15,11 +17,14 @@ use std::path::PathBuf;
 pub use assets::{Asset, AssetId, Assets, Displaced, Origin, Twin};
 pub use folder::{Folder, FolderId};
 pub use rule::Rule;
+pub use short_form::is_image;
+pub use walk::RULE_FILE;
 
 use crate::blk::Name;
 use crate::diagnostic::{self, Diagnostic};
 use crate::project::Project;
 use trace::FileTrace;
+use usage::Usage;
 
 /// Everything that a scan found, in scan order: a folder's files, then each subfolder in full.
 #[derive(Debug, Default)]
@@ -32,15 +37,26 @@ pub struct Scan {
     pub displaced: Vec<Displaced>,
     /// What happened to each watched file.
     pub traces: Vec<FileTrace>,
+    /// Empty unless the scan was [`Self::audited`].
+    pub usage: Usage,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Scan {
     /// Scans every base. Each `watched` path, which is absolute, gets a trace, and is scanned as if it existed.
     pub fn new(project: &Project, watched: &[PathBuf]) -> Self {
+        Self::run(project, watched, false)
+    }
+
+    /// A slower scan that also notes how each rule fared.
+    pub fn audited(project: &Project) -> Self {
+        Self::run(project, &[], true)
+    }
+
+    fn run(project: &Project, watched: &[PathBuf], audits: bool) -> Self {
         let mut scan = Self { assets: Assets::of(project), ..Self::default() };
         let ignored = ignore::IgnoreList::of(project, &mut scan.diagnostics);
-        let walker = walk::Walker::new(project, watched, ignored.as_ref());
+        let walker = walk::Walker::new(project, watched, ignored.as_ref()).auditing(audits);
         let preset_rules = walker.preset_rules(&mut scan.diagnostics);
         for (index, base) in project.bases.iter().enumerate() {
             let above = walker.rules_above(&base.path, &mut scan.diagnostics);
@@ -57,6 +73,7 @@ impl Scan {
         self.folders.push(Folder { parent, ..found.folder });
         self.diagnostics.append(&mut found.files.diagnostics);
         self.traces.append(&mut found.files.traces);
+        self.usage.absorb(found.files.usage);
         self.unmatched.extend(found.files.unmatched.into_iter().map(|file| (id, file)));
         for mut displaced in found.files.displaced {
             displaced.asset.folder = id;
@@ -73,6 +90,11 @@ impl Scan {
         for child in found.children {
             self.absorb(project, child, Some(id));
         }
+    }
+
+    /// The assets, and then those that gave way to them.
+    pub fn all_made(&self) -> impl Iterator<Item = &Asset> {
+        self.assets.as_slice().iter().chain(self.displaced.iter().map(|displaced| &displaced.asset))
     }
 
     pub fn folder(&self, id: FolderId) -> &Folder {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::assets::Reason;
+use super::audit::Audit;
 use super::folder::FolderConfig;
 use super::rule::{Contents, Template};
 use super::trace::{Attempt, FileTrace, Handling, Hit, Outcome, Tag};
+use super::usage::Usage;
 use super::{Asset, Assets, Displaced, Folder, FolderId, Origin, Rule, short_form, spelling};
 use crate::blk::{self, Block, Name, Precedence};
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -22,6 +24,7 @@ pub struct FolderFiles {
     pub unmatched: Vec<Name>,
     pub displaced: Vec<Displaced>,
     pub traces: Vec<FileTrace>,
+    pub usage: Usage,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -48,18 +51,31 @@ pub struct Offers<'a> {
     /// The rule files from the base down to this folder.
     configs: &'a [Arc<FolderConfig>],
     prepared: FxHashMap<*const Rule, Prepared>,
+    audit: Option<Audit<'a>>,
     pub found: FolderFiles,
 }
 
 impl<'a> Offers<'a> {
-    pub fn new(project: &'a Project, folder: &'a Folder, configs: &'a [Arc<FolderConfig>], found: FolderFiles) -> Self {
+    pub fn new(
+        project: &'a Project,
+        folder: &'a Folder,
+        configs: &'a [Arc<FolderConfig>],
+        found: FolderFiles,
+        audits: bool,
+    ) -> Self {
         Self {
             project,
             folder,
             configs,
             prepared: FxHashMap::default(),
+            audit: audits.then(|| Audit::new(folder)),
             found: FolderFiles { assets: Assets::of(project), ..found },
         }
+    }
+
+    pub fn finish(mut self) -> FolderFiles {
+        self.audit.into_iter().for_each(|audit| self.found.usage.absorb(audit.finish()));
+        self.found
     }
 
     pub fn offer(&mut self, file: &Name, is_watched: bool) {
@@ -134,6 +150,7 @@ impl<'a> Offers<'a> {
     fn try_rules(&mut self, file: &Name, is_watched: bool) -> Vec<Attempt> {
         let (name, path) = (text::to_bytes(file), std::cell::OnceCell::new());
         let (mut attempts, mut next, mut is_taken) = (Vec::new(), Next::Rule, false);
+        let mut stopper = None;
         for config in self.configs.iter().rev() {
             match next {
                 Next::File(_) => next = Next::Rule,
@@ -151,6 +168,10 @@ impl<'a> Offers<'a> {
                         let candidates = candidates.get_or_insert_with(|| config.pattern_set().candidates(subject));
                         let (outcome, after) = self.try_rule(rule, candidates, file, subject, is_watched);
                         is_taken |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_));
+                        self.audit.iter_mut().for_each(|audit| audit.note_outcome(rule, file, &outcome));
+                        if let Next::File(at) | Next::Stop(at) = after {
+                            stopper.get_or_insert(at);
+                        }
                         next = after;
                         outcome
                     }
@@ -166,10 +187,34 @@ impl<'a> Offers<'a> {
                 next = Next::NotInherited(config.settings.location_of("inherit_rules"));
             }
         }
+        if let Some(stopper) = stopper.filter(|_| self.audit.is_some()) {
+            self.audit_unreached(file, stopper);
+        }
         if !is_taken {
             self.found.unmatched.push(file.clone());
         }
         attempts
+    }
+
+    /// Notes the rules that would have taken a file, had the rule at `stopper` not ended the search.
+    fn audit_unreached(&mut self, file: &str, stopper: Option<Location>) {
+        let subjects = [text::to_bytes(file), text::to_bytes(&self.folder.path_below_base(file)).into_owned().into()];
+        for config in self.configs.iter().rev() {
+            let mut candidates = [None, None];
+            for rule in &config.rules {
+                if self.audit.as_mut().is_some_and(|audit| audit.lacks_match(rule)) {
+                    let which = usize::from(rule.finds_in_path);
+                    let candidates =
+                        candidates[which].get_or_insert_with(|| config.pattern_set().candidates(&subjects[which]));
+                    if matches!(self.miss(rule, candidates), Ok(None)) {
+                        self.audit.iter_mut().for_each(|audit| audit.note_shadowed(rule, file, stopper));
+                    }
+                }
+            }
+            if config.settings.bool("inherit_rules") == Some(false) {
+                break;
+            }
+        }
     }
 
     fn try_rule(
@@ -192,6 +237,11 @@ impl<'a> Offers<'a> {
                 if is_watched {
                     hit.groups = captures.groups().map(|group| Some(text::from_bytes(group?).into_owned())).collect();
                     hit.tags = self.traced_tags(&rule.contents);
+                }
+                if let Some((audit, prepared)) =
+                    self.audit.as_mut().and_then(|audit| Some((audit, self.prepared.get(&Arc::as_ptr(rule))?)))
+                {
+                    audit.compare_groups(rule, &prepared.template, file, &captures);
                 }
                 let was_ignored = self.add(asset) == Some(Reason::Ignored);
                 (Outcome::Hit(hit), if was_ignored && rule.stops { Next::File(rule.at) } else { stop })
@@ -216,18 +266,22 @@ impl<'a> Offers<'a> {
         candidates: &Candidates<'_>,
         subject: &'s [u8],
     ) -> Result<Result<Captures<'s>, Outcome>> {
+        match self.miss(rule, candidates)? {
+            Some(miss) => Ok(Err(miss)),
+            None => Ok(rule.find.search(subject)?.ok_or(Outcome::Missed)),
+        }
+    }
+
+    fn miss(&mut self, rule: &Rule, candidates: &Candidates<'_>) -> Result<Option<Outcome>> {
         if !candidates.is_found(rule.first_pattern, &rule.find)? {
-            return Ok(Err(Outcome::Missed));
+            return Ok(Some(Outcome::Missed));
         }
         for (index, exclude) in rule.excludes.iter().enumerate() {
             if candidates.is_found(rule.first_pattern + 1 + index, exclude)? {
-                return Ok(Err(Outcome::Excluded(index)));
+                return Ok(Some(Outcome::Excluded(index)));
             }
         }
-        if rule.only_tagged && !self.prepare(rule).template.is_tagged {
-            return Ok(Err(Outcome::Untagged));
-        }
-        Ok(rule.find.search(subject)?.ok_or(Outcome::Missed))
+        Ok((rule.only_tagged && !self.prepare(rule).template.is_tagged).then_some(Outcome::Untagged))
     }
 
     fn prepare(&mut self, rule: &Rule) -> &Prepared {

@@ -3,6 +3,7 @@
 use super::Rule;
 use super::rule::Contents;
 use crate::blk::{Block, write};
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 
 /// The keys that belong to the rule itself.
@@ -63,6 +64,7 @@ pub(super) fn warning(rule: &Rule, file: &str) -> Diagnostic {
     let text = write::text(&Block { blocks: vec![full], ..Block::default() }, write::Reals::Exact);
     let lines: Vec<_> = text.lines().filter(|line| !line.is_empty()).collect();
     Diagnostic::warning("this rule has no `className`, so its images are taken as `tex`; daBuild would refuse it")
+        .with_code(Code::ShortForm)
         .at(rule.at)
         .with_help(format!("the full form is:\n{}", lines.join("\n")))
 }

@@ -1,10 +1,14 @@
 //! Warns about the spellings in Gaijin's manual that have no effect in daBuild, and so none here.
 
 use crate::blk::Block;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location};
 
 fn no_effect(written: &str, working: &str, at: Option<Location>) -> Diagnostic {
-    Diagnostic::warning(format!("`{written}` has no effect")).at(at).with_help(format!("write `{working}`"))
+    Diagnostic::warning(format!("`{written}` has no effect"))
+        .with_code(Code::MisspeltKey)
+        .at(at)
+        .with_help(format!("write `{working}`"))
 }
 
 fn check_blocks(parent: &Block, spellings: &[(&str, &str)], diagnostics: &mut Vec<Diagnostic>) {

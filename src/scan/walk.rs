@@ -16,7 +16,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::project::Project;
 use crate::{files, text};
 
-const RULE_FILE: &str = ".folder.blk";
+pub const RULE_FILE: &str = ".folder.blk";
 const MAX_FOLDER_DEPTH: usize = 256;
 
 /// One folder and everything below it.
@@ -38,11 +38,23 @@ pub struct Walker<'a> {
     unscanned: Vec<PathBuf>,
     ignored: Option<&'a IgnoreList>,
     sets: KnownSets,
+    audits: bool,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(project: &'a Project, watched: &'a [PathBuf], ignored: Option<&'a IgnoreList>) -> Self {
-        Self { project, watched, ignored, unscanned: project.unscanned_folders(), sets: KnownSets::default() }
+        Self {
+            project,
+            watched,
+            ignored,
+            unscanned: project.unscanned_folders(),
+            sets: KnownSets::default(),
+            audits: false,
+        }
+    }
+
+    pub fn auditing(self, audits: bool) -> Self {
+        Self { audits, ..self }
     }
 
     /// The rules that a preset puts above every base.
@@ -77,6 +89,9 @@ impl<'a> Walker<'a> {
     fn visit(&self, mut folder: Folder, inherited: &[Arc<FolderConfig>], depth: usize) -> Found {
         let mut found = FolderFiles::default();
         let listing = self.list(&folder.path, &mut found.diagnostics);
+        if self.audits {
+            found.usage.note_entries(&folder, listing.files.iter().chain(&listing.folders));
+        }
         let mut configs = inherited.to_vec();
         let is_rule_file = |name: &&Name| name.eq_ignore_ascii_case(RULE_FILE);
         if listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice()).any(|name| is_rule_file(&name))
@@ -108,6 +123,7 @@ impl<'a> Walker<'a> {
         depth: usize,
     ) -> Found {
         self.skip(&folder.path, "a rule file above it has errors", Some(Location::of_file(file)), &mut found);
+        found.usage.is_partial = self.audits;
         let quiet = Walker::new(self.project, &[], self.ignored);
         let mut files = quiet.offer_files(&folder, &[], &listing.files, found);
         let children = quiet.visit_children(&folder, &[], &listing.folders, &mut files, depth);
@@ -121,7 +137,7 @@ impl<'a> Walker<'a> {
         names: &[Name],
         found: FolderFiles,
     ) -> FolderFiles {
-        let mut offers = Offers::new(self.project, folder, configs, found);
+        let mut offers = Offers::new(self.project, folder, configs, found, self.audits);
         let watches_here = self.watched.iter().any(|path| path.parent() == Some(&folder.path));
         let scans_assets = folder.switch("scan_assets");
         for name in names {
@@ -142,7 +158,7 @@ impl<'a> Walker<'a> {
                 self.skip(&folder.path_of(name), reason, at, &mut offers.found);
             }
         }
-        offers.found
+        offers.finish()
     }
 
     fn visit_children(

@@ -2,6 +2,7 @@
 
 mod a2d_writer;
 mod blk;
+mod blk_fmt;
 mod dabuild;
 mod dag_writer;
 mod decentraland;
@@ -10,6 +11,7 @@ mod export;
 mod fixture;
 mod incremental;
 mod library;
+mod lint;
 mod luavox;
 mod models;
 mod packs;
@@ -19,5 +21,6 @@ mod rules;
 mod safety;
 mod shared_cache;
 mod shipping;
+mod starting;
 mod textures;
 mod watch;

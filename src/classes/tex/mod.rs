@@ -25,6 +25,7 @@ use crate::diagnostic::Result;
 use crate::formats::ddsx::Header;
 use crate::pixels::decode;
 use crate::project::Target;
+pub use keys::texture_keys;
 use settings::Settings;
 use source::Source;
 use store::Record;

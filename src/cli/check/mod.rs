@@ -1,37 +1,64 @@
 //! `blkbuild check`: every problem in the project, without building.
 
+mod sarif;
+
+use std::path::Path;
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde_json::json;
 
 use super::args::{Global, Targets};
 use super::output::{BAD, Console, GOOD, styled};
 use crate::build::Workers;
-use crate::diagnostic::{self, Result};
-use crate::lint;
+use crate::code::Code;
+use crate::diagnostic::{self, Diagnostic, Location, Result};
 use crate::project::Project;
 use crate::text::counted;
+use crate::{files, lint};
 
 /// Report every problem that can be found without building. Writes nothing
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  blkbuild check --platform PC --platform iOS --deny-warnings")]
+#[command(after_help = "Examples:\n  blkbuild check --platform PC --platform iOS --deny-warnings\n  \
+                        blkbuild check --allow unused-rule --format sarif > check.sarif")]
 pub struct Args {
     #[command(flatten)]
     targets: Targets,
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
+    /// Leave out the warnings with this id; may be repeated. Errors stay
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = ids())]
+    allow: Vec<String>,
+    /// The form of the result [default: text, or json with --json]
+    #[arg(long, conflicts_with = "json")]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// SARIF 2.1.0, with paths from the root of the repository, or else from the project's folder
+    Sarif,
+}
+
+fn ids() -> PossibleValuesParser {
+    PossibleValuesParser::new(Code::ALL.iter().map(|code| PossibleValue::new(code.id()).help(code.summary())))
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
-    let mut diagnostics = Vec::new();
+    let (mut diagnostics, mut project_file) = (Vec::new(), None);
     match Project::open(global.project_path(), &args.targets.request(), &mut diagnostics) {
         Ok(project) => {
             console.root = project.folder.clone();
+            project_file = project.file.as_deref().map(Location::of_file);
             diagnostics.extend(
                 Workers::new(None, None)?.run(|| lint::check(&project, &project.targets(&args.targets.request()))),
             );
         }
         Err(error) => diagnostics.push(error),
     }
+    diagnostics.retain(|found| found.is_error() || !args.allow.iter().any(|id| id == found.code.id()));
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let warnings = diagnostics.len() - errors;
     let has_failed = diagnostic::has_errors(&diagnostics) || (args.deny_warnings && warnings > 0);
@@ -39,12 +66,35 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         console.fail();
     }
     console.report(&diagnostics);
-    if console.json {
-        let listed: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.to_json(&console.root)).collect();
-        console.json(&json!({"succeeded": !has_failed, "errors": errors, "warnings": warnings, "diagnostics": listed}));
-    } else {
-        let verdict = if has_failed { styled(BAD, "Failed") } else { styled(GOOD, "Passed") };
-        console.line(format_args!("{verdict}: {}, {}", counted(errors, "error"), counted(warnings, "warning")));
+    match args.format.unwrap_or(if console.json { Format::Json } else { Format::Text }) {
+        Format::Text => {
+            let verdict = if has_failed { styled(BAD, "Failed") } else { styled(GOOD, "Passed") };
+            let counts = format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"));
+            console.line(format_args!("{verdict}: {counts}{}", tally(&diagnostics)));
+        }
+        Format::Json => {
+            let listed: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.to_json(&console.root)).collect();
+            console.json(
+                &json!({"succeeded": !has_failed, "errors": errors, "warnings": warnings, "diagnostics": listed}),
+            );
+        }
+        Format::Sarif => {
+            let log = sarif::log(&diagnostics, repository_root(&files::absolute(&console.root)?), project_file);
+            console.json(&log);
+        }
     }
     Ok(())
+}
+
+/// The warnings by id, which is what `--allow` takes.
+fn tally(diagnostics: &[Diagnostic]) -> String {
+    let count = |code: Code| diagnostics.iter().filter(|found| !found.is_error() && found.code == code).count();
+    let counts = Code::ALL.iter().map(|&code| (count(code), code.id())).filter(|&(count, _)| count > 0);
+    let parts: Vec<_> = counts.map(|(count, id)| format!("{count} {id}")).collect();
+    if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
+}
+
+/// Code hosts look for a finding's file from there.
+fn repository_root(project: &Path) -> &Path {
+    project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(project)
 }

@@ -2,6 +2,7 @@
 
 use super::Pass;
 use crate::blk::{Block, Param, Value};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::scan::AssetId;
 
@@ -39,7 +40,8 @@ impl Pass<'_> {
     fn listed_texture(&mut self, name: &str, at: Option<Location>) -> Option<AssetId> {
         let found = self.texture(name);
         if found.is_none() {
-            self.scan.diagnostics.push(Diagnostic::warning(format!("there is no texture `{name}`")).at(at));
+            let warning = Diagnostic::warning(format!("there is no texture `{name}`")).with_code(Code::BrokenReference);
+            self.scan.diagnostics.push(warning.at(at).with_help("correct the name, or remove the entry"));
         }
         found
     }

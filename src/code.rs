@@ -1,0 +1,46 @@
+//! The kinds of finding, each with an id that never changes, since scripts and review tools go by it.
+
+macro_rules! codes {
+    ($($variant:ident $id:literal $summary:literal;)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Code {
+            $($variant),+
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn id(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $id),+
+                }
+            }
+
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $summary),+
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    UnusedRule "unused-rule" "A rule matches no file";
+    ShadowedRule "shadowed-rule" "Earlier rules take every file that a rule matches";
+    UnusedTag "unused-tag" "A tag names no folder that its rule reaches";
+    PatternGroups "pattern-groups" "A pattern's groups differ from those of a usual regex engine";
+    UnmatchedSource "unmatched-source" "No rule takes an image or a .dag";
+    MisspeltKey "misspelt-key" "An unknown key is close to a known one";
+    MisplacedKey "misplaced-key" "A key counts only in another block";
+    WrongType "wrong-type" "A value is ignored, because its key takes another type";
+    CaseClash "case-clash" "Two names differ only in case";
+    ExportedSubfolder "exported-subfolder" "A folder has exported:b=no, but those below it are exported";
+    BrokenReference "broken-reference" "A reference names no asset, or one that is not exported";
+    MissingDependency "missing-dependency" "A reference leads into a package that is not a dependency";
+    MissingFile "missing-file" "A file that an asset needs does not exist";
+    ShortForm "short-form" "A rule has the short form, which daBuild refuses";
+    IdleCommand "idle-command" "An @ command has no effect";
+    Unsupported "unsupported" "The project asks for something that blkbuild does not build";
+    Other "other" "Any other error or warning";
+}

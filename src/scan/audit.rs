@@ -1,0 +1,73 @@
+//! Follows the offers in one folder, and notes how each rule fares.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::rule::Template;
+use super::trace::Outcome;
+use super::usage::{OddGroups, RuleUse, Usage};
+use super::{Folder, Rule};
+use crate::diagnostic::Location;
+use crate::pattern::Captures;
+use crate::text;
+
+pub(super) struct Audit<'a> {
+    folder: &'a Folder,
+    rules: IndexMap<*const Rule, RuleUse, FxBuildHasher>,
+    usage: Usage,
+}
+
+impl<'a> Audit<'a> {
+    pub fn new(folder: &'a Folder) -> Self {
+        Self { folder, rules: IndexMap::default(), usage: Usage::default() }
+    }
+
+    fn of(&mut self, rule: &Arc<Rule>) -> &mut RuleUse {
+        self.rules.entry(Arc::as_ptr(rule)).or_insert_with(|| RuleUse::new(rule))
+    }
+
+    pub fn note_outcome(&mut self, rule: &Arc<Rule>, file: &str, outcome: &Outcome) {
+        let (folder, rule_use) = (self.folder, self.of(rule));
+        let turned_away_by = match outcome {
+            Outcome::Excluded(index) => rule.excludes[*index].at,
+            Outcome::Untagged => rule.block.location_of("onlyBuildTagged"),
+            _ => return rule_use.has_hit |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_)),
+        };
+        rule_use.turned_away.get_or_insert_with(|| (folder.shown_path_of(file), turned_away_by));
+        self.usage.turned_away.push(folder.path_of(file));
+    }
+
+    /// Whether it is still worth testing a rule on a file that does not reach it.
+    pub fn lacks_match(&mut self, rule: &Arc<Rule>) -> bool {
+        let rule_use = self.of(rule);
+        !rule_use.has_hit && rule_use.shadowed.is_none()
+    }
+
+    pub fn note_shadowed(&mut self, rule: &Arc<Rule>, file: &str, by: Option<Location>) {
+        self.of(rule).shadowed = Some((self.folder.shown_path_of(file), by));
+    }
+
+    /// Groups that differ count only where the asset's name or a property shows them.
+    pub fn compare_groups(&mut self, rule: &Arc<Rule>, template: &Template, file: &str, here: &Captures<'_>) {
+        let (folder, rule_use) = (self.folder, self.of(rule));
+        if rule_use.odd_groups.is_some() {
+            return;
+        }
+        let Some(usual) = rule.find.usual_groups(here) else { return };
+        let differs = |&number: &usize| here.group(number) != usual.group(number);
+        let Some(number) = (1..=here.groups().count()).chain([0]).find(differs) else { return };
+        let asset = |captures| (Captures::expand(captures, &rule.name_template), template.fill(captures));
+        if asset(here) != asset(&usual) {
+            let [here, elsewhere] = [here.group(number), usual.group(number)]
+                .map(|group| text::from_bytes(group.unwrap_or_default()).into_owned());
+            rule_use.odd_groups = Some(OddGroups { file: folder.shown_path_of(file), number, here, elsewhere });
+        }
+    }
+
+    pub fn finish(mut self) -> Usage {
+        self.rules.into_values().for_each(|rule| self.usage.add(rule));
+        self.usage
+    }
+}
