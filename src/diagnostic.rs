@@ -20,7 +20,7 @@ pub struct FileName(&'static PathBuf);
 static KNOWN: LazyLock<Mutex<FxHashSet<&'static PathBuf>>> = LazyLock::new(Mutex::default);
 
 impl FileName {
-    /// Every file that a value or a message has come from so far.
+    /// Every file that a value or a message has come from so far, or that an include has looked for.
     pub fn all() -> Vec<PathBuf> {
         KNOWN.lock().unwrap_or_else(PoisonError::into_inner).iter().map(|&path| path.clone()).collect()
     }

@@ -81,6 +81,8 @@ impl<'a> Includes<'a> {
             return Ok(source.clone());
         }
         let Some(path) = files::find(&wanted)? else {
+            // Known by name, it is among the files that `watch` waits for.
+            FileName::new(&wanted);
             bail!("the included file `{written}` does not exist (looked for {})", wanted.display());
         };
         ensure!(path.is_file(), "the include `{written}` is not a file");

@@ -1,5 +1,6 @@
 //! A package's index: the pack list, as text or in an archive with the packs' headers.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -47,7 +48,7 @@ pub fn stale_packs(finish: &Finish<'_>, old: &PackList) -> Vec<PathBuf> {
 pub fn write(finish: &mut Finish<'_>, old: PackList) -> Result<()> {
     let index = &finish.package.layout.index;
     let Some(path) = index.path() else { return Ok(()) };
-    let list = new_list(finish, old)?;
+    let (list, paths) = new_list(finish, old)?;
     if list.packs.is_empty() && finish.package.patch.is_none() {
         return if finish.may_clean() { publish::remove(path) } else { Ok(()) };
     }
@@ -56,11 +57,11 @@ pub fn write(finish: &mut Finish<'_>, old: PackList) -> Result<()> {
     let Index::Archive { prefix, list_name, headers, .. } = index else {
         return finish.publish(path, keys::digest(&list_text), || Ok(text::to_bytes(&list_text).into_owned()));
     };
-    let (folder, platform) = (&finish.package.layout.folder, &finish.world.plan.target.platform);
+    let platform = &finish.world.plan.target.platform;
     finish.publish(path, keys::digest(&(&list_text, prefix, list_name, headers)), || {
         let mut entries = vec![(format!("{prefix}{list_name}"), binary::write(&document, binary::Form::Fat)?)];
         for (listed, _) in list.packs.iter().filter(|(_, pack)| *headers && pack.md5.is_some()) {
-            entries.push((format!("{prefix}{listed}cache.bin"), read_header(&files::join(folder, listed))?));
+            entries.push((format!("{prefix}{listed}cache.bin"), read_header(&paths[listed])?));
         }
         entries.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
         vromfs::write(platform, &entries)
@@ -72,33 +73,33 @@ fn read_header(path: &Path) -> Result<Vec<u8>> {
     pack_head::read(&file).map_err(|error| error.in_file(path))
 }
 
-fn new_list(finish: &Finish<'_>, old: PackList) -> Result<PackList> {
-    let mut list = PackList { options: options(finish), ..old };
-    list.packs.values_mut().for_each(|pack| pack.md5 = None);
+/// The list is in lower case and the files may not be, so each entry's path comes with it.
+fn new_list(finish: &Finish<'_>, old: PackList) -> Result<(PackList, BTreeMap<String, PathBuf>)> {
+    let layout = &finish.package.layout;
+    let kept = old.packs.into_iter().filter_map(|(listed, pack)| {
+        let path = layout.listed_file(&listed, pack.holds_textures)?;
+        Some((listed, (path, pack.holds_textures, None)))
+    });
+    let mut entries: BTreeMap<_, _> = kept.collect();
     for job in finish.jobs {
-        let md5 = job.record().and_then(|record| record.published.md5());
         let is_missing = job.status == PackStatus::Stale && !job.place.path.exists();
         if is_missing && finish.session.options.mode == Mode::IndexOnly && finish.package.patch.is_none() {
             return Err(Diagnostic::error("this pack is not there, so it cannot be listed").in_file(&job.place.path));
         }
-        list.packs.insert(
-            job.place.listed.to_ascii_lowercase(),
-            ListedPack { holds_textures: job.pack.kind == PackKind::Textures, md5 },
-        );
+        let (holds_textures, md5) =
+            (job.pack.kind == PackKind::Textures, job.record().and_then(|record| record.published.md5()));
+        entries.insert(job.place.listed.to_ascii_lowercase(), (job.place.path.clone(), holds_textures, md5));
     }
-    let layout = &finish.package.layout;
-    let mut packs = std::collections::BTreeMap::new();
-    for (listed, mut pack) in list.packs {
-        let Some(path) = layout.listed_file(&listed, pack.holds_textures).filter(|path| path.exists()) else {
-            continue;
-        };
+    let (mut list, mut paths) = (PackList { options: options(finish), ..PackList::default() }, BTreeMap::new());
+    for (listed, (path, holds_textures, mut md5)) in entries.into_iter().filter(|(_, (path, ..))| path.exists()) {
         // The old list's hash is not believed: a killed run may have replaced the pack and not the list.
-        if pack.md5.is_none() && path.is_file() {
-            pack.md5 = Some(finish.known_md5(&path).map_or_else(|| publish::md5_of(&path), Ok)?);
+        if md5.is_none() && path.is_file() {
+            md5 = Some(finish.known_md5(&path).map_or_else(|| publish::md5_of(&path), Ok)?);
         }
-        packs.insert(listed, pack);
+        list.packs.insert(listed.clone(), ListedPack { holds_textures, md5 });
+        paths.insert(listed, path);
     }
-    Ok(PackList { packs, options: list.options })
+    Ok((list, paths))
 }
 
 fn options(finish: &Finish<'_>) -> Block {

@@ -9,7 +9,7 @@ use super::ledger::Previous;
 use super::{AssetOutcome, AssetStatus, Reason, Rebuild, reasons};
 use crate::cache::Entry;
 use crate::classes::{self, Exporter, Form, Read, World};
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::Diagnostic;
 use crate::files::Digest;
 use crate::scan::AssetId;
 
@@ -114,14 +114,4 @@ impl<'a> Item<'a> {
             duration: self.duration,
         }
     }
-}
-
-/// Makes a diagnostic name the asset and its file. `others` is how many more assets have the very same one.
-pub fn attribute(diagnostic: Diagnostic, world: &World<'_>, id: AssetId, others: usize) -> Diagnostic {
-    let asset = world.asset(id);
-    let source = Location::of_file(&world.plan.scan.source_path(asset));
-    let more = if others == 0 { String::new() } else { format!(" and {others} more") };
-    let diagnostic = diagnostic.about(format_args!("{} `{}`{more}", asset.class, asset.name)).at(source);
-    let is_elsewhere = diagnostic.location.is_some_and(|at| at.file != source.file);
-    diagnostic.with_related("the asset comes from", is_elsewhere.then_some(source))
 }

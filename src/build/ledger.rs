@@ -25,11 +25,19 @@ pub struct Ledger {
     pub packs: BTreeMap<String, PackRecord>,
     /// Indexes and description files.
     pub side_files: BTreeMap<String, Published>,
-    /// The named packages that had packs, so that one that has none now is still cleaned.
-    pub packages: BTreeSet<Name>,
+    /// Those that had packs and an index. `None` is the root.
+    pub packages: BTreeMap<Option<Name>, PackageRecord>,
     /// Each asset's pack and position, made when an asset is first missed at its old place.
     #[serde(skip)]
     places: OnceLock<FxHashMap<(Name, Name), (String, usize)>>,
+}
+
+/// Lets a package be cleaned after it has lost all its packs, or its index has changed its name or form.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackageRecord {
+    pub folder: String,
+    /// Its packs and side files.
+    pub outputs: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -102,7 +110,7 @@ impl Ledger {
         &mut self,
         packs: Vec<(String, PackRecord)>,
         side_files: BTreeMap<String, Published>,
-        packages: impl Iterator<Item = Name>,
+        packages: BTreeMap<Option<Name>, PackageRecord>,
         all_packs: Option<BTreeSet<String>>,
     ) -> bool {
         let before = (self.packs.len(), self.side_files.clone(), self.packages.clone());

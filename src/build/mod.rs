@@ -1,6 +1,7 @@
 //! Builds the packs of a plan: finds what changed, exports it, and publishes the result.
 
 mod assemble;
+mod attribution;
 mod descriptions;
 mod destination;
 mod finish;
@@ -93,6 +94,7 @@ fn attempt(
     let plans: Vec<_> =
         project.targets(&options.targets).iter().map(|target| Plan::new(&project, &scan, target)).collect();
     diagnostics.extend(plans.iter().flat_map(|plan| plan.diagnostics.iter().cloned()));
+    diagnostics.extend(project.export_complaints());
     outcome.project_is_sound = !diagnostic::has_errors(diagnostics);
     if outcome.project_is_sound && project.export().child("types").strings("type").next().is_none() {
         let warning =
@@ -105,6 +107,9 @@ fn attempt(
         return Ok(Attempt::Done);
     }
     let selected = options.selection.packs_of(&plans, diagnostics);
+    let unknown =
+        options.rebuild.assets.iter().filter(|name| !scan.assets.iter().any(|(_, asset)| asset.is_called(name)));
+    diagnostics.extend(unknown.map(|name| Diagnostic::warning(format!("there is no asset `{name}` to rebuild"))));
     let state_folder = project.state_folder()?;
     if project.file.is_none() && project.preset.is_none() && scan.assets.as_slice().is_empty() && !state_folder.exists()
     {
@@ -126,16 +131,12 @@ fn attempt(
         let folders = destinations.iter().flat_map(Destinations::folders).chain([state_folder.as_path()]);
         folders.for_each(publish::remove_partial_files);
     }
-    // daBuild builds the other classes all the same, and a project may rely on that.
-    diagnostics.extend(project.export_complaints());
     let session = Session::open(options, workers, progress, state_folder)?;
     for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
         let hash_file = |path: &Path| session.hashes.of(path);
         let world = World::new(plan, options.draft, &hash_file).noting_files(options.lists_inputs);
         outcome.targets.push(run::build_target(&session, &world, destinations, selected, diagnostics));
-        if let Some(Inputs { bases, files, .. }) = &mut outcome.inputs {
-            files.extend(world.into_noted_files().filter(|file| !bases.iter().any(|base| file.starts_with(base))));
-        }
+        outcome.inputs.iter_mut().for_each(|inputs| inputs.files.extend(world.take_noted_files()));
     }
     session.close(diagnostics);
     Ok(Attempt::Done)

@@ -31,7 +31,7 @@ pub struct Inputs {
     pub bases: Vec<PathBuf>,
     /// The folders that blkbuild itself fills.
     pub unscanned: Vec<PathBuf>,
-    /// Those outside the bases that exporters read or looked for.
+    /// Those that exporters read or looked for.
     pub files: BTreeSet<PathBuf>,
 }
 

@@ -46,6 +46,7 @@ fn change(old: &Answer, new: &Answer, is_presence: bool) -> String {
     match (old, new) {
         (Answer::Absent, _) if is_presence => "appeared".to_owned(),
         (_, Answer::Absent) if is_presence => "is gone".to_owned(),
+        (Answer::Text(_), Answer::Text(new)) if is_presence => format!("is now {new}"),
         (Answer::Text(old), Answer::Text(new)) => format!("{} -> {}", shown(old), shown(new)),
         (Answer::Absent, Answer::Text(new)) => format!("unset -> {}", shown(new)),
         (Answer::Text(old), Answer::Absent) => format!("{} -> unset", shown(old)),

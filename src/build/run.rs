@@ -2,17 +2,15 @@
 
 use std::cmp::Reverse;
 
-use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::destination::Destinations;
 use super::finish::{self, Finished};
-use super::item::{self, Item};
+use super::item::Item;
 use super::ledger::{Ledger, PackRecord};
 use super::pack_job::{PackJob, ledger_name};
 use super::session::{BUILDING, Session};
-use super::{AssetStatus, Mode, PackStatus, TargetOutcome, foreign, look_up, produce, twins};
+use super::{AssetStatus, Mode, PackStatus, TargetOutcome, attribution, foreign, look_up, produce, twins};
 use crate::cache::Shelf;
 use crate::classes::World;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -56,8 +54,7 @@ pub fn build_target(
     if matches!(mode, Mode::Write | Mode::IndexOnly) {
         let paths = packs.iter().map(|pack| ledger_name(&pack.path, world));
         let is_complete = session.options.selection.is_full() && !session.options.patch && mode == Mode::Write;
-        let packages = destinations.packages.keys().flatten().cloned();
-        if ledger.update(records, finished.side_files, packages, is_complete.then(|| paths.collect())) {
+        if ledger.update(records, finished.side_files, finished.packages, is_complete.then(|| paths.collect())) {
             let saved = ledger.save(&session.state_folder, &plan.target);
             diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
         }
@@ -148,25 +145,10 @@ fn settle_packs(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_
     session.workers.run(|| stale.par_iter_mut().with_max_len(1).for_each(settle));
 }
 
-/// Each error names its asset. A warning that many assets share is given once.
 fn report(world: &World<'_>, jobs: &mut [PackJob<'_>], diagnostics: &mut Vec<Diagnostic>) {
-    let mut warnings = IndexMap::new();
-    for job in jobs {
-        for item in &mut job.items {
-            crate::diagnostic::remove_repeats(&mut item.diagnostics);
-            let mut counted = FxHashSet::default();
-            for diagnostic in item.diagnostics.drain(..) {
-                if diagnostic.is_error() {
-                    diagnostics.push(item::attribute(diagnostic, world, item.id, 0));
-                } else if counted.insert(diagnostic.message.clone()) {
-                    let entry = warnings.entry(diagnostic.message.clone());
-                    entry.and_modify(|(_, _, others)| *others += 1).or_insert((diagnostic, item.id, 0));
-                }
-            }
-        }
-        diagnostics.extend(job.error.take());
-    }
-    diagnostics.extend(warnings.into_values().map(|(warning, id, others)| item::attribute(warning, world, id, others)));
+    let items = jobs.iter_mut().flat_map(|job| &mut job.items);
+    diagnostics.extend(attribution::grouped(world, items.map(|item| (item.id, std::mem::take(&mut item.diagnostics)))));
+    diagnostics.extend(jobs.iter_mut().filter_map(|job| job.error.take()));
 }
 
 /// A pack's new record, if it differs from the one in the ledger.

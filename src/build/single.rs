@@ -1,6 +1,6 @@
 //! Exports one asset by itself, with no cache and no pack.
 
-use super::item;
+use super::attribution::attributed;
 use crate::classes::{self, Artifact, Context, World};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Plan;
@@ -14,6 +14,6 @@ pub fn export_one(plan: &Plan<'_>, id: AssetId, draft: bool, warnings: &mut Vec<
     let mut recording = context.finish();
     let artifact = artifact.and_then(|artifact| recording.errors.pop().map_or(Ok(artifact), Err));
     let findings = recording.warnings.into_iter().chain(recording.errors);
-    warnings.extend(findings.map(|finding| item::attribute(finding, &world, id, 0)));
-    artifact.map_err(|error| item::attribute(error, &world, id, 0))
+    warnings.extend(findings.map(|finding| attributed(finding, &world, id, 0)));
+    artifact.map_err(|error| attributed(error, &world, id, 0))
 }

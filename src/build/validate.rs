@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{item, references};
+use super::{attribution, references};
 use crate::classes::{self, Context, Reference, World};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -36,10 +36,19 @@ pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagn
         let mut findings = Vec::new();
         let result = check_asset(&world, id, scope, &mut findings);
         findings.extend(result.err());
-        crate::diagnostic::remove_repeats(&mut findings);
-        findings.into_iter().map(|finding| item::attribute(finding, &world, id, 0)).collect::<Vec<_>>()
+        (id, findings.into_iter().map(soften_unsupported).collect())
     };
-    ids.par_iter().flat_map_iter(check).collect()
+    attribution::grouped(&world, ids.par_iter().map(check).collect::<Vec<_>>())
+}
+
+/// The project is sound, and builds with `--keep-foreign`.
+fn soften_unsupported(finding: Diagnostic) -> Diagnostic {
+    match finding.is_unsupported {
+        true => finding
+            .with_severity(Severity::Warning)
+            .with_help("its pack fails, unless daBuild builds it and you export with --keep-foreign"),
+        false => finding,
+    }
 }
 
 fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<Diagnostic>) -> Result<()> {
@@ -48,7 +57,11 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
     if is_thorough && !asset.is_texture() && world.plan.placement(id).pack.is_some() {
         findings.extend(references::name_clash(&context, asset));
     }
-    let Some(exporter) = classes::exporter(world.plan.project.preset, &asset.class) else { return Ok(()) };
+    let exporter = match classes::required_exporter(world.plan.project.preset, &asset.class) {
+        Err(unsupported) if is_thorough && world.plan.placement(id).pack.is_some() => return Err(unsupported),
+        Err(_) => return Ok(()),
+        Ok(exporter) => exporter,
+    };
     let mut lacks_files = false;
     for path in exporter.source_files(&context)?.iter().map(|name| world.file_path(id, name)) {
         if !files::find(&path)?.is_some_and(|path| path.is_file()) {

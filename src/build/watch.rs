@@ -77,12 +77,11 @@ impl Watcher {
         let bases = self.inputs.bases.iter().filter(|base| base.is_dir());
         let mut wanted: BTreeMap<_, _> = bases.map(|base| (base.clone(), RecursiveMode::Recursive)).collect();
         let blk_files = FileName::all();
-        let others = self.inputs.bases.iter().chain(&self.inputs.files).chain(&blk_files).chain([&self.project]);
-        for folder in others
-            .filter(|path| !wanted.keys().any(|base| path.starts_with(base)))
-            .filter_map(|path| existing(path))
-            .collect::<Vec<_>>()
-        {
+        let named = self.inputs.bases.iter().chain(&self.inputs.files).chain(&blk_files).chain([&self.project]);
+        let link_targets: Vec<_> =
+            named.clone().filter(|path| path.is_symlink()).filter_map(|link| link.canonicalize().ok()).collect();
+        let outside = named.chain(&link_targets).filter(|path| !wanted.keys().any(|base| path.starts_with(base)));
+        for folder in outside.filter_map(|path| existing(path)).collect::<Vec<_>>() {
             wanted.entry(folder).or_insert(RecursiveMode::NonRecursive);
         }
         // The system drops the watch of a folder that is deleted, even if one of its name is made again.

@@ -267,10 +267,26 @@ impl<'a> Context<'a> {
                 other => (Answer::Absent, other.map(|_| None)),
             }
         };
-        let slot = lock(&self.world.parsed).entry(written.into()).or_default().clone();
-        let (answer, parsed) = slot.get_or_init(load).clone();
-        self.note(answer, Query { subject: None, question: Question::ProjectFile(written.into()) });
+        let question = Question::ProjectFile(written.into());
+        let (answer, parsed) = self.world.once(&question, load);
+        self.note(answer, Query { subject: None, question });
         Ok(parsed?.and_then(|value| value.downcast().ok()))
+    }
+
+    /// Like [`Self::project_file`], for a BLK file with its includes.
+    pub fn project_blk<T: Any + Send + Sync>(
+        &self,
+        written: &str,
+        parse: fn(&Block) -> Result<T>,
+    ) -> Result<Option<Arc<T>>> {
+        self.ask_project(Question::ProjectBlk(written.into()));
+        let Some(root) = self.world.project_blk(written).1?.and_then(|root| root.downcast::<Block>().ok()) else {
+            return Ok(None);
+        };
+        let load = || {
+            (Answer::Absent, parse(&root).map(|value| Some(Arc::new(value) as _)).map_err(|error| error.at(root.at)))
+        };
+        Ok(self.world.once(&Question::ProjectFile(written.into()), load).1?.and_then(|value| value.downcast().ok()))
     }
 
     pub fn warn(&self, warning: Diagnostic) {

@@ -2,12 +2,12 @@
 
 use std::any::Any;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::blk::{Block, Name, Param, write};
+use crate::blk::{self, Block, Name, Param, write};
 use crate::diagnostic::{Location, Result};
 use crate::files::{self, Digest};
 use crate::plan::{self, Plan, Trail};
@@ -55,6 +55,8 @@ pub enum Question {
     NameSuffix,
     /// The names of the exported assets of this class.
     ExportedAssets(Name),
+    /// Like [`Self::ProjectFile`], for BLK: it is answered by its tree, so comments do not count and includes do.
+    ProjectBlk(Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -115,7 +117,7 @@ pub struct World<'a> {
     pub plan: &'a Plan<'a>,
     pub draft: bool,
     hash_file: FileHasher<'a>,
-    pub(super) parsed: Mutex<FxHashMap<Name, Arc<OnceLock<Parsed>>>>,
+    parsed: Mutex<FxHashMap<Question, Arc<OnceLock<Parsed>>>>,
     noted_files: Option<Mutex<FxHashSet<PathBuf>>>,
 }
 
@@ -134,8 +136,8 @@ impl<'a> World<'a> {
         Self { noted_files: is_wanted.then(Mutex::default), ..self }
     }
 
-    pub fn into_noted_files(self) -> impl Iterator<Item = PathBuf> {
-        self.noted_files.and_then(|files| files.into_inner().ok()).into_iter().flatten()
+    pub fn take_noted_files(&self) -> FxHashSet<PathBuf> {
+        self.noted_files.as_ref().and_then(|files| Some(std::mem::take(&mut *files.lock().ok()?))).unwrap_or_default()
     }
 
     pub(super) fn note_file(&self, path: &Path) {
@@ -223,6 +225,27 @@ impl<'a> World<'a> {
         self.plan.scan.assets.ids().filter(is_wanted)
     }
 
+    /// A BLK file that `application.blk` names, loaded once. Its value is a [`Block`].
+    pub(super) fn project_blk(&self, written: &str) -> Parsed {
+        let project = self.plan.project;
+        let load = || {
+            let path = project.path(written)?;
+            self.note_file(&path);
+            files::find(&path)?.map(|path| Ok(blk::load(&path, &project.roots, &mut Vec::new())?.root)).transpose()
+        };
+        self.once(&Question::ProjectBlk(written.into()), || match load() {
+            Ok(Some(root)) => (Answer::Tree(tree_hash(&root)), Ok(Some(Arc::new(root) as _))),
+            other => (Answer::Absent, other.map(|_| None)),
+        })
+    }
+
+    /// What `load` gave when any asset first asked this.
+    pub(super) fn once(&self, question: &Question, load: impl FnOnce() -> Parsed) -> Parsed {
+        let slot =
+            self.parsed.lock().unwrap_or_else(PoisonError::into_inner).entry(question.clone()).or_default().clone();
+        slot.get_or_init(load).clone()
+    }
+
     fn file_answer(&self, path: PathBuf) -> Answer {
         self.note_file(&path);
         let hashed = |path: PathBuf| Some(Answer::of_file(&path, (self.hash_file)(&path)?));
@@ -246,6 +269,7 @@ impl<'a> World<'a> {
             Question::ProjectFile(written) => {
                 project.path(written).map_or(Answer::Absent, |path| self.file_answer(path))
             }
+            Question::ProjectBlk(written) => self.project_blk(written).0,
             Question::ProjectValue(path) => Answer::of_text(self.project_param(path).map(|param| {
                 compact_str::format_compact!("{}={}", param.value.kind().spelling(), write::value(&param.value))
             })),
@@ -283,7 +307,7 @@ impl<'a> World<'a> {
             Question::Source => (id.map_or("source", |id| self.asset(id).input_name()).to_owned(), None),
             Question::SourceName => ("source".to_owned(), None),
             Question::Folder => ("folder".to_owned(), None),
-            Question::File(name) | Question::ProjectFile(name) => (name.to_string(), None),
+            Question::File(name) | Question::ProjectFile(name) | Question::ProjectBlk(name) => (name.to_string(), None),
             Question::ProjectValue(path) => (in_project(path), self.project_param(path).and_then(|param| param.at)),
             Question::ProjectBlock(path) => (format!("{}{{}}", in_project(path)), self.project_block(path).at),
             Question::Profile => ("profile".to_owned(), None),

@@ -92,10 +92,20 @@ impl Project {
                 .at(destination.child("additional").location_of("suffix"))
                 .with_help(format!("write `suffix:t=\"{name_start}/\"`")));
         }
-        let folder = files::join(&self.folder, folder);
-        let folder = files::find(&folder)?.unwrap_or(folder);
+        // The destination may be spelled in another case than it has on disk. A package's own name may not: its case counts.
+        let (folder, root) = (files::join(&self.folder, folder), self.destination_root(target, package));
+        let folder = match (folder.strip_prefix(&root), files::find(&root)?) {
+            (Ok(below), Some(found)) => files::clean(&found.join(below)),
+            _ => folder,
+        };
         let texture_prefix = export.str("addTexPrefix").unwrap_or("").to_owned();
         Ok(PackageLayout { index: self.index(target, package, &folder)?, folder, glue, texture_prefix })
+    }
+
+    fn destination_root(&self, target: &Target, package: Option<&str>) -> PathBuf {
+        let destination = self.export().child("destination");
+        let roots = if package.is_some() { destination.child("additional") } else { destination };
+        files::join(&self.folder, roots.str(&target.to_string()).unwrap_or(""))
     }
 
     fn destination<'a>(&self, block: &'a Block, name: &str, target: &Target) -> Result<&'a str> {

@@ -180,7 +180,7 @@ impl Project {
         Diagnostic::error(format!("the project has no class `{name}`")).with_help(help)
     }
 
-    /// What is wrong with the export settings, but need not keep a build from going ahead.
+    /// What is wrong with the export settings. None of it matters to the scan.
     pub fn export_complaints(&self) -> Vec<Diagnostic> {
         let listed = self
             .export()

@@ -117,3 +117,26 @@ fn bad_usage_exits_with_2_and_a_missing_destination_with_1() {
     }
     scratch.fails(&["export", "--platform", "pc"]).says(&["no destination for `pc`", "the project has `PC`"]);
 }
+
+#[test]
+fn a_misspelt_export_class_deletes_nothing() {
+    let scratch = Scratch::two_packs();
+    scratch.ok(&["export"]);
+    let before = scratch.files("game");
+    scratch
+        .write("application.blk", application("types{ type:t=texx; }", ""))
+        .fails(&["export"])
+        .says(&["did you mean `tex`?"]);
+    scratch.run(&["dabuild", "application.blk", "-maintenance:list"]).expect_code(13);
+    assert_eq!(scratch.files("game"), before);
+}
+
+#[test]
+fn one_faulty_setting_is_not_repeated_for_every_asset() {
+    let scratch = Scratch::project(&rule("png", "tex", "convert:b=yes; fmt:t=\"DXT9\""));
+    (0..9).for_each(|number| _ = scratch.write(&format!("assets/t{number}.png"), picture(number)));
+    for command in ["check", "export"] {
+        let run = scratch.fails(&[command]).says(&["tex `t4` and 4 more", "assets/.folder.blk:5"]);
+        assert_eq!(run.stderr.matches("error: ").count(), 5);
+    }
+}

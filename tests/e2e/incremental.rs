@@ -190,3 +190,40 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn output_that_a_changed_layout_leaves_behind_is_cleaned_unless_the_destination_moved() {
+    let scratch = Scratch::two_packs();
+    let glued = format!("{ARCHIVE} packages{{ DLC{{ gluePackage:t=\"_\"; }} }}");
+    let layouts = [
+        (glued.as_str(), "DLC"),
+        (&glued, "dlc"),
+        (ARCHIVE, "*"),
+        ("addTexPrefix:t=\"Tex\"", "*"),
+        ("addTexPrefix:t=\"tex\"", "*"),
+    ];
+    for (export, package) in layouts {
+        scratch.write("application.blk", application(export, ""));
+        scratch.write("assets/two/.folder.blk", format!("export{{ package:t=\"{package}\"; }}")).ok(&["export"]);
+        let clean = scratch.sources_only();
+        clean.ok(&["export"]);
+        assert_eq!(Vec::from_iter(scratch.files("game").into_keys()), Vec::from_iter(clean.files("game").into_keys()));
+        assert!(scratch.files("game") == clean.files("game"), "{export}");
+    }
+    let released = scratch.files("game");
+    scratch.write("application.blk", application("destination{ PC:t=\"next\"; }", "")).ok(&["export"]);
+    assert_eq!(scratch.files("game"), released);
+}
+
+#[test]
+fn a_shader_description_counts_by_its_values_and_its_includes() {
+    let scratch = Scratch::example("game");
+    scratch.ok(&["export"]);
+    let description = String::from_utf8(scratch.read("shaders/game.shaders.blk")).unwrap();
+    scratch.write("shaders/all.blk", &description).write("shaders/game.shaders.blk", "// moved\ninclude \"all.blk\"");
+    assert_eq!(built(&scratch), NOTHING);
+    assert_eq!(
+        built(scratch.write("shaders/all.blk", description.replace("float3 pos", "float4 pos"))),
+        ["guard", "well"]
+    );
+}

@@ -177,3 +177,30 @@ fn a_carried_model_keeps_its_description_and_a_carried_texture_its_record() {
         assert!(scratch.files("build/pc")[name] == before[name], "{name}");
     }
 }
+
+#[test]
+fn a_patch_describes_the_models_that_differ_and_names_the_released_description() {
+    let scratch = Scratch::example("game");
+    scratch.ok(&["export"]);
+    let started = started_patch(&scratch, &md5(&scratch.read("build/pc/res/grp_hdr.vromfs.bin")));
+    scratch.write("build/patch/pc/res/grp_hdr.vromfs.bin", started);
+    let lod = "assets/town/props/well.lod00.dag";
+    let released = scratch.read(lod);
+    let mut repainted = released.clone();
+    let name = released.windows(6).position(|window| window == b"roof_d").unwrap();
+    repainted[name..name + 6].copy_from_slice(b"snow_d");
+    scratch.write(lod, repainted).ok(&["export", "--patch"]);
+    let base_md5 = md5(&scratch.read("build/pc/res/riDesc.bin"));
+    scratch
+        .ok(&["blk", "json", "build/patch/pc/res/riDesc.bin"])
+        .says(&[&format!("[\"base_md5\",\"t\",\"{base_md5}\"]"), "snow_d"]);
+    scratch.write(lod, released).ok(&["export", "--patch"]);
+    assert_eq!(names(&scratch, "build/patch"), ["pc/res/grp_hdr.vromfs.bin"]);
+}
+
+#[test]
+fn check_warns_once_of_a_class_that_is_not_built() {
+    let scratch = Scratch::two_packs();
+    scratch.write("assets/fire.fx.blk", "").write("assets/smoke.fx.blk", "");
+    scratch.ok(&["check"]).says(&["fx `fire` and 1 more: blkbuild does not build the class fx", "1 warning"]);
+}

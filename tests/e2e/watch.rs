@@ -66,3 +66,18 @@ fn an_interrupt_stops_it_cleanly() {
     std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", watch.0.id())]).status().unwrap();
     assert_eq!(watch.0.wait().unwrap().code(), Some(0));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_missing_include_and_the_target_of_a_link_are_waited_for() {
+    let scratch = Scratch::two_packs();
+    scratch.write("art/real.png", picture(5)).write("shared/other.blk", "");
+    std::os::unix::fs::symlink(scratch.path("art/real.png"), scratch.path("assets/one/linked.png")).unwrap();
+    scratch.write("assets/one/.folder.blk", "include \"../../shared/keys.blk\"");
+    let watch = Watch::start(&scratch);
+    watch.until("keys.blk");
+    scratch.write("shared/keys.blk", "");
+    watch.until("\"succeeded\":true");
+    scratch.write("art/real.png", picture(6));
+    watch.until("linked.png changed");
+}

@@ -25,7 +25,7 @@ pub use self::settings::lod_file;
 use super::resource::read_scene;
 use super::{Artifact, Context, Exporter, Form, Reference};
 use crate::blk::{Block, Document, binary};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::Detail;
 use crate::project::Target;
 
@@ -89,6 +89,10 @@ impl Exporter for Model {
             }
         }
         Ok(references)
+    }
+
+    fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
+        Vec::from_iter(Settings::new(context, *self).refuse_unsupported().err())
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {

@@ -21,7 +21,7 @@ use std::path::Path;
 
 use super::{Artifact, Context, Exporter, Form, Reference};
 use crate::blk::Block;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::ddsx::Header;
 use crate::pixels::decode;
 use crate::project::Target;
@@ -74,6 +74,12 @@ impl Exporter for Tex {
             at: context.settings().location_of("baseTex"),
         };
         Ok(settings::base_texture(context.settings()).map(reference).into_iter().collect())
+    }
+
+    /// A twin has the settings of its original, and so nothing new to say.
+    fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
+        let is_original = !context.name().contains('$');
+        Vec::from_iter(is_original.then(|| Settings::read(context).err()).flatten())
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {

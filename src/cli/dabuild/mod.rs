@@ -133,6 +133,7 @@ fn run_queries(flags: &Flags, project: &Project, options: &Options, console: &mu
         project.targets(&options.targets).iter().map(|target| Plan::new(project, &scan, target)).collect();
     let mut findings: Vec<_> =
         scan.diagnostics.iter().chain(plans.iter().flat_map(|plan| &plan.diagnostics)).cloned().collect();
+    findings.extend(project.export_complaints());
     // The build that follows repeats the scan, and its warnings with it.
     findings.retain(Diagnostic::is_error);
     if let Some(scope) = flags.validation.filter(|_| findings.is_empty()) {

@@ -29,7 +29,7 @@ pub fn answer(flags: &Flags, plan: &Plan<'_>, console: &mut Console) -> Result<(
         show(*what, plan, find(plan, name)?, console)?;
     }
     for wish in &flags.single_builds {
-        build_one(wish, flags.fast, plan, console)?;
+        build_one(wish, flags, plan, console)?;
     }
     if flags.list {
         list(&flags.classes_listed_with_props, plan, console)?;
@@ -86,17 +86,17 @@ fn show(what: Show, plan: &Plan<'_>, id: AssetId, console: &mut Console) -> Resu
     Ok(())
 }
 
-fn build_one(wish: &str, draft: bool, plan: &Plan<'_>, console: &mut Console) -> Result<()> {
+fn build_one(wish: &str, flags: &Flags, plan: &Plan<'_>, console: &mut Console) -> Result<()> {
     let (name, file) = wish.split_once(':').map_or((wish, None), |(name, file)| (name, Some(file)));
     let (id, mut warnings) = (find(plan, name)?, Vec::new());
-    let artifact = build::export_one(plan, id, draft, &mut warnings);
+    let artifact = build::export_one(plan, id, flags.fast, &mut warnings);
     console.report(&warnings);
     let (asset, Artifact { form, data }) = (&plan.scan.assets[id], artifact?);
     let (bytes, extension) = match form {
         Form::Texture { ddsx_header, .. } => (inspect::texture_as_dds(&ddsx_header, &data)?, "dds".to_owned()),
         _ => (data, format!("{}.bin", asset.class)),
     };
-    let path = file.map(|file| match file {
+    let path = file.filter(|_| !flags.dry_run).map(|file| match file {
         "*" => files::path_from_text(&format!("{}.{extension}", asset.name.replace(['/', '\\'], "_"))),
         _ => files::path_from_text(file),
     });

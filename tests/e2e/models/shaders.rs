@@ -90,8 +90,4 @@ fn a_mistake_in_a_description_is_located() {
             .with_file("shaders/game.shaders.blk", format!("shader{{ name:t=plain\n{line}\n}}"))
             .fails_saying(&["game.shaders.blk:2", reason]);
     }
-    Project::prop(ONE_LOD, "plain", "")
-        .with_file("shaders/game.shaders.blk", "include \"more.blk\"")
-        .with_file("shaders/more.blk", "shader{ name:t=plain; }")
-        .fails_saying(&["cannot include"]);
 }
