@@ -32,10 +32,13 @@ pub fn check(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
     checker.found
 }
 
+/// A key's scope and first related scope, its name and its type.
+type UnknownKey = ([*const Scope; 2], Name, Option<u8>);
+
 struct Checker<'a> {
     project: &'a Project,
-    /// By scope, first related scope, name and type. Thousands of assets may have the same editor's key.
-    verdicts: FxHashMap<([*const Scope; 2], Name, Option<u8>), Option<Verdict>>,
+    /// Thousands of assets may have the same editor's key.
+    verdicts: FxHashMap<UnknownKey, Option<Verdict>>,
     found: Vec<Diagnostic>,
 }
 

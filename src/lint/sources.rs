@@ -18,7 +18,11 @@ const MOST_FILES_NAMED: usize = 5;
 /// One warning for each folder and extension, since one rule would mend them all.
 pub fn unmatched(scan: &Scan) -> Vec<Diagnostic> {
     let turned_away: FxHashSet<_> = scan.usage.turned_away.iter().collect();
-    let mut strays: Vec<_> = scan.unmatched.iter().filter(|(_, file)| is_source(file)).collect();
+    // Where no asset is made from a PSD, those are the artists' working files.
+    let is_psd = |file: &str| text::strip_suffix_folded(file, ".psd").is_some();
+    let builds_psd = scan.all_made().any(|asset| is_psd(&asset.file));
+    let mut strays: Vec<_> =
+        scan.unmatched.iter().filter(|(_, file)| is_source(file) && (builds_psd || !is_psd(file))).collect();
     strays.retain(|(id, file)| {
         let folder = scan.folder(*id);
         folder.switch("exported") && !turned_away.contains(&folder.path_of(file))

@@ -98,7 +98,17 @@ fn groups_that_differ_count_only_where_they_show() {
 #[test]
 fn sources_that_nothing_uses_are_reported_by_folder() {
     let rules = line(PNG, "exclude:t=_wip;") + &rule("lod00\\.dag", "prefab", "");
-    let quiet = ["a.png", "a.psd", "b_wip.png", "Named.tga", "m.lod00.dag", "m.lod01.dag", "notes.txt", "off/x.tga"];
+    let quiet = [
+        "a.png",
+        "a.jpg",
+        "work.psd",
+        "b_wip.png",
+        "Named.tga",
+        "m.lod00.dag",
+        "m.lod01.dag",
+        "notes.txt",
+        "off/x.tga",
+    ];
     let scratch = with_pictures(&rules, &quiet);
     scratch.write("assets/sub/t.tex.blk", "name:t=\"..\\named.TGA\"").write("assets/off/.folder.blk", "exported:b=no");
     assert!(findings(&scratch).is_empty());

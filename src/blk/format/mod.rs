@@ -17,8 +17,11 @@ const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 /// The file's new bytes, or `None` if it is formatted already.
 pub fn format(path: &Path, roots: &Roots) -> Result<Option<Vec<u8>>> {
     let bytes = files::read_limited(path, MAX_SIZE)?;
-    refuse_utf16(&bytes)?;
-    if binary::is_binary(&bytes) || bytes.contains(&0) {
+    let is_binary = binary::is_binary(&bytes);
+    if !is_binary {
+        refuse_utf16(&bytes)?;
+    }
+    if is_binary || bytes.contains(&0) {
         let error = Diagnostic::error("the file is binary, and only text can be formatted");
         return Err(error.with_help("`blkbuild blk convert --to text` gives the text of a binary BLK"));
     }
