@@ -30,8 +30,12 @@ mod code;
 mod diagnostic;
 mod files;
 mod formats;
+#[cfg(test)]
+#[path = "../tools/fuzz/mod.rs"]
+mod fuzz;
 mod inspect;
 mod lint;
+mod memory;
 mod pattern;
 mod pixels;
 mod plan;

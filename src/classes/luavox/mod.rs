@@ -1,12 +1,12 @@
 //! The assets of LuaVox mods. Each is checked, and written in a form that the engine loads.
 
 mod address;
-mod condition;
+pub mod condition;
 mod document;
 mod gltf_model;
 mod model;
 mod nodestate;
-mod program;
+pub mod program;
 mod selection;
 mod slots;
 mod sub_models;
