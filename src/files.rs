@@ -19,6 +19,9 @@ const PARTIAL_SUFFIX: &str = ".partial";
 /// The [`AtomicFile`]s being written.
 static PARTIAL_FILES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
+/// No source format can use more: their offsets have 32 bits.
+pub const MAX_SOURCE_SIZE: u64 = 4 << 30;
+
 /// A BLAKE3 hash.
 pub type Digest = [u8; 32];
 
@@ -90,20 +93,27 @@ pub fn find(path: &Path) -> Result<Option<PathBuf>> {
     if path.exists() {
         return Ok(Some(path.to_path_buf()));
     }
-    let mut found = PathBuf::new();
-    for part in path.components() {
+    find_or_extend(path).map(|path| path.exists().then_some(path))
+}
+
+/// Like [`find`], for a place to write to: from the first part that does not exist, the path stays as written.
+pub fn find_or_extend(path: &Path) -> Result<PathBuf> {
+    let (mut found, mut parts) = (PathBuf::new(), path.components());
+    for part in parts.by_ref() {
         let exact = found.join(part);
         if exact.exists() {
             found = exact;
             continue;
         }
-        let wanted = part.as_os_str().to_string_lossy().to_lowercase();
-        let Ok(entries) = fs::read_dir(Path::new(".").join(&found)) else { return Ok(None) };
-        let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
-        names.retain(|name| name.to_string_lossy().to_lowercase() == wanted);
+        let wanted = folded(part.as_os_str());
+        let entries = fs::read_dir(Path::new(".").join(&found)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.map(|entry| entry.file_name()).filter(|name| folded(name) == wanted).collect();
         names.sort();
         match names.as_slice() {
-            [] => return Ok(None),
+            [] => {
+                found = exact;
+                break;
+            }
             [name] => found.push(name),
             [first, second, ..] => {
                 let message = format!("{exact:?} could mean {first:?} or {second:?}, which differ only in case");
@@ -111,7 +121,36 @@ pub fn find(path: &Path) -> Result<Option<PathBuf>> {
             }
         }
     }
-    Ok(Some(found))
+    found.extend(parts);
+    Ok(found)
+}
+
+/// A name or path in lower case. Bytes that are not UTF-8 stay distinct.
+pub fn folded(name: impl AsRef<OsStr>) -> String {
+    name_as_text(name.as_ref()).to_lowercase()
+}
+
+/// `path` with the letter case of `model` in the folders that they share on Windows.
+pub fn spelled_like(path: &Path, model: &Path) -> PathBuf {
+    let shared = path.iter().zip(model).take_while(|(left, right)| folded(left) == folded(right)).count();
+    model.iter().take(shared).chain(path.iter().skip(shared)).collect()
+}
+
+/// Fails if writing or deleting `path` would go through a link to a folder. `root` itself may be one, being the user's
+/// choice. A link to a file is harmless: it is replaced or deleted, never followed.
+pub fn refuse_links_below(root: &Path, path: &Path) -> Result<()> {
+    let mut below = path.ancestors().take_while(|folder| folder.starts_with(root) && *folder != root);
+    let Some(link) = below.find(|folder| folder.is_symlink() && folder.is_dir()) else { return Ok(()) };
+    let error = Diagnostic::error("this folder is a link, which could lead outside the output folder");
+    Err(error.with_help("remove the link, or make the output folder itself one").in_file(link))
+}
+
+/// Opens a plain file for reading. A pipe or a device could make the run wait for ever.
+pub fn open(path: &Path) -> io::Result<File> {
+    match fs::metadata(path)?.is_file() {
+        true => File::open(path),
+        false => Err(io::Error::other("it is a folder, a pipe or a device, and not a file")),
+    }
 }
 
 /// Reads a whole file, refusing one longer than `limit` before taking the memory.
@@ -119,7 +158,7 @@ pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let failed = |error: io::Error| Diagnostic::io("read", path, &error);
     let too_long =
         || Diagnostic::error(format!("the file is larger than the limit of {}", text::byte_size(limit))).in_file(path);
-    let file = File::open(path).map_err(failed)?;
+    let file = open(path).map_err(failed)?;
     let length = file.metadata().map_err(failed)?.len();
     if length > limit {
         return Err(too_long());

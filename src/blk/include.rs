@@ -9,10 +9,13 @@ use super::load::decode_text;
 use super::syntax::{Statement, Statements};
 use super::{MAX_SIZE, binary, write};
 use crate::diagnostic::{Diagnostic, FileName, Result, bail, ensure};
-use crate::files;
+use crate::{files, text};
 
 /// How deep includes may nest.
 pub const MAX_INCLUDE_DEPTH: usize = 64;
+
+/// A file that is included many times can stay within the size limit, and still take minutes and gigabytes.
+const MAX_REPEATED_STATEMENTS: u64 = 1 << 21;
 
 /// The folders that paths starting with `#` and `%name` count from.
 #[derive(Clone, Debug, Default)]
@@ -63,16 +66,25 @@ pub struct Source {
     pub text: Rc<str>,
 }
 
+/// The amount of a text with its includes expanded.
+#[derive(Clone, Copy)]
+struct Extent {
+    bytes: u64,
+    statements: u64,
+}
+
 /// The included files of one load, each read once.
 pub struct Includes<'a> {
     roots: &'a Roots,
     sources: FxHashMap<PathBuf, Source>,
-    expanded_sizes: FxHashMap<FileName, u64>,
+    extents: FxHashMap<FileName, Extent>,
+    /// The statements in the files of `extents`, each file counted once.
+    distinct_statements: u64,
 }
 
 impl<'a> Includes<'a> {
     pub fn new(roots: &'a Roots) -> Self {
-        Self { roots, sources: FxHashMap::default(), expanded_sizes: FxHashMap::default() }
+        Self { roots, sources: FxHashMap::default(), extents: FxHashMap::default(), distinct_statements: 0 }
     }
 
     pub fn open(&mut self, written: &str, including: FileName, complaints: &mut Vec<Diagnostic>) -> Result<Source> {
@@ -92,25 +104,43 @@ impl<'a> Includes<'a> {
         Ok(source)
     }
 
-    /// The size of a text with its includes expanded, in time linear in the distinct files. Faults count as nothing
-    /// here: the load reports them when it gets there.
-    pub fn expanded_size(&mut self, source: &Source, depth: usize, complaints: &mut Vec<Diagnostic>) -> u64 {
-        if let Some(&size) = self.expanded_sizes.get(&source.file) {
-            return size;
+    /// Refuses a file whose includes expand past a limit. They have added `included_size` so far.
+    pub fn check_extent(&mut self, top: &Source, included_size: u64, complaints: &mut Vec<Diagnostic>) -> Result<()> {
+        let Extent { bytes, statements } = self.extent(top, 0, complaints);
+        ensure!(
+            bytes.max(included_size) <= MAX_SIZE,
+            "with its includes the file is larger than the limit of {}",
+            text::byte_size(MAX_SIZE)
+        );
+        ensure!(
+            statements.saturating_sub(self.distinct_statements) <= MAX_REPEATED_STATEMENTS,
+            "its includes repeat more than the limit of {MAX_REPEATED_STATEMENTS} statements"
+        );
+        Ok(())
+    }
+
+    /// Takes time linear in the distinct files. Faults count as nothing here: the load reports them when it gets there.
+    fn extent(&mut self, source: &Source, depth: usize, complaints: &mut Vec<Diagnostic>) -> Extent {
+        if let Some(&extent) = self.extents.get(&source.file) {
+            return extent;
         }
-        let mut size = source.text.len() as u64;
-        self.expanded_sizes.insert(source.file, size);
+        let mut extent = Extent { bytes: source.text.len() as u64, statements: 0 };
+        self.extents.insert(source.file, extent);
         for statement in Statements::new(&source.text) {
+            let count = if let Ok(Statement::Array { values, .. }) = &statement { values.len() as u64 } else { 1 };
+            extent.statements += count;
+            self.distinct_statements += count;
             if let Ok(Statement::Include { path, .. }) = statement
                 && depth < MAX_INCLUDE_DEPTH
-                && size <= MAX_SIZE
+                && extent.bytes <= MAX_SIZE
                 && let Ok(included) = self.open(&path.text, source.file, complaints)
             {
-                size += self.expanded_size(&included, depth + 1, complaints);
+                let added = self.extent(&included, depth + 1, complaints);
+                extent = Extent { bytes: extent.bytes + added.bytes, statements: extent.statements + added.statements };
             }
         }
-        self.expanded_sizes.insert(source.file, size);
-        size
+        self.extents.insert(source.file, extent);
+        extent
     }
 }
 

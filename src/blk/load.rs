@@ -195,13 +195,9 @@ impl Loader<'_> {
             "includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}"
         );
         self.included_size += source.text.len() as u64;
-        if self.included_size > MEASURE_INCLUDES_AFTER
-            && self.includes.expanded_size(&self.top, 0, &mut self.builder.complaints).max(self.included_size)
-                > MAX_SIZE
-        {
-            let message =
-                format!("with its includes the file is larger than the limit of {}", text::byte_size(MAX_SIZE));
-            return Err(Diagnostic::error(message).in_file(self.top.file.path()));
+        if self.included_size > MEASURE_INCLUDES_AFTER {
+            let checked = self.includes.check_extent(&self.top, self.included_size, &mut self.builder.complaints);
+            checked.map_err(|error| error.in_file(self.top.file.path()))?;
         }
         self.read(&source)
     }

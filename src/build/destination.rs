@@ -81,9 +81,10 @@ impl Destinations {
         let mut destinations = Self { packages, folders: Vec::new() };
         let mut owners = FxHashMap::default();
         for pack in plan.packs.iter().filter(|pack| destinations.packages.contains_key(&pack.package)) {
-            let path = destinations.place(plan, pack).map(|place| place.path);
+            let place = destinations.place(plan, pack);
+            let path = place.and_then(|place| place.package.layout.refuse_links(&place.path).map(|()| place.path));
             let Ok(path) = path.map_err(|error| diagnostics.push(error)) else { continue };
-            if let Some(other) = owners.insert(path.to_string_lossy().to_lowercase(), pack) {
+            if let Some(other) = owners.insert(files::folded(&path), pack) {
                 diagnostics.push(collision(&path, [other, pack], plan));
             }
             destinations.folders.extend(path.parent().map(Path::to_path_buf));

@@ -14,7 +14,7 @@ use super::{Mode, PackStatus, descriptions, index};
 use crate::blk::Name;
 use crate::classes::World;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{self, Digest};
+use crate::files::{self, Digest, folded};
 
 /// The view from one package.
 pub struct Finish<'a> {
@@ -37,10 +37,6 @@ pub struct Finished {
     /// Stale packs, each with its size.
     pub removed: Vec<(PathBuf, u64)>,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-fn folded(path: &Path) -> String {
-    path.to_string_lossy().to_lowercase()
 }
 
 /// Finishes every package that has a selected pack, and after a full build those that no longer have any.

@@ -1,7 +1,6 @@
 //! A package's index: the pack list, as text or in an archive with the packs' headers.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::destination::PATCH_BASE_KEY;
@@ -69,7 +68,7 @@ pub fn write(finish: &mut Finish<'_>, old: PackList) -> Result<()> {
 }
 
 fn read_header(path: &Path) -> Result<Vec<u8>> {
-    let file = File::open(path).map_err(|error| Diagnostic::io("read", path, &error))?;
+    let file = files::open(path).map_err(|error| Diagnostic::io("read", path, &error))?;
     pack_head::read(&file).map_err(|error| error.in_file(path))
 }
 

@@ -1,6 +1,6 @@
 //! Puts finished files in their place, whole or not at all, and leaves alone those that would not change.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -95,7 +95,8 @@ pub fn stage(
     let known: FxHashMap<_, _> =
         previous.iter().flat_map(|previous| &previous.files).map(|file| (&file.name, file)).collect();
     let stage_file = |output: &OutputFile| {
-        let key = keys::digest(&output.pieces);
+        let (key, destination) = (keys::digest(&output.pieces), file_path(path, &output.name));
+        files::refuse_links_below(path.parent().unwrap_or(path), &destination)?;
         if let Some(&known) = known.get(&output.name).filter(|known| known.key == key && known.is_intact(session, path))
         {
             return Ok((known.clone(), None));
@@ -103,7 +104,6 @@ pub fn stage(
         // A folder's files wait beside the folder, where its name may still be a file's.
         let mut file = AtomicFile::create(path)?;
         let written = write(session, output, key, &mut file)?;
-        let destination = file_path(path, &output.name);
         let is_same = size_of(&destination) == Some(written.size) && written.is_intact(session, path);
         let change = (!is_same).then(|| file.close()).transpose()?.map(|file| (destination, written.hash, file));
         Ok((written, change))
@@ -199,7 +199,7 @@ pub fn size_of(path: &Path) -> Option<u64> {
 
 /// Deletes a file. Of a folder it deletes the separate textures, and then the folder if that was all it held.
 pub fn remove(path: &Path) -> Result<()> {
-    if path.is_dir() {
+    if path.is_dir() && !path.is_symlink() {
         separate_textures(path).try_for_each(|file| remove_file(&file))?;
         let _ = fs::remove_dir(path);
         return Ok(());
@@ -222,7 +222,7 @@ pub fn remove_partial_files(folder: &Path) {
 
 pub fn md5_of(path: &Path) -> Result<String> {
     let failed = |error| Diagnostic::io("read", path, &error);
-    let (mut file, mut md5) = (BufReader::with_capacity(1 << 16, File::open(path).map_err(failed)?), Md5::new());
+    let (mut file, mut md5) = (BufReader::with_capacity(1 << 16, files::open(path).map_err(failed)?), Md5::new());
     while let chunk @ [_, ..] = file.fill_buf().map_err(failed)? {
         md5.update(chunk);
         let used = chunk.len();

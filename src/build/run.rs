@@ -45,7 +45,7 @@ pub fn build_target(
     let mut finished = Finished::default();
     if !matches!(mode, Mode::FillCache(_)) {
         diagnostics.extend(twins::left_stale(world, &ledger, &jobs));
-        finished = finish::all(session, world, &ledger, destinations, &jobs);
+        finished = session.workers.run(|| finish::all(session, world, &ledger, destinations, &jobs));
         diagnostics.append(&mut finished.diagnostics);
     }
 

@@ -5,11 +5,14 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::memory;
 
 /// A waiting worker runs other tasks on top of its own, so stacks grow deeper than any one task needs.
 const STACK_SIZE: usize = 32 << 20;
 /// Jobs below this are over so soon that a second round of them is queued, to keep every thread fed.
 const SMALL_JOB: u64 = 4 << 20;
+/// Under a cap on memory, what allows one thread: its stack and its allocators' arenas count in full, used or not.
+const CAP_PER_THREAD: u64 = 256 << 20;
 const BUDGET_IF_UNKNOWN: u64 = 2 << 30;
 
 pub struct Workers {
@@ -26,7 +29,8 @@ struct InFlight {
 impl Workers {
     /// By default one thread per core, and half of the machine's memory.
     pub fn new(threads: Option<usize>, memory: Option<u64>) -> Result<Self> {
-        let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_SIZE).build();
+        let threads = memory::cap().map_or(threads.unwrap_or(0), |cap| threads_under(cap, threads));
+        let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build();
         let pool = pool.map_err(|error| Diagnostic::error(format!("cannot start the worker threads: {error}")))?;
         Ok(Self { pool, memory })
     }
@@ -67,9 +71,15 @@ impl Workers {
     }
 }
 
+fn threads_under(cap: u64, asked_for: Option<usize>) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let wanted = asked_for.or_else(|| std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok());
+    wanted.filter(|&count| count > 0).unwrap_or_else(cores).min((cap / CAP_PER_THREAD) as usize).max(1)
+}
+
 fn half_of_memory() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return BUDGET_IF_UNKNOWN };
     system.refresh_memory();
     let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    system.total_memory().min(container) / 2
+    system.total_memory().min(container).min(memory::cap().unwrap_or(u64::MAX)) / 2
 }

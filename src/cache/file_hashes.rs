@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sealed;
 use crate::diagnostic::Result;
-use crate::files::Digest;
+use crate::files::{Digest, MAX_SOURCE_SIZE};
 
 const FILE_NAME: &str = "file-hashes";
 
@@ -82,7 +82,8 @@ impl FileHashes {
 
     /// `None` if it is not a file that can be read.
     pub fn of(&self, path: &Path) -> Option<Digest> {
-        let stamp = Stamp::new(&fs::metadata(path).ok().filter(Metadata::is_file)?);
+        let stamp =
+            Stamp::new(&fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_SOURCE_SIZE)?);
         let key = key_of(path);
         if let Some((_, hash, is_used)) = self.known.get(&key).filter(|known| known.0 == stamp) {
             is_used.store(true, Ordering::Relaxed);

@@ -31,6 +31,9 @@ impl Lock {
         let path = state_folder.join("lock");
         let take = || -> io::Result<Self> {
             fs::create_dir_all(state_folder)?;
+            if path.symlink_metadata().is_ok_and(|lock| !lock.is_file()) {
+                return Err(io::Error::other("it is a link or something else than a file"));
+            }
             let file = File::options().create(true).truncate(false).read(true).write(true).open(&path)?;
             let waited = match if is_exclusive { file.try_lock() } else { file.try_lock_shared() } {
                 Ok(()) => false,

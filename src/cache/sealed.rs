@@ -11,7 +11,6 @@
 //!
 //! The label is the key that the file is stored under, so a file in the wrong place counts as damaged too.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
@@ -51,7 +50,7 @@ pub fn write(path: &Path, label: &[u8], head: &impl Serialize, payload: &[u8]) -
 /// Streams the payload to `sink`, and returns the head and the payload's size. `None` if the file is missing, damaged
 /// or of another version, in which case what the sink got must be thrown away.
 pub fn read<T: DeserializeOwned>(path: &Path, label: &[u8], sink: &mut dyn FnMut(&[u8])) -> Option<(T, u64)> {
-    let file = File::open(path).ok()?;
+    let file = files::open(path).ok()?;
     let length = file.metadata().ok()?.len();
     read_from(BufReader::with_capacity(length.clamp(1, 256 << 10) as usize, file), length, label, sink)
 }

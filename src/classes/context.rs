@@ -12,8 +12,6 @@ use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::files;
 use crate::scan::{Asset, AssetId};
 
-/// No source format can use more: their offsets have 32 bits.
-const MAX_SOURCE_SIZE: u64 = 4 << 30;
 /// Each suggestion compares every name, so an asset with more errors than this gets no more of them.
 const MAX_SUGGESTIONS: usize = 8;
 /// The most errors, and the most warnings, that one asset reports.
@@ -361,7 +359,7 @@ pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
 fn read_if_present(world: &World<'_>, path: &Path) -> Result<Option<Input>> {
     world.note_file(path);
     let Some(path) = files::find(path)?.filter(|path| path.is_file()) else { return Ok(None) };
-    Ok(Some(Input { bytes: files::read_limited(&path, MAX_SOURCE_SIZE)?, path }))
+    Ok(Some(Input { bytes: files::read_limited(&path, files::MAX_SOURCE_SIZE)?, path }))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -100,12 +100,8 @@ fn file_name(entry: &Entry, image_format: ImageFormat) -> String {
 }
 
 fn free_path(relative: &str, options: &Options<'_>) -> Result<PathBuf> {
-    let mut folders = relative.match_indices('/').map(|(slash, _)| options.folder.join(&relative[..slash]));
-    if let Some(link) = folders.find(|folder| folder.is_symlink()) {
-        let error = Diagnostic::error("this folder is a link, which could lead outside the output folder");
-        return Err(error.with_help("extract into an empty folder").in_file(&link));
-    }
     let path = options.folder.join(relative);
+    files::refuse_links_below(options.folder, &path)?;
     if !options.overwrite && path.symlink_metadata().is_ok() {
         return Err(Diagnostic::error("this file already exists").with_help("--force replaces it").in_file(&path));
     }

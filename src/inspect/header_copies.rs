@@ -1,6 +1,5 @@
 //! The copies of packs' headers in an index archive. The game uses them in place of the packs' own.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -65,7 +64,7 @@ fn check_alone(copy: &[u8]) -> Result<()> {
 
 fn compare(copy: &[u8], pack: &Path) -> Result<()> {
     let mut head = Vec::new();
-    let read = File::open(pack).and_then(|file| file.take(copy.len() as u64).read_to_end(&mut head));
+    let read = files::open(pack).and_then(|file| file.take(copy.len() as u64).read_to_end(&mut head));
     read.map_err(|error| Diagnostic::io("read", pack, &error))?;
     ensure!(head == copy, "it differs from the header of {}, so one of the two is out of date", pack.display());
     Ok(())

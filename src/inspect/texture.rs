@@ -6,10 +6,12 @@ use super::{Content, Entry, Pack};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::difference::{self, Blocks};
 use crate::formats::ddsx::{Header, Shape, Texture, flag};
-use crate::pixels::{Image, Linear, MAX_SIDE, stored};
+use crate::pixels::{Image, Linear, MAX_SIDE, Rgba8, stored};
 
 /// A base can itself be a difference. In a damaged pack that can go round in a circle.
 const MAX_BASE_DEPTH: usize = 16;
+/// A payload is held as it grows, split into levels, and as a file.
+const COPIES_IN_FLIGHT: u64 = 4;
 
 /// A texture's entry, and the pack that holds it.
 #[derive(Clone, Copy)]
@@ -36,6 +38,7 @@ impl<'a> Record<'a> {
             usize::from(width.max(height)) <= MAX_SIDE,
             "it is {width}x{height}, but no side may exceed {MAX_SIDE}"
         );
+        crate::memory::check_fits(COPIES_IN_FLIGHT * u64::from(self.header.unpacked_size))?;
         let mut payload = Vec::new();
         self.header.unpack(&self.pack.read(self.entry)?, &mut payload)?;
         Ok(payload)
@@ -60,6 +63,7 @@ pub fn decode(shape: Shape, bytes: &[u8]) -> Result<(Image, Option<Image<Linear>
         texels <= MAX_SIDE * MAX_SIDE,
         "it has {texels} texels, but no more than {MAX_SIDE}x{MAX_SIDE} are decoded"
     );
+    crate::memory::check_fits(COPIES_IN_FLIGHT * (texels * size_of::<Rgba8>()) as u64)?;
     stored::decode_level(shape, bytes)
 }
 

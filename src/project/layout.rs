@@ -1,6 +1,6 @@
 //! Where a package's packs and pack list go on disk.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Project, Target, defaults};
 use crate::blk::Block;
@@ -11,6 +11,8 @@ use crate::{files, text};
 #[derive(Clone, Debug)]
 pub struct PackageLayout {
     pub folder: PathBuf,
+    /// The folder that the project names, at or above `folder`. No link below it is followed.
+    root: PathBuf,
     /// Goes before the name of every pack.
     pub glue: String,
     texture_prefix: String,
@@ -40,6 +42,12 @@ impl PackageLayout {
         Ok(files::clean_text(&format!("./{prefix}/{}{pack}", self.glue)))
     }
 
+    /// Fails if a link leads `path` out of the folders that the project names.
+    pub fn refuse_links(&self, path: &Path) -> Result<()> {
+        files::refuse_links_below(&self.root, path)?;
+        files::refuse_links_below(&files::join(&self.folder, &self.texture_prefix), path)
+    }
+
     /// The pack that an entry of a list on disk stands for. `None` for anything that blkbuild could not have written
     /// there, since clean-up deletes these.
     pub fn listed_file(&self, listed: &str, holds_textures: bool) -> Option<PathBuf> {
@@ -47,6 +55,7 @@ impl PackageLayout {
         let path = files::find(&path).ok().flatten().unwrap_or(path);
         let has_suffix = text::strip_suffix_folded(listed, if holds_textures { ".dxp.bin" } else { ".grp" }).is_some();
         (has_suffix || (holds_textures && path.is_dir())).then_some(())?;
+        self.refuse_links(&path).ok()?;
         let texture_folder = files::join(&self.folder, &self.texture_prefix);
         (path.starts_with(&self.folder) || (holds_textures && path.starts_with(texture_folder))).then_some(path)
     }
@@ -93,19 +102,28 @@ impl Project {
                 .with_help(format!("write `suffix:t=\"{name_start}/\"`")));
         }
         // The destination may be spelled in another case than it has on disk. A package's own name may not: its case counts.
-        let (folder, root) = (files::join(&self.folder, folder), self.destination_root(target, package));
-        let folder = match (folder.strip_prefix(&root), files::find(&root)?) {
-            (Ok(below), Some(found)) => files::clean(&found.join(below)),
-            _ => folder,
-        };
+        let (folder, written_root) = (files::join(&self.folder, folder), self.destination_root(target, package));
+        let root = self.output_path(&written_root, target)?;
+        let folder = folder.strip_prefix(&written_root).map_or(folder.clone(), |below| files::clean(&root.join(below)));
         let texture_prefix = export.str("addTexPrefix").unwrap_or("").to_owned();
-        Ok(PackageLayout { index: self.index(target, package, &folder)?, folder, glue, texture_prefix })
+        files::refuse_links_below(&root, &folder)?;
+        Ok(PackageLayout { index: self.index(target, package, &folder)?, folder, root, glue, texture_prefix })
+    }
+
+    /// On Windows, paths that differ in case share their folders, even those that the build has yet to make.
+    fn output_path(&self, path: &Path, target: &Target) -> Result<PathBuf> {
+        let main = self.export().child("destination").str(&target.to_string()).unwrap_or("");
+        files::find_or_extend(&files::spelled_like(path, &files::join(&self.folder, main)))
     }
 
     fn destination_root(&self, target: &Target, package: Option<&str>) -> PathBuf {
+        if self.file.is_none() {
+            return self.folder.join(defaults::OUTPUT_FOLDER);
+        }
         let destination = self.export().child("destination");
+        let infix = package.and_then(|name| self.export().child("packages").child(name).str("destSuffix"));
         let roots = if package.is_some() { destination.child("additional") } else { destination };
-        files::join(&self.folder, roots.str(&target.to_string()).unwrap_or(""))
+        files::join(&self.folder, &[roots.str(&target.to_string()), infix].map(Option::unwrap_or_default).concat())
     }
 
     fn destination<'a>(&self, block: &'a Block, name: &str, target: &Target) -> Result<&'a str> {
@@ -123,7 +141,7 @@ impl Project {
         })
     }
 
-    fn index(&self, target: &Target, package: Option<&str>, folder: &std::path::Path) -> Result<Index> {
+    fn index(&self, target: &Target, package: Option<&str>, folder: &Path) -> Result<Index> {
         let export = self.export();
         let cache = export.child("destGrpHdrCache");
         let list_name = export.str("packlist").filter(|name| !name.is_empty());
@@ -141,7 +159,8 @@ impl Project {
         let (Some(archive), Some(game_path)) = (archive, cache.str("gameRelatedPath")) else {
             return Ok(Index::List(files::join(folder, list_name)));
         };
-        let root_path = self.path(archive).map_err(|error| error.at(cache.at))?;
+        let root_path =
+            self.path(archive).and_then(|path| self.output_path(&path, target)).map_err(|error| error.at(cache.at))?;
         let (path, prefix) = match (package, files::clean_text(game_path)) {
             (Some(_), _) => (folder.join(root_path.file_name().unwrap_or_default()), String::new()),
             (None, game_path) => (root_path, if game_path.is_empty() { game_path } else { game_path + "/" }),
@@ -153,7 +172,7 @@ impl Project {
 }
 
 impl Index {
-    pub fn path(&self) -> Option<&std::path::Path> {
+    pub fn path(&self) -> Option<&Path> {
         match self {
             Self::None => None,
             Self::List(path) | Self::Archive { path, .. } => Some(path),

@@ -153,6 +153,7 @@ impl Project {
             return Ok(self.folder.join(defaults::CACHE_FOLDER));
         }
         let cache = self.path(self.export().str("cache").unwrap_or("develop/.cache"));
+        let cache = cache.and_then(|cache| files::find_or_extend(&cache));
         Ok(cache.map_err(|error| error.at(self.export().location_of("cache")))?.join("blkbuild"))
     }
 

@@ -6,7 +6,7 @@ use base64::Engine;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::build::{AssetOutcome, AssetStatus, TargetOutcome};
+use crate::build::{AssetOutcome, AssetStatus, TargetOutcome, Workers};
 use crate::inspect::{self, Pack};
 
 pub const SIDE: usize = 96;
@@ -34,7 +34,8 @@ pub fn of(target: &TargetOutcome) -> Gallery<'_> {
         let pictures = Pack::open(path).map(|pack| inspect::thumbnails(&pack, &names, SIDE)).unwrap_or_default();
         assets.into_iter().zip(pictures).filter_map(|(asset, png)| Some((asset, data_address(&png?))))
     };
-    let mut pictures: Vec<_> = Vec::from_iter(by_pack).into_par_iter().flat_map_iter(decode).collect();
+    let decode_all = || Vec::from_iter(by_pack).into_par_iter().flat_map_iter(decode).collect();
+    let mut pictures: Vec<_> = Workers::new(None, None).map(|workers| workers.run(decode_all)).unwrap_or_default();
     pictures.sort_by_cached_key(|(asset, _)| rank(asset));
     Gallery { pictures, texture_count: textures.len() }
 }

@@ -64,7 +64,7 @@ fn own_lines(path: &Path) -> Result<Vec<(String, Option<Location>)>> {
     if bytes.contains(&0) {
         return Err(Diagnostic::error("this file is UTF-16, or not text").at(file).with_help("save it as UTF-8"));
     }
-    let content = text::from_bytes(&bytes);
+    let content = text::from_bytes(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     let lines = content.trim_start_matches('\u{FEFF}').lines().zip(1..);
     Ok(lines.map(|(pattern, line)| (pattern.to_owned(), Some(Location { line, ..file }))).collect())
 }

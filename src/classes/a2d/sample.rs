@@ -16,6 +16,9 @@ use crate::formats::a2d::{
 const LONGEST_STEP: i64 = 288_000;
 /// Of all tracks together. It is over half an hour of 200 bones at 30 samples a second.
 const MAX_SAMPLES: i64 = 1 << 25;
+/// One damaged key time can stretch a tiny file to hours. So beyond this many samples, the keys must account for them.
+const FREE_SAMPLES: i64 = 1 << 22;
+const SAMPLES_PER_KEY: i64 = 1024;
 /// What stands for a precision or distance that is not positive.
 const LEAST_PRECISION: f32 = 1e-5;
 /// The errors of a node's rotation, position and scale add up.
@@ -65,9 +68,13 @@ impl Sampler {
         let samples =
             |curves: &[&mut Curve]| (curves.iter().map(|curve| end_of(curve)).max().unwrap_or(0) + step / 2) / step + 1;
         let total = samples(&curves) * curves.len() as i64;
-        if total > MAX_SAMPLES {
-            return Err(Diagnostic::error(format!("its tracks need {total} samples, and the limit is {MAX_SAMPLES}"))
-                .with_help("set a lower `sampleRate`, or split the animation"));
+        let keys: usize = curves.iter().map(|curve| curve.keys.len()).sum();
+        let limit = (keys as i64 * SAMPLES_PER_KEY).clamp(FREE_SAMPLES, MAX_SAMPLES);
+        if total > limit {
+            return Err(Diagnostic::error(format!(
+                "its tracks need {total} samples, and the limit is {limit} for {keys} keys"
+            ))
+            .with_help("set a lower `sampleRate`, or split the animation"));
         }
         curves.par_iter_mut().filter(|curve| sampler.is_constant(curve)).for_each(|curve| curve.keys.truncate(1));
         sampler.timing.samples = samples(&curves) as usize;

@@ -6,6 +6,7 @@ mod list;
 mod verify;
 
 use super::output::Console;
+use crate::build::Workers;
 use crate::diagnostic::Result;
 
 /// Look inside .dxp.bin, .grp and vromfs files, whoever wrote them
@@ -25,6 +26,10 @@ enum Command {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {
+    Workers::new(None, None)?.run(|| dispatch(args, console))
+}
+
+fn dispatch(args: &Args, console: &mut Console) -> Result<()> {
     match &args.command {
         Command::List(args) => list::run(args, console),
         Command::Extract(args) => extract::run(args, console),

@@ -19,6 +19,8 @@ const VERSION: &[u8] = b"11.3";
 const HASHED_FROM: usize = 64;
 const FILE_FINGERPRINT: (usize, u64) = (76, 0x2FD1_2B65_5440_D038);
 const BODY_FINGERPRINT: (usize, u64) = (204, 0xCB6A_6252_F882_364E);
+/// The shaders' code is packed apart, so this is far above any game's.
+const MAX_BODY_SIZE: u32 = 256 << 20;
 /// Lists may overlap, so a small file can name far more than it holds. This many bytes are read for one shader at most.
 const MAX_LISTED_BYTES: usize = 256 << 20;
 
@@ -68,6 +70,9 @@ impl Dump {
         file.check_fingerprint(FILE_FINGERPRINT)?;
         let body = match (rest.u32()?, file.span(0, BODY)?.1) {
             (0, stored) => stored.to_vec(),
+            (MAX_BODY_SIZE.., _) => {
+                bail!("it unpacks to more than the limit of {}", text::byte_size(MAX_BODY_SIZE.into()))
+            }
             (size, stored) => packing::unpack_zstd(stored, size as usize)?,
         };
         let records = Records::new(&body);

@@ -12,7 +12,6 @@ mod tests;
 mod tga;
 mod tiff;
 
-use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
@@ -116,7 +115,7 @@ pub fn decode(extension: &str, bytes: &[u8]) -> Result<Decoded> {
 
 /// Width and height from the header alone. `None` if it cannot be read or is past the limits.
 pub fn dimensions(path: &Path) -> Option<(usize, usize)> {
-    let mut file = BufReader::new(File::open(path).ok()?);
+    let mut file = BufReader::new(crate::files::open(path).ok()?);
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     let start = file.fill_buf().ok()?;
     let (width, height) = match Format::of(&extension, start).ok()? {

@@ -2,6 +2,7 @@
 //! which is not tagged as alpha, has no palettes, and decodes on one thread.
 
 mod compression;
+mod counts;
 mod fax;
 mod layout;
 mod predictor;
@@ -21,7 +22,8 @@ use crate::pixels::Image;
 /// The fewest texels worth a task of their own.
 const TEXELS_PER_TASK: usize = 1 << 16;
 
-pub fn dimensions(file: impl Read + Seek) -> Option<(usize, usize)> {
+pub fn dimensions(mut file: impl Read + Seek) -> Option<(usize, usize)> {
+    counts::check(&mut file).ok()?;
     let (width, height) = tiff::decoder::Decoder::new(file).ok()?.dimensions().ok()?;
     Some((width as usize, height as usize))
 }
@@ -29,6 +31,7 @@ pub fn dimensions(file: impl Read + Seek) -> Option<(usize, usize)> {
 /// A fourth sample is straight alpha whatever its tag says. The image has alpha if it has four samples or more and
 /// some alpha is below 255; as in daBuild, grey with alpha does not count.
 pub fn decode(bytes: &[u8]) -> Result<Decoded> {
+    counts::check(&mut std::io::Cursor::new(bytes))?;
     let layout = Layout::read(bytes)?;
     if layout.is_float {
         return Decoded::from_floats(grey_or_rgb(&layout)?);
