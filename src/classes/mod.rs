@@ -19,6 +19,7 @@ mod reads;
 mod resource;
 mod skeleton;
 mod tex;
+mod world;
 
 use std::path::Path;
 
@@ -26,8 +27,9 @@ use serde::{Deserialize, Serialize};
 
 pub use context::{Context, Input, missing_file};
 pub use decentraland::compile as compile_scene;
-pub use reads::{Answer, Query, Question, Read, World};
+pub use reads::{Answer, Query, Question, Read};
 pub use tex::texture_keys;
+pub use world::World;
 
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Location, Result};

@@ -1,17 +1,11 @@
-//! What an exporter can ask, and the answers. Recording a read and checking it later both go through [`World::answer`].
+//! What an exporter can ask, and the answers, as the cache stores them.
 
-use std::any::Any;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::blk::{self, Block, Name, Param, write};
-use crate::diagnostic::{Location, Result};
-use crate::files::{self, Digest};
-use crate::plan::{self, Plan, Trail};
-use crate::scan::{Asset, AssetId};
+use crate::blk::Name;
+use crate::files::Digest;
 
 /// No asset's name has it, since it ends a stored texture name.
 pub(super) const OWN_STEM: char = '*';
@@ -82,19 +76,13 @@ impl Answer {
         Self::File { content, extension: extension_of(path).into() }
     }
 
-    fn of_text(text: Option<impl Into<Name>>) -> Self {
+    pub(super) fn of_text(text: Option<impl Into<Name>>) -> Self {
         text.map_or(Self::Absent, |text| Self::Text(text.into()))
     }
 
-    fn of_flag(flag: bool) -> Self {
+    pub(super) fn of_flag(flag: bool) -> Self {
         Self::Text(Name::const_new(if flag { "yes" } else { "no" }))
     }
-}
-
-fn tree_hash(block: &Block) -> Digest {
-    let mut hasher = blake3::Hasher::new();
-    block.hash_into(&mut hasher);
-    hasher.finalize().into()
 }
 
 /// `wall$hq` is `wall` and `$hq`.
@@ -104,246 +92,4 @@ pub(super) fn stem_and_suffix(name: &str) -> (&str, &str) {
 
 pub(super) fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-/// The hash of a file's content, or `None` if it cannot be read.
-pub type FileHasher<'a> = &'a (dyn Fn(&Path) -> Option<Digest> + Sync);
-
-/// A project file that many assets need, parsed once, with the answer that stands for it.
-pub(super) type Parsed = (Answer, Result<Option<Arc<dyn Any + Send + Sync>>>);
-
-/// Everything that exporters can see of one build.
-pub struct World<'a> {
-    pub plan: &'a Plan<'a>,
-    pub draft: bool,
-    hash_file: FileHasher<'a>,
-    parsed: Mutex<FxHashMap<Question, Arc<OnceLock<Parsed>>>>,
-    noted_files: Option<Mutex<FxHashSet<PathBuf>>>,
-}
-
-impl<'a> World<'a> {
-    pub fn new(plan: &'a Plan<'a>, draft: bool, hash_file: FileHasher<'a>) -> Self {
-        Self { plan, draft, hash_file, parsed: Mutex::default(), noted_files: None }
-    }
-
-    /// For work whose result is not stored, so that no file needs hashing.
-    pub fn unhashed(plan: &'a Plan<'a>, draft: bool) -> Self {
-        Self::new(plan, draft, &|_| None)
-    }
-
-    /// Keeps the path of every file that is read or looked for, if `is_wanted`.
-    pub fn noting_files(self, is_wanted: bool) -> Self {
-        Self { noted_files: is_wanted.then(Mutex::default), ..self }
-    }
-
-    pub fn take_noted_files(&self) -> FxHashSet<PathBuf> {
-        self.noted_files.as_ref().and_then(|files| Some(std::mem::take(&mut *files.lock().ok()?))).unwrap_or_default()
-    }
-
-    pub(super) fn note_file(&self, path: &Path) {
-        if let Some(Ok(mut files)) = self.noted_files.as_ref().map(Mutex::lock) {
-            files.insert(path.to_path_buf());
-        }
-    }
-
-    pub fn asset(&self, id: AssetId) -> &'a Asset {
-        &self.plan.scan.assets[id]
-    }
-
-    /// The properties that an asset's exporter sees.
-    pub fn settings(&self, id: AssetId) -> Block {
-        let asset = self.asset(id);
-        let exporter = super::exporter(self.plan.project.preset, &asset.class);
-        let sees_routing = exporter.is_some_and(|exporter| exporter.sees_routing_keys());
-        let props = if sees_routing { Block::clone(&asset.props) } else { plan::without_routing(&asset.props) };
-        match exporter {
-            Some(exporter) => exporter.settings(&asset.name, props, &self.plan.target),
-            None => props,
-        }
-    }
-
-    /// The hash of [`Self::settings`].
-    pub fn settings_hash(&self, id: AssetId) -> Digest {
-        tree_hash(&self.settings(id))
-    }
-
-    /// The path of a file named relative to an asset's folder, as written.
-    pub fn file_path(&self, id: AssetId, name: &str) -> PathBuf {
-        let (asset, folder) = (self.asset(id), self.plan.scan.folder(self.asset(id).folder));
-        if name == asset.file { folder.path_of(name) } else { files::join(&folder.path, name) }
-    }
-
-    /// The asset that a query is about.
-    pub fn subject(&self, built: AssetId, query: &Query) -> Option<AssetId> {
-        query
-            .subject
-            .as_ref()
-            .map_or(Some(built), |(name, class)| self.plan.scan.assets.find(&self.spelled_out(built, name), class))
-    }
-
-    fn spelled_out(&self, built: AssetId, subject: &Name) -> Name {
-        let stem = stem_and_suffix(&self.asset(built).name).0;
-        subject.strip_prefix(OWN_STEM).map_or_else(|| subject.clone(), |suffix| Name::new(stem) + suffix)
-    }
-
-    pub(super) fn project_param(&self, path: &[impl AsRef<str>]) -> Option<&'a Param> {
-        let (key, blocks) = path.split_last()?;
-        self.plan.project.settings.descend(blocks)?.param(key.as_ref())
-    }
-
-    pub(super) fn project_block(&self, path: &[impl AsRef<str>]) -> &'a Block {
-        self.plan.project.settings.descend(path).unwrap_or(Block::empty())
-    }
-
-    pub(super) fn profile_flag(&self, key: &str) -> bool {
-        self.plan.project.profile(&self.plan.target).bool(key) == Some(true)
-    }
-
-    pub fn is_exported_class(&self, class: &str) -> bool {
-        plan::is_exported_class(self.plan.project, &self.plan.target, class, &mut Trail::default())
-    }
-
-    /// Every asset of this name, in the order of the project's classes.
-    pub fn assets_named(&self, name: &str) -> Vec<AssetId> {
-        let declared = self.plan.project.assets().child("types").strings("type");
-        let mut found: Vec<_> = Vec::new();
-        for id in declared
-            .chain(self.plan.project.exportable_classes().iter().copied())
-            .filter_map(|class| self.plan.scan.assets.find(name, class))
-        {
-            if !found.contains(&id) {
-                found.push(id);
-            }
-        }
-        found
-    }
-
-    pub(super) fn exported_assets(&self, class: &str) -> impl Iterator<Item = AssetId> {
-        let is_wanted = move |&id: &AssetId| {
-            self.asset(id).class.eq_ignore_ascii_case(class) && self.plan.placement(id).pack.is_some()
-        };
-        self.plan.scan.assets.ids().filter(is_wanted)
-    }
-
-    /// A BLK file that `application.blk` names, loaded once. Its value is a [`Block`].
-    pub(super) fn project_blk(&self, written: &str) -> Parsed {
-        let project = self.plan.project;
-        let load = || {
-            let path = project.path(written)?;
-            self.note_file(&path);
-            files::find(&path)?.map(|path| Ok(blk::load(&path, &project.roots, &mut Vec::new())?.root)).transpose()
-        };
-        self.once(&Question::ProjectBlk(written.into()), || match load() {
-            Ok(Some(root)) => (Answer::Tree(tree_hash(&root)), Ok(Some(Arc::new(root) as _))),
-            other => (Answer::Absent, other.map(|_| None)),
-        })
-    }
-
-    /// What `load` gave when any asset first asked this.
-    pub(super) fn once(&self, question: &Question, load: impl FnOnce() -> Parsed) -> Parsed {
-        let slot =
-            self.parsed.lock().unwrap_or_else(PoisonError::into_inner).entry(question.clone()).or_default().clone();
-        slot.get_or_init(load).clone()
-    }
-
-    fn file_answer(&self, path: PathBuf) -> Answer {
-        self.note_file(&path);
-        let hashed = |path: PathBuf| Some(Answer::of_file(&path, (self.hash_file)(&path)?));
-        let exact = (self.hash_file)(&path).map(|content| Answer::of_file(&path, content));
-        exact.or_else(|| hashed(files::find(&path).ok()??)).unwrap_or(Answer::Absent)
-    }
-
-    /// What a query made while building the asset `built` gives now.
-    pub fn answer(&self, built: AssetId, query: &Query) -> Answer {
-        let Some(id) = self.subject(built, query) else { return Answer::Absent };
-        let (asset, project) = (self.asset(id), self.plan.project);
-        match &query.question {
-            Question::Name => Answer::Text(asset.name.clone()),
-            Question::Settings => Answer::Tree(self.settings_hash(id)),
-            Question::TextSetting(key) => Answer::of_text(self.settings(id).str(key)),
-            Question::Package => Answer::of_text(self.plan.placement(id).package.clone()),
-            Question::Source => self.file_answer(self.file_path(id, asset.input_name())),
-            Question::SourceName => Answer::Text(asset.input_name().into()),
-            Question::Folder => Answer::Text(self.plan.scan.folder(asset.folder).shown_path.as_str().into()),
-            Question::File(name) => self.file_answer(self.file_path(id, name)),
-            Question::ProjectFile(written) => {
-                project.path(written).map_or(Answer::Absent, |path| self.file_answer(path))
-            }
-            Question::ProjectBlk(written) => self.project_blk(written).0,
-            Question::ProjectValue(path) => Answer::of_text(self.project_param(path).map(|param| {
-                compact_str::format_compact!("{}={}", param.value.kind().spelling(), write::value(&param.value))
-            })),
-            Question::ProjectBlock(path) => match self.project_block(path) {
-                block if block.is_empty() => Answer::Absent,
-                block => Answer::Tree(tree_hash(block)),
-            },
-            Question::Profile => Answer::of_text(self.plan.target.profile.as_deref()),
-            Question::ProfileFlag(key) => Answer::of_flag(self.profile_flag(key)),
-            Question::ClassDeclared(class) => Answer::of_flag(project.class(class).is_some()),
-            Question::ClassExported(class) => Answer::of_flag(self.is_exported_class(class)),
-            Question::ClassesOf(name) => {
-                let classes: Vec<_> = self.assets_named(name).iter().map(|&id| self.asset(id).class.as_str()).collect();
-                Answer::Text(classes.join(", ").into())
-            }
-            Question::ExportedAssets(class) => {
-                let names: Vec<_> = self.exported_assets(class).map(|id| self.asset(id).name.as_str()).collect();
-                Answer::Tree(blake3::hash(names.join("\0").as_bytes()).into())
-            }
-            Question::Draft => Answer::of_flag(self.draft),
-            Question::Processor => Answer::Text(instruction_set().into()),
-            Question::NameSuffix => Answer::Text(stem_and_suffix(&asset.name).1.into()),
-        }
-    }
-
-    /// What a query is about in words, and where that is set, to say why an asset was rebuilt.
-    pub fn describe(&self, built: AssetId, query: &Query) -> (String, Option<Location>) {
-        let id = self.subject(built, query);
-        let in_project = |path: &[Name]| path.strip_prefix(&[Name::new("assets")]).unwrap_or(path).join("/");
-        let (what, at) = match &query.question {
-            Question::Name => ("name".to_owned(), None),
-            Question::Settings => ("properties".to_owned(), id.and_then(|id| self.asset(id).defined_at())),
-            Question::TextSetting(key) => (key.to_string(), id.and_then(|id| self.asset(id).props.location_of(key))),
-            Question::Package => ("package".to_owned(), None),
-            Question::Source => (id.map_or("source", |id| self.asset(id).input_name()).to_owned(), None),
-            Question::SourceName => ("source".to_owned(), None),
-            Question::Folder => ("folder".to_owned(), None),
-            Question::File(name) | Question::ProjectFile(name) | Question::ProjectBlk(name) => (name.to_string(), None),
-            Question::ProjectValue(path) => (in_project(path), self.project_param(path).and_then(|param| param.at)),
-            Question::ProjectBlock(path) => (format!("{}{{}}", in_project(path)), self.project_block(path).at),
-            Question::Profile => ("profile".to_owned(), None),
-            Question::ProfileFlag(key) => {
-                (key.to_string(), self.plan.project.profile(&self.plan.target).location_of(key))
-            }
-            Question::ClassDeclared(class) => (format!("class {class} declared"), None),
-            Question::ClassExported(class) => (format!("class {class} exported"), None),
-            Question::ClassesOf(name) => (format!("classes of {name}"), None),
-            Question::ExportedAssets(class) => (format!("the list of {class} assets"), None),
-            Question::Draft => ("draft".to_owned(), None),
-            Question::Processor => ("processor".to_owned(), None),
-            Question::NameSuffix => ("name suffix".to_owned(), None),
-        };
-        (
-            query
-                .subject
-                .as_ref()
-                .map_or(what.clone(), |(name, class)| format!("{what} of {class} {}", self.spelled_out(built, name))),
-            at,
-        )
-    }
-}
-
-/// The widest instruction set that a borrowed encoder would pick here.
-fn instruction_set() -> &'static str {
-    #[cfg(target_arch = "x86_64")]
-    for (name, is_present) in [
-        ("avx512", is_x86_feature_detected!("avx512f")),
-        ("avx2", is_x86_feature_detected!("avx2")),
-        ("avx", is_x86_feature_detected!("avx")),
-        ("sse4.1", is_x86_feature_detected!("sse4.1")),
-    ] {
-        if is_present {
-            return name;
-        }
-    }
-    std::env::consts::ARCH
 }

@@ -7,14 +7,14 @@ use crate::diagnostic::{Diagnostic, FileName, Location};
 use crate::{files, text};
 
 /// A larger file is not read again just to quote it.
-const MAX_QUOTED_FILE: u64 = 32 << 20;
+const MAX_QUOTED_FILE: u64 = 16 << 20;
 /// How much of a long line is quoted on each side of the caret.
 const QUOTED_REACH: usize = 60;
 
 pub struct Renderer {
     root: PathBuf,
     /// The lines of the file quoted last, since messages come file by file.
-    quoted: Option<(FileName, Vec<String>)>,
+    quoted: Option<(FileName, Vec<Vec<char>>)>,
 }
 
 impl Renderer {
@@ -50,16 +50,19 @@ impl Renderer {
         if self.quoted.as_ref().is_none_or(|(file, _)| *file != at.file) {
             let bytes = files::read_limited(at.file.path(), MAX_QUOTED_FILE).ok()?;
             let content = text::from_bytes(&bytes);
-            self.quoted = Some((at.file, content.trim_start_matches('\u{FEFF}').lines().map(str::to_owned).collect()));
+            self.quoted = Some((
+                at.file,
+                content.trim_start_matches('\u{FEFF}').lines().map(|line| line.chars().collect()).collect(),
+            ));
         }
         let line = self.quoted.as_ref()?.1.get(index)?;
         let column = at.column.saturating_sub(1) as usize;
         let part = |skipped: usize, count: usize| {
-            plain(line.chars().skip(skipped).take(count).collect::<String>().replace('\t', " "))
+            plain(line.iter().skip(skipped).take(count).collect::<String>().replace('\t', " "))
         };
         let cut = |is_cut: bool| if is_cut { "..." } else { "" };
         let (start, reach) = (column.saturating_sub(QUOTED_REACH), 2 * QUOTED_REACH - column.min(QUOTED_REACH));
-        let is_longer = line.chars().nth(column + reach).is_some();
+        let is_longer = line.len() > column + reach;
         Some((
             format!("{}{}", cut(start > 0), part(start, column - start)),
             format!("{}{}", part(column, reach), cut(is_longer)),

@@ -1,40 +1,22 @@
 //! An exporter's only view of the world. Every look is recorded, and the cache key is made from the record.
 
-use std::any::Any;
+mod input;
+
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::reads::{Answer, OWN_STEM, Parsed, Query, Question, Read, World, extension_of, stem_and_suffix};
+pub use input::{Input, missing_file};
+
+use super::World;
+use super::reads::{Answer, OWN_STEM, Query, Question, Read, stem_and_suffix};
 use crate::blk::{Block, Name, Value};
-use crate::code::Code;
-use crate::diagnostic::{Diagnostic, Location, Result, Severity};
-use crate::files;
+use crate::diagnostic::{Diagnostic, Location, Severity};
 use crate::scan::{Asset, AssetId};
 
 /// Each suggestion compares every name, so an asset with more errors than this gets no more of them.
 const MAX_SUGGESTIONS: usize = 8;
 /// The most errors, and the most warnings, that one asset reports.
 const MAX_FINDINGS: usize = 200;
-
-/// A file that an exporter has read.
-#[derive(Debug)]
-pub struct Input {
-    /// For messages only: the output must not depend on it.
-    pub path: PathBuf,
-    pub bytes: Vec<u8>,
-}
-
-impl Input {
-    /// In lower case, without the dot.
-    pub fn extension(&self) -> String {
-        extension_of(&self.path)
-    }
-
-    fn answer(&self) -> Answer {
-        Answer::of_file(&self.path, blake3::hash(&self.bytes).into())
-    }
-}
 
 #[derive(Default)]
 struct Record {
@@ -221,72 +203,6 @@ impl<'a> Context<'a> {
         spellings.iter().find_map(|spelling| crate::text::nearest(spelling, names()))
     }
 
-    /// The `name:t` property, or else the file that produced the asset; relative to the asset's folder.
-    pub fn source_name(&self) -> String {
-        self.ask(Question::SourceName);
-        self.this().input_name().to_owned()
-    }
-
-    /// Reads the file that [`Self::source_name`] names.
-    pub fn source(&self) -> Result<Input> {
-        let name = self.this().input_name();
-        self.read(name, Question::Source).map_err(|error| error.at(self.this().props.location_of("name")))
-    }
-
-    /// Reads a file relative to the asset's folder.
-    pub fn read_file(&self, name: &str) -> Result<Input> {
-        self.read(name, Question::File(name.into()))
-    }
-
-    /// Like [`Self::read_file`], for a file that need not exist.
-    pub fn file_if_present(&self, name: &str) -> Result<Option<Input>> {
-        self.look(name, Question::File(name.into()))
-    }
-
-    /// The size of a file relative to the asset's folder. `None` if there is no such file.
-    pub fn file_size(&self, name: &str) -> Option<u64> {
-        self.ask(Question::File(name.into()));
-        let metadata = files::find(&self.world.file_path(self.id, name)).ok()??.metadata().ok()?;
-        metadata.is_file().then_some(metadata.len())
-    }
-
-    /// A file that `application.blk` names, parsed once for all assets. `None` if it does not exist.
-    pub fn project_file<T: Any + Send + Sync>(
-        &self,
-        written: &str,
-        parse: fn(&Input) -> Result<T>,
-    ) -> Result<Option<Arc<T>>> {
-        let load = || -> Parsed {
-            match self.world.plan.project.path(written).and_then(|path| read_if_present(self.world, &path)) {
-                Ok(Some(input)) => {
-                    let parsed = parse(&input).map_err(|error| error.in_file(&input.path));
-                    (input.answer(), parsed.map(|value| Some(Arc::new(value) as _)))
-                }
-                other => (Answer::Absent, other.map(|_| None)),
-            }
-        };
-        let question = Question::ProjectFile(written.into());
-        let (answer, parsed) = self.world.once(&question, load);
-        self.note(answer, Query { subject: None, question });
-        Ok(parsed?.and_then(|value| value.downcast().ok()))
-    }
-
-    /// Like [`Self::project_file`], for a BLK file with its includes.
-    pub fn project_blk<T: Any + Send + Sync>(
-        &self,
-        written: &str,
-        parse: fn(&Block) -> Result<T>,
-    ) -> Result<Option<Arc<T>>> {
-        self.ask_project(Question::ProjectBlk(written.into()));
-        let Some(root) = self.world.project_blk(written).1?.and_then(|root| root.downcast::<Block>().ok()) else {
-            return Ok(None);
-        };
-        let load = || {
-            (Answer::Absent, parse(&root).map(|value| Some(Arc::new(value) as _)).map_err(|error| error.at(root.at)))
-        };
-        Ok(self.world.once(&Question::ProjectFile(written.into()), load).1?.and_then(|value| value.downcast().ok()))
-    }
-
     pub fn warn(&self, warning: Diagnostic) {
         add_finding(&mut self.record().warnings, warning.with_severity(Severity::Warning));
     }
@@ -325,19 +241,6 @@ impl<'a> Context<'a> {
         let mut record = self.record();
         record.is_torn |= record.reads.insert(query, answer.clone()).is_some_and(|earlier| earlier != answer);
     }
-
-    fn read(&self, name: &str, question: Question) -> Result<Input> {
-        let missing = || missing_file(&self.world.file_path(self.id, name), &self.world.plan.project.folder);
-        self.look(name, question)?.ok_or_else(missing)
-    }
-
-    /// The record holds the hash of the very bytes that the exporter gets, whatever happens to the file meanwhile.
-    fn look(&self, name: &str, question: Question) -> Result<Option<Input>> {
-        let input = read_if_present(self.world, &self.world.file_path(self.id, name));
-        let answer = input.as_ref().ok().and_then(Option::as_ref).map_or(Answer::Absent, Input::answer);
-        self.note(answer, self.query(question));
-        input
-    }
 }
 
 fn add_finding(findings: &mut Vec<Diagnostic>, finding: Diagnostic) {
@@ -347,19 +250,6 @@ fn add_finding(findings: &mut Vec<Diagnostic>, finding: Diagnostic) {
         let message = format!("only its first {MAX_FINDINGS} {}s are shown", finding.severity.word());
         findings.push(Diagnostic::error(message).with_severity(finding.severity));
     }
-}
-
-/// The error for a source that is not there.
-pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
-    Diagnostic::error(format!("the file {} does not exist", crate::diagnostic::shown_path(path, project_folder)))
-        .with_code(Code::MissingFile)
-        .with_help("add it, or correct its name in the asset's properties")
-}
-
-fn read_if_present(world: &World<'_>, path: &Path) -> Result<Option<Input>> {
-    world.note_file(path);
-    let Some(path) = files::find(path)?.filter(|path| path.is_file()) else { return Ok(None) };
-    Ok(Some(Input { bytes: files::read_limited(&path, files::MAX_SOURCE_SIZE)?, path }))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

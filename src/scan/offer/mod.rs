@@ -1,5 +1,7 @@
 //! Offers the files of one folder to the rules that reach it.
 
+mod make;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -10,8 +12,8 @@ use super::folder::FolderConfig;
 use super::rule::{Contents, Template};
 use super::trace::{Attempt, FileTrace, Handling, Hit, Outcome, Tag};
 use super::usage::Usage;
-use super::{Asset, Assets, Displaced, Folder, FolderId, Origin, Rule, short_form, spelling};
-use crate::blk::{self, Block, Name, Precedence};
+use super::{Asset, Assets, Displaced, Folder, Rule};
+use crate::blk::{Block, Name};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::pattern::{Candidates, Captures};
 use crate::project::Project;
@@ -100,41 +102,6 @@ impl<'a> Offers<'a> {
         for id in made.map(|(id, _)| id).collect::<Vec<_>>() {
             self.found.assets.props_mut(id).set_at("publish", false, at);
         }
-    }
-
-    /// A watched file may not exist yet, and then counts as empty.
-    fn load_props(&mut self, file: &str, is_watched: bool) -> Result<Block> {
-        let path = self.folder.path_of(file);
-        if is_watched && !path.exists() {
-            return Ok(Block { at: Some(Location::of_file(&path)), ..Block::default() });
-        }
-        let props = blk::load(&path, &self.project.roots, &mut self.found.diagnostics)?.root;
-        spelling::check_props(&props, &mut self.found.diagnostics);
-        Ok(props)
-    }
-
-    fn explicit_asset(&mut self, file: &Name, name: &str, class: &str, is_watched: bool) -> Result<Asset> {
-        let props = self.load_props(file, is_watched)?;
-        let class = if class.eq_ignore_ascii_case("res") {
-            let missing = || Diagnostic::error("a `.res.blk` file needs a `className:t`");
-            let class = props.str("className").ok_or_else(missing)?;
-            self.project
-                .class(class)
-                .ok_or_else(|| self.project.unknown_class(class).at(props.location_of("className")))?
-        } else {
-            self.project.class(class).ok_or_else(|| {
-                let error = self.project.unknown_class(class);
-                let advice = error.help.clone().unwrap_or_default();
-                error.with_help(format!(
-                    "{advice}\nevery NAME.CLASS.blk is an asset; start an include's name with a dot"
-                ))
-            })?
-        };
-        Ok(self.asset(name.into(), class, file, Arc::new(props), Origin::Explicit))
-    }
-
-    fn asset(&self, name: Name, class: Name, file: &Name, props: Arc<Block>, origin: Origin) -> Asset {
-        Asset { name, class, folder: FolderId::default(), file: file.clone(), props, origin, twin: None }
     }
 
     /// Returns why an asset gave way, if one did.
@@ -289,55 +256,6 @@ impl<'a> Offers<'a> {
             template: rule.contents.template(self.folder),
             class: rule.class.as_ref().and_then(|class| self.project.class(class)),
         })
-    }
-
-    fn virtual_asset(
-        &mut self,
-        rule: &Arc<Rule>,
-        captures: &Captures<'_>,
-        file: &Name,
-        is_watched: bool,
-    ) -> Result<Asset> {
-        let folder = self.folder;
-        let blame = |error: Diagnostic| error.in_file(&folder.path_of(file)).with_related("made by this rule", rule.at);
-        let name = captures.expand(&rule.name_template);
-        if name.is_empty() {
-            let error = Diagnostic::error(format!("the name `{}` expands to nothing", rule.name_template));
-            return Err(blame(
-                error.with_help("put the part of `find` that names the asset in a group: `^(.*)\\.tif$`"),
-            ));
-        }
-        let prepared = self.prepare(rule);
-        let (mut props, rule_class) = (prepared.template.fill(captures), prepared.class.clone());
-        if rule.loads_source {
-            let mut own = self.load_props(file, is_watched)?;
-            blk::merge(&mut own, &props, Precedence::Target);
-            props = Arc::new(own);
-        }
-        let known = |class: &str| self.project.class(class).ok_or_else(|| blame(self.project.unknown_class(class)));
-        let class = match (props.str("className"), &rule.class) {
-            (Some(inner), Some(outer)) if !inner.eq_ignore_ascii_case(outer) => {
-                let message =
-                    format!("the rule's class `{outer}` conflicts with the property `className:t=\"{inner}\"`");
-                return Err(blame(Diagnostic::error(message).with_help("remove one of the two")));
-            }
-            (_, Some(outer)) => rule_class.map_or_else(|| known(outer), Ok)?,
-            (Some(inner), None) => known(inner)?,
-            (None, None) if short_form::is_image(file) => {
-                let class = known("tex")?;
-                if let Some(contents) = short_form::contents(rule, file) {
-                    props = contents.template(folder).fill(captures);
-                }
-                self.found.diagnostics.push(short_form::warning(rule, file));
-                class
-            }
-            (None, None) => {
-                return Err(blame(
-                    Diagnostic::error("the asset has no class").with_help("give the rule a `className:t`"),
-                ));
-            }
-        };
-        Ok(self.asset(name, class, file, props, Origin::Rule(rule.clone())))
     }
 }
 
