@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::fixture::{CONVERT, Scratch, application, picture, rule};
 
 type Files = BTreeMap<String, Vec<u8>>;
+type Save = fn(&str) -> Vec<u8>;
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 const COMMENTS_IN_1251: &[u8] = b"// \xD1\xF2\xE5\xED\xE0 \xFF\r\n/* \xEA\xF0\xFB\xF8\xE0\xFF*/\r\n";
@@ -64,7 +65,7 @@ fn replaced(text: &str, pairs: &[(&str, &str)]) -> String {
 fn blk_files_may_be_saved_in_any_windows_form() {
     let clean = clean_project();
     let expected = built(&clean.copy(), "game");
-    let forms: [(&str, fn(&str) -> Vec<u8>); 4] = [
+    let forms: [(&str, Save); 4] = [
         ("a BOM and CRLF", with_bom_and_crlf),
         ("Windows-1251", |text| [COMMENTS_IN_1251, text.as_bytes(), b" // \xFF"].concat()),
         ("backslashes", |text| replaced(text, &[("//", "\0"), ("/", "\\"), ("\0", "//")]).into()),
