@@ -122,11 +122,11 @@ impl Encoding {
         }
     }
 
-    pub fn depends_on_processor(self, effort: Effort) -> bool {
+    pub fn depends_on_processor(self) -> bool {
         match self {
             Plain(_) => false,
-            Blocks(format) => encode::processor_dependence(Some(format), effort),
-            Bc6h => encode::processor_dependence(None, effort),
+            Blocks(format) => encode::processor_dependence(Some(format)),
+            Bc6h => encode::processor_dependence(None),
         }
     }
 

@@ -41,7 +41,7 @@ pub struct Tex;
 
 impl Exporter for Tex {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn settings(&self, name: &str, props: Block, target: &Target) -> Block {

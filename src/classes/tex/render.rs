@@ -35,7 +35,7 @@ pub fn encoded_levels(
     wanted: Range<usize>,
 ) -> Result<Vec<Vec<u8>>> {
     let effort = settings.conversion().effort;
-    if recipe(plan).0.depends_on_processor(effort) {
+    if recipe(plan).0.depends_on_processor() {
         context.depends_on_processor();
     }
     match pixels.high_range.take() {

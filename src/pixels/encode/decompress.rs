@@ -1,10 +1,8 @@
 //! Blocks back to texels.
 
-use super::{BC_SIDE, BC6H_BLOCK_BYTES, Block, BlockFormat, astc};
+use super::{BC_SIDE, BC6H_BLOCK_BYTES, Block, BlockFormat, TEXELS, astc};
 use crate::diagnostic::{Result, ensure};
 use crate::pixels::Image;
-
-const TEXELS: usize = BC_SIDE * BC_SIDE;
 
 /// Channels come back where [`super::encode`] took them from. A colour that is not stored is 0, and such an alpha 255.
 pub fn decode_blocks(format: BlockFormat, width: usize, height: usize, bytes: &[u8]) -> Result<Image> {

@@ -3,24 +3,29 @@
 mod astc;
 mod bc1;
 mod bc4;
+mod bc7;
 mod decompress;
 mod ispc;
-mod line_fit;
+mod lanes;
+mod line;
 #[cfg(test)]
 mod tests;
 
 use rayon::prelude::*;
 
 pub use decompress::{decode_bc6h, decode_blocks};
+pub use lanes::Path;
+use line::Batch;
 
 use super::Rgba8;
 use crate::diagnostic::Result;
 
 /// The side of a block in every BC format.
 const BC_SIDE: usize = 4;
+const TEXELS: usize = BC_SIDE * BC_SIDE;
 const BC6H_BLOCK_BYTES: usize = 16;
 /// About how many texels one task encodes. A smaller image stays on the calling thread.
-const TEXELS_PER_TASK: usize = 8192;
+const TEXELS_PER_TASK: usize = 1 << 15;
 
 /// A block format for 8-bit texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,29 +76,45 @@ pub enum Effort {
 /// Whether the bytes can differ between processors. `None` stands for BC6H.
 ///
 /// The borrowed encoders pick an instruction set when they run and let it fuse multiplies and adds.
-pub fn processor_dependence(format: Option<BlockFormat>, _effort: Effort) -> bool {
-    matches!(format, None | Some(BlockFormat::Bc7 | BlockFormat::Astc(_)))
+pub fn processor_dependence(format: Option<BlockFormat>) -> bool {
+    matches!(format, None | Some(BlockFormat::Astc(_)))
 }
 
 /// Encodes an image of any size from 1x1. Blocks come in rows, from the top.
 pub fn encode(format: BlockFormat, effort: Effort, width: usize, height: usize, texels: &[Rgba8]) -> Result<Vec<u8>> {
-    encode_bands(format.block_side(), format.block_bytes(), width, &texels[..width * height], |band, output| {
-        let colour = |block: &Block, modes| bc1::encode(block, modes, effort);
-        let channel = |block: &Block, channel: usize| bc4::encode(&block.map(|texel| texel[channel]), effort);
-        let four_colour = |block: &Block| colour(block, bc1::Modes::FourColour);
+    encode_on(Path::fastest(), format, effort, width, &texels[..width * height])
+}
+
+/// [`encode`] with a given instruction set, which changes only how long it takes.
+pub fn encode_on(path: Path, format: BlockFormat, effort: Effort, width: usize, texels: &[Rgba8]) -> Result<Vec<u8>> {
+    encode_bands(format.block_side(), format.block_bytes(), width, texels, |band, output| {
+        if let BlockFormat::Astc(side) = format {
+            return astc::encode(side, effort, band, output);
+        }
+        let batch = Batch { path, blocks: &band.blocks() };
+        let colour = |modes| bc1::encode(batch, modes, effort);
+        let channel = |channel| bc4::encode(batch, channel, effort);
         match format {
-            BlockFormat::Bc1 => band.encode_each(output, |block| [colour(block, bc1::Modes::Opaque)]),
-            BlockFormat::Bc1FourColour => band.encode_each(output, |block| [four_colour(block)]),
-            BlockFormat::Bc1Alpha => band.encode_each(output, |block| [colour(block, bc1::Modes::Cutout)]),
-            BlockFormat::Bc2 => band.encode_each(output, |block| [four_bit_alpha(block), four_colour(block)]),
-            BlockFormat::Bc3 => band.encode_each(output, |block| [channel(block, 3), four_colour(block)]),
-            BlockFormat::Bc4 => band.encode_each(output, |block| [channel(block, 3)]),
-            BlockFormat::Bc5 => band.encode_each(output, |block| [channel(block, 0), channel(block, 1)]),
-            BlockFormat::Bc7 => ispc::encode_bc7(band, effort, output),
-            BlockFormat::Astc(side) => astc::encode(side, effort, band, output)?,
+            BlockFormat::Bc1 => interleave(output, [colour(bc1::Modes::Opaque)]),
+            BlockFormat::Bc1FourColour => interleave(output, [colour(bc1::Modes::FourColour)]),
+            BlockFormat::Bc1Alpha => interleave(output, [colour(bc1::Modes::Cutout)]),
+            BlockFormat::Bc2 => {
+                interleave(output, [batch.blocks.iter().map(four_bit_alpha).collect(), colour(bc1::Modes::FourColour)]);
+            }
+            BlockFormat::Bc3 => interleave(output, [channel(3), colour(bc1::Modes::FourColour)]),
+            BlockFormat::Bc4 => interleave(output, [channel(3)]),
+            BlockFormat::Bc5 => interleave(output, [channel(0), channel(1)]),
+            BlockFormat::Bc7 | BlockFormat::Astc(_) => interleave(output, [bc7::encode(batch, effort)]),
         }
         Ok(())
     })
+}
+
+/// Writes blocks that consist of `PARTS` parts each.
+fn interleave<const PARTS: usize, const BYTES: usize>(output: &mut [u8], parts: [Vec<[u8; BYTES]>; PARTS]) {
+    for (number, block) in output.as_chunks_mut().0.as_chunks_mut::<PARTS>().0.iter_mut().enumerate() {
+        *block = std::array::from_fn(|part| parts[part][number]);
+    }
 }
 
 /// Encodes red, green and blue as unsigned BC6H. Values are clamped to what a half float holds, and NaN is 0.
@@ -105,7 +126,13 @@ pub fn encode_bc6h(effort: Effort, width: usize, height: usize, texels: &[[f32; 
     bytes
 }
 
-type Block = [Rgba8; BC_SIDE * BC_SIDE];
+type Block = [Rgba8; TEXELS];
+
+/// A bit for each texel that passes the test, the first texel's the lowest.
+#[inline]
+fn mask_of(block: &Block, test: impl Fn(Rgba8) -> bool) -> u16 {
+    block.iter().enumerate().fold(0, |mask, (number, &texel)| mask | u16::from(test(texel)) << number)
+}
 
 /// Rows of an image, starting at a block boundary.
 #[derive(Clone, Copy)]
@@ -128,14 +155,19 @@ impl<T: Copy> Band<'_, T> {
 }
 
 impl Band<'_, Rgba8> {
-    /// Fills `output` with blocks that consist of `HALVES` eight-byte parts.
-    fn encode_each<const HALVES: usize>(&self, output: &mut [u8], encode: impl Fn(&Block) -> [[u8; 8]; HALVES]) {
-        let across = self.width.div_ceil(BC_SIDE);
-        for (number, bytes) in output.chunks_exact_mut(8 * HALVES).enumerate() {
-            let (left, top) = (number % across * BC_SIDE, number / across * BC_SIDE);
-            let block = std::array::from_fn(|index| self.padded(left + index % BC_SIDE, top + index / BC_SIDE));
-            bytes.copy_from_slice(encode(&block).as_flattened());
+    fn blocks(&self) -> Vec<Block> {
+        let mut blocks = Vec::with_capacity(self.width.div_ceil(BC_SIDE) * self.height.div_ceil(BC_SIDE));
+        for top in (0..self.height).step_by(BC_SIDE) {
+            let whole = if top + BC_SIDE <= self.height { self.width / BC_SIDE } else { 0 };
+            blocks.extend((0..whole).map(|column| -> Block {
+                let row = |y: usize| self.texels[(top + y) * self.width..].as_chunks::<BC_SIDE>().0[column];
+                bytemuck::cast([row(0), row(1), row(2), row(3)])
+            }));
+            for left in (whole * BC_SIDE..self.width).step_by(BC_SIDE) {
+                blocks.push(std::array::from_fn(|index| self.padded(left + index % BC_SIDE, top + index / BC_SIDE)));
+            }
         }
+        blocks
     }
 }
 

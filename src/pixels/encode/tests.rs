@@ -67,6 +67,7 @@ fn flat_blocks_are_nearly_exact() {
         let texel = [[value, value, 255 - value, value]];
         assert!(largest_error(BlockFormat::Bc3, 1, &texel) <= 2, "{value}");
         assert_eq!(largest_error(BlockFormat::Bc4, 1, &texel), 0);
+        assert_eq!(largest_error(BlockFormat::Bc7, 1, &texel), 0, "{value}");
     }
 }
 
@@ -109,5 +110,76 @@ fn too_few_blocks_are_refused() {
     for format in FORMATS {
         assert!(decode_blocks(format, 13, 13, &[0; 48]).is_err());
         assert!(decode_blocks(format, usize::MAX, usize::MAX, &[0; 48]).is_err());
+    }
+}
+
+const EFFORTS: [Effort; 4] = [Effort::Draft, Effort::Fastest, Effort::Production, Effort::Highest];
+const SAMPLE_WIDTH: usize = 32;
+
+/// Rows of blocks of each kind that an encoder must tell apart.
+fn varied() -> Vec<Rgba8> {
+    let noise = noise(SAMPLE_WIDTH * 48);
+    let texel = |index: usize| {
+        let (x, y, [red, green, blue, alpha]) = (index % SAMPLE_WIDTH, index / SAMPLE_WIDTH, noise[index]);
+        let of_block = |number: usize| noise[y / 4 * SAMPLE_WIDTH + x / 4 * 3 + number];
+        let opaque = |[red, green, blue, _]: Rgba8| [red, green, blue, 255];
+        let shaded = |texel: Rgba8, shade: u8| texel.map(|value| value / 2 + shade);
+        match y / 4 {
+            0 => of_block(0),
+            1 => of_block(usize::from(red % 2)),
+            2 => opaque(of_block(usize::from(x % 4 + y % 4 > 3))),
+            3 => opaque(shaded(of_block(x % 4 / 2), red / 8)),
+            4 => opaque(shaded(of_block((x % 4).min(2)), red / 4)),
+            5 => opaque(shaded(of_block((y % 4).max(1) - 1), red / 32)),
+            6 => [red / 8, red / 8 + 50, red / 16, alpha / 128 * 255],
+            7 => [green, alpha / 4, alpha / 4, alpha / 4],
+            8 => shaded(of_block(y % 4 / 2), red / 16),
+            9 => shaded(of_block(0), red / 2),
+            10 => opaque(shaded(of_block(x % 4 / 2), red % 4 * 20)),
+            _ => [red, green, blue, alpha],
+        }
+    };
+    (0..noise.len()).map(texel).collect()
+}
+
+#[test]
+fn every_path_gives_the_same_bytes() {
+    let texels = varied();
+    for (format, effort) in FORMATS[..8].iter().flat_map(|&format| EFFORTS.map(|effort| (format, effort))) {
+        let on = |path| encode_on(path, format, effort, SAMPLE_WIDTH, &texels).unwrap();
+        assert!(on(Path::fastest()) == on(Path::Portable), "{format:?} at {effort:?}");
+    }
+}
+
+#[test]
+fn a_block_does_not_depend_on_the_others_in_its_lanes() {
+    let texels = varied();
+    for format in [BlockFormat::Bc1Alpha, BlockFormat::Bc3, BlockFormat::Bc7] {
+        let encoded = |texels: &[Rgba8]| encode_on(Path::fastest(), format, Effort::Production, 4, texels).unwrap();
+        let blocks = Band { width: SAMPLE_WIDTH, height: texels.len() / SAMPLE_WIDTH, texels: &texels }.blocks();
+        let alone: Vec<u8> = blocks.iter().flat_map(|block| encoded(block)).collect();
+        assert!(encoded(blocks.as_flattened()) == alone, "{format:?}");
+    }
+}
+
+#[test]
+fn bc7_uses_every_mode_and_is_as_good_as_dabuilds_encoder_on_each_kind_of_block() {
+    let texels = varied();
+    let (width, height) = (SAMPLE_WIDTH as u32, texels.len() / SAMPLE_WIDTH);
+    let surface =
+        intel_tex_2::RgbaSurface { data: texels.as_flattened(), width, height: height as u32, stride: 4 * width };
+    let theirs = intel_tex_2::bc7::compress_blocks(&intel_tex_2::bc7::alpha_basic_settings(), &surface);
+    let ours = encode(BlockFormat::Bc7, Effort::Production, SAMPLE_WIDTH, height, &texels).unwrap();
+    assert_eq!(ours.chunks(16).fold(0, |modes, block| modes | 1 << block[0].trailing_zeros()), 0xFF);
+
+    let errors = |bytes: &[u8]| -> Vec<u32> {
+        let decoded = decode_blocks(BlockFormat::Bc7, SAMPLE_WIDTH, height, bytes).unwrap().texels;
+        let pairs = decoded.as_flattened().iter().zip(texels.as_flattened());
+        let squares: Vec<u32> = pairs.map(|(&got, &wanted)| u32::from(got.abs_diff(wanted)).pow(2)).collect();
+        squares.chunks(4 * BC_SIDE * SAMPLE_WIDTH).map(|row| row.iter().sum()).collect()
+    };
+    for (kind, (ours, theirs)) in errors(&ours).into_iter().zip(errors(&theirs)).enumerate() {
+        // The constant is one step in one of eight values.
+        assert!(ours <= theirs + theirs / 10 + 64, "kind {kind}: {ours} against {theirs}");
     }
 }

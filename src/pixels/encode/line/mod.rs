@@ -1,0 +1,165 @@
+//! Fits lines to sets of texels: two stored endpoints, and for each texel a step between them.
+//!
+//! This is the work in every BC format but BC6H. Sets of equal size are fitted side by side, one to a SIMD lane, and
+//! no set's result depends on the others.
+
+mod fit;
+mod solve;
+mod steps;
+
+use fearless_simd::prelude::*;
+
+pub use steps::Steps;
+
+use super::lanes::{self, Floats, LANES, Path, Staging, on_path};
+use super::{Block, Effort, Rgba8, TEXELS};
+
+/// How a line is stored and decoded.
+#[derive(Clone, Copy)]
+pub struct Format {
+    /// For each channel, with the parity bit.
+    pub bits: [u8; 4],
+    pub parity: Parity,
+    /// From one endpoint to the other.
+    pub steps: u8,
+    pub blend: Blend,
+}
+
+/// Which channels must agree in their lowest bit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Parity {
+    None,
+    PerEnd,
+    PerLine,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blend {
+    /// Even steps, rounded down, as in BC1 to BC5.
+    Even,
+    /// Steps at the nearest sixty-fourth, rounded to nearest, as in BC7.
+    SixtyFourths,
+}
+
+/// How hard to look. A round solves for the endpoints, then gives each texel its step again.
+#[derive(Clone, Copy)]
+pub struct Search {
+    /// For each start, how many steps inside the line's ends the outermost texels begin.
+    pub starts: &'static [(f32, f32)],
+    pub rounds_per_start: u8,
+    pub rounds_on_best: u8,
+    /// Passes that try each stored value one higher and one lower.
+    pub nudges: u8,
+    pub picking: Picking,
+}
+
+/// How each texel gets its step once the endpoints are known.
+#[derive(Clone, Copy)]
+pub enum Picking {
+    /// Only the error is of use.
+    None,
+    /// By where it lies along the line.
+    Projected,
+    /// Rounding moves the decoded colours off the line, so both steps around the texel are tried.
+    Nearest,
+}
+
+impl Picking {
+    pub fn at(effort: Effort) -> Self {
+        if effort == Effort::Draft { Self::Projected } else { Self::Nearest }
+    }
+}
+
+/// Some texels of a block.
+#[derive(Clone, Copy)]
+pub struct Set {
+    pub block: u32,
+    pub mask: u16,
+}
+
+impl Set {
+    pub fn whole(block: usize) -> Self {
+        Self::part(block, u16::MAX)
+    }
+
+    pub fn part(block: usize, mask: u16) -> Self {
+        Self { block: block as u32, mask }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Line {
+    /// As decoded, in the order of the fitted channels.
+    pub ends: [Rgba8; 2],
+    /// Of the set's texels alone.
+    pub steps: Steps,
+    /// The sum of squared differences.
+    pub error: u32,
+}
+
+/// Blocks, and the instruction set to work on them with.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub path: Path,
+    pub blocks: &'a [Block],
+}
+
+impl Batch<'_> {
+    pub fn whole_blocks(&self) -> Vec<Set> {
+        (0..self.blocks.len()).map(Set::whole).collect()
+    }
+
+    /// A line through these channels of each set. An empty set gets the default.
+    pub fn fit<const C: usize>(&self, sets: &[Set], channels: [usize; C], format: Format, search: Search) -> Vec<Line> {
+        let mut task =
+            Task { blocks: self.blocks, sets, channels, format, search, lines: vec![Line::default(); sets.len()] };
+        on_path!(self.path, simd => task.run(simd));
+        task.lines
+    }
+}
+
+struct Task<'a, const C: usize> {
+    blocks: &'a [Block],
+    sets: &'a [Set],
+    channels: [usize; C],
+    format: Format,
+    search: Search,
+    lines: Vec<Line>,
+}
+
+impl<const C: usize> Task<'_, C> {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S) {
+        let order = by_size(self.sets);
+        let (mut staging, mut texels) = (Staging::default(), [[Floats::splat(simd, 0.0); C]; TEXELS]);
+        for (size, numbers) in order.iter().enumerate().skip(1) {
+            for group in numbers.chunks(LANES) {
+                for (lane, &number) in (0..LANES).zip(group) {
+                    let set = self.sets[number as usize];
+                    staging.put(lane, &self.blocks[set.block as usize], set.mask, size);
+                }
+                for (position, texel) in texels[..size].iter_mut().enumerate() {
+                    *texel = staging.channels(simd, position, self.channels);
+                }
+                let found = fit::Fitter::new(simd, &texels[..size], self.format).fit(self.search);
+                for (lane, &number) in (0..LANES).zip(group) {
+                    self.lines[number as usize] = Line {
+                        ends: [found.ends[0][lane].to_le_bytes(), found.ends[1][lane].to_le_bytes()],
+                        steps: Steps::of_halves(found.steps[0][lane] as u32, found.steps[1][lane] as u32),
+                        error: found.error[lane] as u32,
+                    };
+                }
+            }
+        }
+    }
+}
+
+/// For each number of texels, the sets that have it.
+#[inline(always)]
+fn by_size(sets: &[Set]) -> [Vec<u32>; TEXELS + 1] {
+    let mut order = [const { Vec::new() }; TEXELS + 1];
+    for (number, set) in (0..).zip(sets) {
+        order[set.mask.count_ones() as usize].push(number);
+    }
+    order
+}
