@@ -17,7 +17,6 @@ const MOST_ZLIB: usize = 16_384;
 const WORTHWHILE_SAVING: usize = 16_384;
 const PACKED_ALIGNMENT: usize = 8;
 const ZLIB_LEVEL: i32 = 9;
-const LZMA_PRESET: u32 = 5;
 const DRAFT_ZSTD_LEVEL: i32 = 1;
 
 /// A record before packing. The default is the empty record.
@@ -78,7 +77,7 @@ impl Record {
         let header = Header { unpacked_size: self.payload.len() as u32, ..self.header };
         let whole = HEADER_SIZE + self.payload.len();
         if whole > MOST_RAW {
-            let (packing, mut packed) = pack_as_asked(context, &self.payload)?;
+            let (packing, mut packed) = pack_as_asked(context, &self.header, &self.payload)?;
             packed.pad_to(PACKED_ALIGNMENT);
             let packed_whole = HEADER_SIZE + packed.len();
             if packed_whole < whole * 9 / 10 || packed_whole + WORTHWHILE_SAVING < whole {
@@ -90,7 +89,7 @@ impl Record {
     }
 }
 
-fn pack_as_asked(context: &Context<'_>, payload: &[u8]) -> Result<(Packing, Vec<u8>)> {
+fn pack_as_asked(context: &Context<'_>, header: &Header, payload: &[u8]) -> Result<(Packing, Vec<u8>)> {
     let setting = |key: &str| context.project_value(&["assets", "build", key]);
     let is_set = |key: &str| setting(key) == Some(&Value::Bool(true));
     let window_log =
@@ -106,14 +105,15 @@ fn pack_as_asked(context: &Context<'_>, payload: &[u8]) -> Result<(Packing, Vec<
     Ok(if is_set("preferZSTD") {
         let packed = match setting("zstdCompressionLevel").and_then(Value::as_int) {
             Some(level) => packing::pack_zstd(payload, level, window_log())?,
-            None => packing::pack_zstd_blocks(payload, window_log())?,
+            None if header.block_shift > 0 => packing::pack_zstd_blocks(payload, window_log())?,
+            None => packing::pack_zstd_texels(payload, window_log())?,
         };
         (Packing::Zstd, packed)
     } else if HEADER_SIZE + payload.len() > MOST_ZLIB
         && !is_on(context.settings(), "forceZlib")
         && !is_set("preferZLIB")
     {
-        (Packing::Lzma, packing::pack_lzma(payload, LZMA_PRESET)?)
+        (Packing::Lzma, packing::pack_lzma_texture(payload)?)
     } else {
         (Packing::Zlib, packing::pack_zlib(payload, ZLIB_LEVEL)?)
     })

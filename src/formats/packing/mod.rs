@@ -3,6 +3,9 @@
 //! Unpacking takes the size that the container claims, but memory grows only as the stream delivers. Bytes after the
 //! end of a stream are padding, and are ignored.
 
+mod copies;
+mod matches;
+
 use std::io::{self, Read, Write};
 
 use zstd::zstd_safe::{CParameter, Strategy};
@@ -35,9 +38,8 @@ pub fn pack_zstd(data: &[u8], level: i32, window_log: Option<u32>) -> Result<Vec
     pack_zstd_with(data, level, &[], window_log)
 }
 
-/// Like [`pack_zstd`], with a search tuned for compressed texture blocks. Their matches are short, so optimal parsing
-/// pays and a deep search does not.
-pub fn pack_zstd_blocks(data: &[u8], window_log: Option<u32>) -> Result<Vec<u8>> {
+/// Like [`pack_zstd`], with a search tuned for uncompressed texels: optimal parsing pays and a deep search does not.
+pub fn pack_zstd_texels(data: &[u8], window_log: Option<u32>) -> Result<Vec<u8>> {
     const LEVEL: i32 = 16;
     const TUNING: [CParameter; 6] = [
         CParameter::Strategy(Strategy::ZSTD_btopt),
@@ -60,9 +62,82 @@ fn pack_zstd_with(data: &[u8], level: i32, tuning: &[CParameter], window_log: Op
     pack().map_err(|error| cannot_pack("zstd", error))
 }
 
-/// Five property bytes, then an LZMA1 stream with no size and no end mark. `preset` is xz's, cut to 0..=9.
+/// Like [`pack_zstd`], with matches chosen for compressed texture blocks. zstd does the entropy coding.
 #[allow(unsafe_code)]
+pub fn pack_zstd_blocks(data: &[u8], window_log: Option<u32>) -> Result<Vec<u8>> {
+    use zstd::zstd_safe::zstd_sys::{self as sys, ZSTD_cParameter as Parameter};
+    /// At this level zstd takes most care over its codes.
+    const LEVEL: u32 = 19;
+    const BLOCK_DELIMITERS: Parameter = Parameter::ZSTD_c_experimentalParam11;
+    const FIND_REPEATED_OFFSETS: Parameter = Parameter::ZSTD_c_experimentalParam19;
+    // The bundled library always has this, but its bindings declare it only with every other experimental function.
+    unsafe extern "C" {
+        fn ZSTD_compressSequences(
+            context: *mut sys::ZSTD_CCtx,
+            output: *mut u8,
+            room: usize,
+            sequences: *const matches::Sequence,
+            count: usize,
+            input: *const u8,
+            size: usize,
+        ) -> usize;
+    }
+
+    let window_log = window_log.unwrap_or(copies::MOST_WINDOW_LOG).clamp(ZSTD_MIN_WINDOW_LOG, copies::MOST_WINDOW_LOG);
+    let sequences = matches::parse(data, 1 << window_log);
+    let parameters = [
+        (Parameter::ZSTD_c_compressionLevel, LEVEL),
+        (Parameter::ZSTD_c_windowLog, window_log),
+        (Parameter::ZSTD_c_minMatch, matches::SHORTEST as u32),
+        // zstd's own match tables go unused, so they are as small as it allows.
+        (Parameter::ZSTD_c_hashLog, 6),
+        (Parameter::ZSTD_c_chainLog, 6),
+        (BLOCK_DELIMITERS, 1),
+        (FIND_REPEATED_OFFSETS, 1),
+    ];
+    let mut packed = vec![0; zstd::zstd_safe::compress_bound(data.len())];
+    // SAFETY: the context is used only if it was made, and is freed once. Every pointer is passed with its true length,
+    // and the sequences cover the data exactly.
+    let size = unsafe {
+        let context = sys::ZSTD_createCCtx();
+        ensure!(!context.is_null(), "cannot pack with zstd: out of memory");
+        let mut results =
+            parameters.iter().map(|&(key, value)| sys::ZSTD_CCtx_setParameter(context, key, value as i32));
+        let size = results.find(|&result| sys::ZSTD_isError(result) != 0).unwrap_or_else(|| {
+            let (output, room) = (packed.as_mut_ptr(), packed.len());
+            ZSTD_compressSequences(
+                context,
+                output,
+                room,
+                sequences.as_ptr(),
+                sequences.len(),
+                data.as_ptr(),
+                data.len(),
+            )
+        });
+        sys::ZSTD_freeCCtx(context);
+        size
+    };
+    // Error codes are the largest numbers.
+    ensure!(size <= packed.len(), "cannot pack with zstd: {}", zstd::zstd_safe::get_error_name(size));
+    packed.truncate(size);
+    Ok(packed)
+}
+
+/// Five property bytes, then an LZMA1 stream with no size and no end mark. `preset` is xz's, cut to 0..=9.
 pub fn pack_lzma(data: &[u8], preset: u32) -> Result<Vec<u8>> {
+    pack_lzma_with(data, preset, None)
+}
+
+/// Like [`pack_lzma`] for textures, where a short hash chain finds nearly all that the usual binary tree does.
+pub fn pack_lzma_texture(data: &[u8]) -> Result<Vec<u8>> {
+    const PRESET: u32 = 5;
+    const CHAIN_DEPTH: u32 = 12;
+    pack_lzma_with(data, PRESET, Some(CHAIN_DEPTH))
+}
+
+#[allow(unsafe_code)]
+fn pack_lzma_with(data: &[u8], preset: u32, chain_depth: Option<u32>) -> Result<Vec<u8>> {
     use liblzma_sys as sys;
     /// The variant of the LZMA1 filter that leaves the end mark out. The safe wrapper does not offer it.
     const FILTER_LZMA1_EXT: sys::lzma_vli = 0x4000_0000_0000_0002;
@@ -76,6 +151,9 @@ pub fn pack_lzma(data: &[u8], preset: u32) -> Result<Vec<u8>> {
     let status = unsafe {
         let mut options: sys::lzma_options_lzma = std::mem::zeroed();
         sys::lzma_lzma_preset(&mut options, preset.min(9));
+        if let Some(depth) = chain_depth {
+            (options.mf, options.depth) = (sys::LZMA_MF_HC4, depth);
+        }
         // Setting up the match finder costs in proportion to this, which matters for small inputs.
         options.dict_size = (data.len().min(LZMA_DICTIONARY as usize) as u32).max(LZMA_MIN_DICTIONARY);
         let filters = [
@@ -168,11 +246,13 @@ mod tests {
         unpack_lzma_into(packed, size, &mut data).map(|()| data)
     }
 
-    fn streams(data: &[u8]) -> [(Vec<u8>, Unpack); 3] {
+    fn streams(data: &[u8]) -> [(Vec<u8>, Unpack); 5] {
         [
             (pack_zlib(data, 9).unwrap(), unpack_zlib),
             (pack_zstd(data, 9, Some(12)).unwrap(), unpack_zstd),
+            (pack_zstd_blocks(data, None).unwrap(), unpack_zstd),
             (pack_lzma(data, 6).unwrap(), unpack_lzma),
+            (pack_lzma_texture(data).unwrap(), unpack_lzma),
         ]
     }
 
@@ -189,6 +269,44 @@ mod tests {
                 assert_eq!(unpack(&packed, data.len()).unwrap(), data);
             }
         }
+    }
+
+    /// Noise with copies of many lengths, from near and far.
+    fn repetitive(length: usize) -> Vec<u8> {
+        let mut data = vec![0; length];
+        blake3::Hasher::new().finalize_xof().fill(&mut data);
+        for at in (100..length.saturating_sub(100)).step_by(61) {
+            let back = 1 + (usize::from(data[at]) << (data[at + 1] % 16)) % at;
+            let length = usize::from(data[at + 2] % 90);
+            data.copy_within(at - back..at - back + length, at);
+        }
+        data
+    }
+
+    #[test]
+    fn block_packing_round_trips_in_any_window_and_is_as_small_as_zstd_makes_it() {
+        let tiny = (0..40).map(|length| vec![7; length]);
+        for data in tiny.chain([sample(70_000), vec![0; 1 << 18], repetitive(300_003)]) {
+            for window_log in [10, 16, 27] {
+                let packed = pack_zstd_blocks(&data, Some(window_log)).unwrap();
+                let mut decoder = zstd::Decoder::new(packed.as_slice()).unwrap();
+                decoder.window_log_max(window_log).unwrap();
+                let mut unpacked = Vec::new();
+                decoder.read_to_end(&mut unpacked).unwrap();
+                assert!(unpacked == data, "{} bytes in a window of 2^{window_log}", data.len());
+            }
+        }
+        let data = repetitive(300_003);
+        assert!(pack_zstd_blocks(&data, None).unwrap().len() <= pack_zstd(&data, 3, None).unwrap().len());
+    }
+
+    #[test]
+    fn block_packing_finds_copies_across_its_parallel_parts() {
+        let tile = repetitive(1 << 16);
+        let data = tile.repeat(100);
+        let packed = pack_zstd_blocks(&data, None).unwrap();
+        assert!(packed.len() < tile.len(), "{}", packed.len());
+        assert!(unpack_zstd(&packed, data.len()).unwrap() == data);
     }
 
     #[test]
