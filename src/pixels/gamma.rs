@@ -10,6 +10,16 @@ pub const GAMMA_RANGE: RangeInclusive<f32> = 0.25..=10.0;
 /// A bucket is the floats that agree above this bit. It spans less than one 8-bit step at every allowed gamma.
 const BUCKET_SHIFT: u32 = 13;
 
+/// Looked up like the other channels, which is faster than converting it.
+static ALPHAS: [f32; 256] = {
+    let (mut alphas, mut byte) = ([0.0; 256], 0);
+    while byte < alphas.len() {
+        alphas[byte] = byte as f32 * (1.0 / 255.0);
+        byte += 1;
+    }
+    alphas
+};
+
 /// Which byte a value between two of them becomes.
 #[derive(Clone, Copy)]
 pub enum Rounding {
@@ -58,14 +68,14 @@ impl Gamma {
         self.is_linear
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decode(&self, [red, green, blue, alpha]: Rgba8) -> Linear {
         let linear = |byte: u8| self.linear[usize::from(byte)];
-        [linear(red), linear(green), linear(blue), f32::from(alpha) * (1.0 / 255.0)]
+        [linear(red), linear(green), linear(blue), ALPHAS[usize::from(alpha)]]
     }
 
     /// Values outside 0..1 are clamped.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self, [red, green, blue, alpha]: Linear) -> Rgba8 {
         let stored = |value: f32| {
             let value = if value > self.darkest { value } else { self.darkest };

@@ -1,8 +1,10 @@
 //! Mip chains. Each function gives the `count` levels below the image that it is given.
 
 use glam::Vec4;
+use rayon::prelude::*;
 
 use super::gamma::Gamma;
+use super::image::JOB_TEXELS;
 use super::resample::{Edge, Filter, resample};
 use super::{Image, Linear, Rgba8};
 
@@ -34,8 +36,33 @@ pub fn power_of_two(top: &Image, count: usize, filter: Filter, gamma: &Gamma) ->
     if filter == Filter::Box && gamma.is_linear() {
         return chain(top, count, |above| above.halved(byte_mean));
     }
-    let first = || halve(top, filter, |texel| gamma.decode(texel));
-    encoded_chain(count, gamma, first, |above| halve(above, filter, |texel| texel))
+    let next = |above: &Image<Linear>| halve(above, filter, |texel| texel);
+    if filter == Filter::Box && count >= 2 && top.width.min(top.height) >= 4 {
+        let (first, second) = box_twice(top, gamma);
+        return [first].into_iter().chain(encoded_chain(count - 1, gamma, || second, next)).collect();
+    }
+    encoded_chain(count, gamma, || halve(top, filter, |texel| gamma.decode(texel)), next)
+}
+
+/// The first mip as bytes and the second as floats. The first in floats would be as large as the top level.
+fn box_twice(top: &Image, gamma: &Gamma) -> (Image, Image<Linear>) {
+    let (width, height) = top.halved_size();
+    let mut first = Image { width, height, texels: vec![[0; 4]; width * height] };
+    let mut second = Image { width: width / 2, height: height / 2, texels: vec![[0.0; 4]; width * height / 4] };
+    let rows = first.texels.par_chunks_mut(2 * width).zip(second.texels.par_chunks_mut(width / 2));
+    rows.enumerate().with_min_len(JOB_TEXELS.div_ceil(4 * top.width)).for_each(|(y, (bytes, floats))| {
+        let sources = [0, 1, 2, 3].map(|row| top.row(4 * y + row).as_chunks::<2>().0);
+        for (x, float) in floats.iter_mut().enumerate() {
+            let mut quarter = |row: usize, column: usize| {
+                let ([a, b], [c, d]) = (sources[2 * row][2 * x + column], sources[2 * row + 1][2 * x + column]);
+                let mean = linear_mean([gamma.decode(a), gamma.decode(b), gamma.decode(c), gamma.decode(d)]);
+                bytes[row * width + 2 * x + column] = gamma.encode(mean);
+                mean
+            };
+            *float = linear_mean([quarter(0, 0), quarter(0, 1), quarter(1, 0), quarter(1, 1)]);
+        }
+    });
+    (first, second)
 }
 
 /// For any size: each level is resampled from the one above, which `decode` makes linear for the top.

@@ -3,12 +3,10 @@
 use std::io::Read;
 
 use libdeflater::Decompressor;
-use weezl::decode::{Configuration, Decoder as LzwDecoder};
-use weezl::{BitOrder, LzwStatus};
 
 use super::fax::{self, Scheme};
 use super::layout::Layout;
-use super::ycbcr;
+use super::{lzw, ycbcr};
 use crate::diagnostic::{Result, bail, ensure};
 use crate::pixels::MAX_SIDE;
 use crate::pixels::decode::jpeg::{self, Jpeg};
@@ -80,8 +78,7 @@ impl Compression {
 /// Keeps the decompressors from one chunk to the next, since strips can be as small as a row.
 #[derive(Default)]
 pub struct Unpacker {
-    /// The standard decoder and the one for the old bit order.
-    lzw: [Option<LzwDecoder>; 2],
+    lzw: Option<lzw::Table>,
     deflate: Option<Decompressor>,
 }
 
@@ -109,38 +106,13 @@ impl Unpacker {
         let filled = match &layout.compression {
             Compression::None => stored.get(..output.len()).map(|bytes| output.copy_from_slice(bytes)),
             Compression::PackBits => unpack_bits(stored, output),
-            Compression::Lzw => self.lzw(stored, output),
+            Compression::Lzw => self.lzw.get_or_insert_default().decode(stored, output),
             Compression::Deflate => self.inflate(stored, output),
             Compression::Zstd => zstd::Decoder::with_buffer(stored).and_then(|mut input| input.read_exact(output)).ok(),
             Compression::Fax(scheme) => fax::decode(*scheme, stored, layout.chunk_width, output),
             Compression::Jpeg { tables, to_rgb } => return decode_jpeg(layout, tables, *to_rgb, stored, output),
         };
         filled.ok_or_else(|| damaged("a strip or tile does not hold all its pixels"))
-    }
-
-    fn lzw(&mut self, mut stored: &[u8], mut output: &mut [u8]) -> Option<()> {
-        // Early programs packed codes from the low bit up, which shows in the clear code that comes first.
-        let is_old = matches!(stored, [0, second, ..] if second & 1 == 1);
-        let decoder = self.lzw[usize::from(is_old)].get_or_insert_with(|| {
-            let configuration = match is_old {
-                true => Configuration::new(BitOrder::Lsb, 8),
-                false => Configuration::with_tiff_size_switch(BitOrder::Msb, 8),
-            };
-            configuration.with_yield_on_full_buffer(true).build()
-        });
-        decoder.reset();
-        loop {
-            let step = decoder.decode_bytes(stored, output);
-            stored = &stored[step.consumed_in..];
-            output = &mut output[step.consumed_out..];
-            if output.is_empty() {
-                return Some(());
-            }
-            let progressed = step.consumed_in + step.consumed_out > 0;
-            if !progressed || !matches!(step.status, Ok(LzwStatus::Ok | LzwStatus::NoProgress)) {
-                return None;
-            }
-        }
     }
 
     fn inflate(&mut self, stored: &[u8], output: &mut [u8]) -> Option<()> {

@@ -5,6 +5,7 @@ mod compression;
 mod counts;
 mod fax;
 mod layout;
+mod lzw;
 mod predictor;
 mod ycbcr;
 
@@ -60,7 +61,7 @@ fn grey_or_rgb<T: Channel>(layout: &Layout<'_>) -> Result<Image<[T; 4]>> {
         colour::from_grey(&mut image.texels);
     }
     if !layout.stores_alpha {
-        colour::make_opaque(&mut image.texels);
+        image.texels.par_chunks_mut(TEXELS_PER_TASK).for_each(colour::make_opaque);
     }
     Ok(image)
 }
