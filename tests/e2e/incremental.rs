@@ -159,8 +159,11 @@ fn edit(scratch: &Scratch, kind: usize, place: usize, value: usize) {
         }
         (3, _) => _ = scratch.write("assets/common.blk", format!("{CONVERT}; {property}")),
         (4, _) => {
-            let own =
-                if place % 2 == 0 { rule("png", "tex", &format!("{CONVERT}; {property}")) } else { String::new() };
+            let own = if place.is_multiple_of(2) {
+                rule("png", "tex", &format!("{CONVERT}; {property}"))
+            } else {
+                String::new()
+            };
             scratch.write(
                 &format!("{}/.folder.blk", FOLDERS[1 + place % 3]),
                 format!("{own}export{{ {} }}", ROUTES[value % ROUTES.len()]),
