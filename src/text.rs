@@ -108,6 +108,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// The start of a long list, for a message.
+pub fn shortened(text: &str) -> String {
+    const MOST_SHOWN: usize = 80;
+    text.char_indices().nth(MOST_SHOWN).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}
+
 /// `1 pack`, `2 packs`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -70,7 +70,10 @@ impl<'a> PackJob<'a> {
         if job.is_released {
             job.previous = released;
         }
-        if job.is_released || holds(record_of(&job.place.path), &job.place.path) {
+        let own = record_of(&job.place.path);
+        let has_strays =
+            world.plan.project.preset.is_some() && own.is_some_and(|own| own.published.has_strays(&job.place.path));
+        if job.is_released || (holds(own, &job.place.path) && !has_strays) {
             job.status = PackStatus::UpToDate;
         }
         job

@@ -56,6 +56,11 @@ impl Published {
         self.files.iter().all(|file| file.is_intact(session, path))
     }
 
+    /// Whether the folder at `path` holds more files than these.
+    pub fn has_strays(&self, path: &Path) -> bool {
+        WalkDir::new(path).into_iter().flatten().filter(|entry| !entry.file_type().is_dir()).count() > self.files.len()
+    }
+
     pub fn size(&self) -> u64 {
         self.files.iter().map(|file| file.size).sum()
     }

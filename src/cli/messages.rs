@@ -40,7 +40,8 @@ impl Renderer {
         lines.extend(
             related.map(|(role, at)| format!("  {}: {}", plain(role), styled(PLACE, at.relative_to(&self.root)))),
         );
-        lines.extend(diagnostic.help.iter().map(|help| format!("  {}: {}", styled(BOLD, "help"), plain(help))));
+        let help = diagnostic.help.iter().map(|help| help.lines().map(plain).collect::<Vec<_>>().join("\n        "));
+        lines.extend(help.map(|help| format!("  {}: {help}", styled(BOLD, "help"))));
         lines.join("\n") + "\n"
     }
 

@@ -6,6 +6,7 @@ mod names;
 mod rules;
 mod schema;
 mod sources;
+mod type_folders;
 mod verdict;
 
 use rustc_hash::FxHashSet;
@@ -14,7 +15,7 @@ use crate::build::{self, Scope};
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Location};
 use crate::plan::{self, Plan};
-use crate::project::{Project, Target};
+use crate::project::{PresetKind, Project, Target};
 use crate::scan::Scan;
 
 /// Errors come before warnings.
@@ -55,6 +56,8 @@ fn lint_scan(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
         if !scan.usage.is_partial {
             lints.extend(sources::unmatched(scan));
         }
+    } else if let Some(preset) = project.preset.filter(|preset| preset.kind == PresetKind::LuaVox) {
+        lints.extend(type_folders::misspelt(preset, scan));
     }
     lints
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub use json::outcome as json;
 
 use crate::build::Outcome;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 
 /// A file to report to. Its extension gives the form.
@@ -29,6 +29,17 @@ impl Report {
             "html" | "htm" => Some(Self::Html(path.to_path_buf())),
             _ => None,
         }
+    }
+
+    /// A scene publishes every file in its folder, and so would publish the last report.
+    pub fn warn_if_built(&self, outcome: &Outcome) -> Option<Diagnostic> {
+        let (Self::Json(path) | Self::Html(path)) = self;
+        let path = files::absolute(path).ok()?;
+        let source = files::relative_text(&path, &outcome.project_folder);
+        let warning =
+            Diagnostic::warning("the last report was taken for an asset, and is part of the output").in_file(&path);
+        let help = "write reports outside the project, or name this one in .dclignore";
+        outcome.assets().any(|asset| asset.source == source).then(|| warning.with_help(help))
     }
 
     pub fn write(&self, outcome: &Outcome) -> Result<()> {

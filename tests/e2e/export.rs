@@ -27,7 +27,11 @@ fn a_bare_folder_builds_with_the_manuals_short_rules() {
     let scratch = Scratch::new();
     scratch
         .write("art/.folder.blk", "virtual_res_blk{ find:t=\"^(.*)\\.png$\"; swizzleARGB:t=\"RAG0\"; convert:b=yes; }");
-    scratch.write("art/a.png", picture(1)).ok(&["export", "--project", "art"]).says(&["warning", "className"]);
+    scratch.write("art/a.png", picture(1)).ok(&["export", "--project", "art"]).says(&[
+        "warning",
+        "\n        virtual_res_blk{\n",
+        "className",
+    ]);
     scratch.ok(&["pack", "list", "art/build/PC/art.dxp.bin"]).says(&["DXT5"]);
     assert_eq!(scratch.ok(&["export", "--project", "art", "--json"]).with_status("built"), [""; 0]);
 }
@@ -138,5 +142,16 @@ fn one_faulty_setting_is_not_repeated_for_every_asset() {
     for command in ["check", "export"] {
         let run = scratch.fails(&[command]).says(&["tex `t4` and 4 more", "assets/.folder.blk:5"]);
         assert_eq!(run.stderr.matches("error: ").count(), 5);
+    }
+}
+
+#[test]
+fn an_unknown_sampler_word_is_a_warning() {
+    let scratch = Scratch::project(&rule("png", "tex", "convert:b=yes; addrU:t=\"clmap\""));
+    for command in ["check", "export"] {
+        scratch
+            .write("assets/a.png", picture(1))
+            .ok(&[command])
+            .says(&["`addrU` is \"clmap\"", "assets/.folder.blk:5"]);
     }
 }

@@ -112,7 +112,10 @@ fn route(context: &Context<'_>, written: &str, at: Location, condition: &Conditi
     let for_engine = spelled.unwrap_or_else(|| {
         let listing = Condition::listing(&holding);
         if !names.is_empty() {
-            let message = format!("the engine cannot parse `{written}`, so it is exported as `{listing}`");
+            let message = format!(
+                "the engine cannot parse `{written}`, so it is exported as `{}`",
+                crate::text::shortened(&listing)
+            );
             context.warn(Diagnostic::warning(message).at(at).with_help("avoid `+`, `-` and parentheses around states"));
         }
         listing

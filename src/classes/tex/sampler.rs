@@ -2,7 +2,7 @@
 
 use super::settings::ranged;
 use crate::blk::Block;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::resample::Edge;
 
 /// Each address mode with its letter in a name. The header numbers them from 1 in this order.
@@ -34,6 +34,19 @@ pub struct Sampler {
 
 fn position(choices: &[(&str, char)], word: &str) -> Option<usize> {
     choices.iter().position(|choice| choice.0.eq_ignore_ascii_case(word))
+}
+
+/// The engine takes a word that it does not know for the default.
+pub fn unknown_words(props: &Block) -> impl Iterator<Item = Diagnostic> {
+    let address = ["addr", "addrU", "addrV", "addrW"].map(|key| (key, &ADDRESS_MODES[..]));
+    let keys = address.into_iter().chain([("texFilterMode", &TEXTURE_FILTERS[..]), ("mipFilterMode", &MIP_FILTERS)]);
+    keys.filter_map(|(key, choices)| {
+        let word =
+            props.str(key).filter(|word| !matches!(*word, "" | "default") && position(choices, word).is_none())?;
+        let known: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+        let warning = Diagnostic::warning(format!("`{key}` is \"{word}\", which is unknown, so the default is used"));
+        Some(warning.at(props.location_of(key)).with_help(format!("write one of {}", known.join(", "))))
+    })
 }
 
 impl Sampler {

@@ -145,6 +145,7 @@ impl<'a> Settings<'a> {
             Choice::named(props.str("fmt").unwrap_or("ARGB")).is_some_and(|fmt| fmt.format().has_srgb_form());
         let platform_split = props.int("splitAtSize").filter(|_| !is_on(props, "splitAtOverride"));
         let real = |key: &str, default: f32, range| ranged(props, key, props.real(key).unwrap_or(default), range);
+        super::sampler::unknown_words(props).for_each(|warning| context.warn(warning));
         let mut settings = Self {
             props,
             platform,

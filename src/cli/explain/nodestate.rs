@@ -80,6 +80,23 @@ pub(super) fn add_selections(
     findings
 }
 
+/// A state or value that no condition names is most likely misspelt.
+fn unused_names(routes: &[Route], args: &NodeArgs) -> Vec<Diagnostic> {
+    let is_separator = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
+    let used: Vec<_> =
+        routes.iter().flat_map(|route| route.written.split(is_separator)).chain([luavox::META]).collect();
+    let given = args.states.iter().flat_map(|(name, value)| match value {
+        StateValue::Name(value) if args.values.is_empty() => vec![name, value],
+        _ => vec![name],
+    });
+    let warn = |name: &String| {
+        let warning = Diagnostic::warning(format!("no condition names `{name}`"));
+        let nearest = crate::text::nearest(name, used.iter().copied());
+        nearest.into_iter().fold(warning, |warning, nearest| warning.with_help(format!("did you mean `{nearest}`?")))
+    };
+    given.filter(|name| !used.contains(&name.as_str())).map(warn).collect()
+}
+
 pub struct Selection {
     states: States,
     verdicts: Vec<Verdict>,
@@ -101,7 +118,8 @@ impl Selection {
         let source = Some(plan.scan.source_path(asset)).filter(|source| is_nodestate && source.exists())?;
         let world = World::unhashed(plan, false);
         let context = Context::new(&world, id);
-        let selection = luavox::routes(&context).and_then(|routes| Self::new(routes, args));
+        let routes = luavox::routes(&context).inspect(|routes| findings.extend(unused_names(routes, args)));
+        let selection = routes.and_then(|routes| Self::new(routes, args));
         let recording = context.finish();
         findings.extend(recording.errors.into_iter().chain(recording.warnings));
         selection.map_err(|error| findings.push(error.in_file(&source))).ok()
@@ -142,7 +160,10 @@ impl Selection {
             |&(first, last): &(i32, i32)| if first == last { first.to_string() } else { format!("{first}-{last}") };
         if !self.undrawn.is_empty() {
             let runs: Vec<_> = self.undrawn.iter().map(run).collect();
-            console.line(format_args!("  the engine draws nothing where meta is {}", runs.join(", ")));
+            console.line(format_args!(
+                "  the engine draws nothing where meta is {}",
+                crate::text::shortened(&runs.join(", "))
+            ));
         }
     }
 

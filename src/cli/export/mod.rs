@@ -125,7 +125,9 @@ pub fn run(args: Args, global: &Global, console: &mut Console) -> Result<()> {
     let mode = if args.dry_run { Mode::DryRun } else { args.shard.map_or(Mode::Write, Mode::FillCache) };
     let rebuild = Rebuild { everything: args.rebuild, ..Rebuild::default() };
     let options = Options { mode, rebuild, patch: args.patch, ..args.build.options() };
-    let outcome = build::export(global.project_path(), &options, &Bar::new());
+    let mut outcome = build::export(global.project_path(), &options, &Bar::new());
+    let published: Vec<_> = args.reports.iter().filter_map(|report| report.warn_if_built(&outcome)).collect();
+    outcome.diagnostics.extend(published);
     print(&outcome, args.build.verbose, console);
     console.report(&args.reports.iter().filter_map(|report| report.write(&outcome).err()).collect::<Vec<_>>());
     Ok(())

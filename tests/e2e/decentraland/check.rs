@@ -106,3 +106,22 @@ fn files_are_held_against_the_parcels() {
     resize(50_000_001);
     scratch.fails(&["check"]).says(&["the limit for one file is 50000000"]);
 }
+
+#[test]
+fn a_misspelt_field_hides_no_other_finding() {
+    let scene = r#"entity{ id:i=700; Transform{ parent:i=999; } GltfContainer{ src:t="models\sails.gltf"; } }
+entity{ id:i=701; Billboard{ bilboardMode:i=1; } }"#;
+    let scratch = crate::fixture::Scratch::example("decentraland");
+    scratch.write("x.scene.blk", scene).fails(&["check"]).says(&[
+        "did you mean `billboardMode`?",
+        "999",
+        "has a backslash",
+    ]);
+}
+
+#[test]
+fn a_report_that_gets_published_is_pointed_out() {
+    let scratch = crate::fixture::Scratch::example("decentraland");
+    assert_eq!(scratch.ok(&["export", "--report", "report.html"]).stderr, "");
+    scratch.ok(&["export", "--report", "report.html"]).says(&["the last report was taken for an asset"]);
+}

@@ -132,3 +132,22 @@ fn a_flood_of_faults_is_cut_short() {
     scratch.write("assets/core/model/m.json", r#"{"a": 1, "a": 1, "a": 1}"#);
     scratch.ok(&["export"]).says(&["model `core:m.json`: the key `a` is given twice"]);
 }
+
+#[test]
+fn slips_in_folders_and_states_get_a_suggestion() {
+    let scratch = crate::fixture::Scratch::example("luavox");
+    scratch
+        .write("overrides/core/models/stone.json", "{}")
+        .ok(&["check"])
+        .says(&["overrides/core/models", "did you mean `model`?"]);
+    scratch.ok(&["explain", "core:lamp", "--state", "mtea=3"]).says(&["did you mean `meta`?"]);
+}
+
+#[test]
+fn a_stray_file_in_the_output_is_removed_though_nothing_changed() {
+    let scratch = crate::fixture::Scratch::example("luavox");
+    scratch.ok(&["export"]);
+    let clean = scratch.files("build");
+    scratch.write("build/luavox/assets/old/model/broken.json", "{").ok(&["export"]);
+    assert!(scratch.files("build") == clean);
+}

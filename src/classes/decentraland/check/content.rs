@@ -118,7 +118,12 @@ impl<'a> Content<'a> {
                     Role::Model if !is_model(&listed_path(path)) => {
                         Some(Diagnostic::error(format!("the model `{path}` is no .gltf or .glb file")).at(at))
                     }
-                    _ => self.missing(role.word(), path, at, findings.len()),
+                    _ => self.missing(role.word(), path, at, findings.len()).or_else(|| {
+                        let message =
+                            format!("the {} `{path}` has a backslash, and the manifest has only `/`", role.word());
+                        path.contains('\\')
+                            .then(|| Diagnostic::warning(message).at(at).with_help("write `/` between folders"))
+                    }),
                 };
                 findings.extend(finding);
             }

@@ -9,14 +9,15 @@ mod stale;
 use super::settings::Settings;
 use super::{SETTINGS_CLASS, given_crdt, sources};
 use crate::classes::Context;
-use crate::diagnostic::{self, Diagnostic, Severity};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Severity};
 use content::Content;
 
 pub fn scene(context: &Context<'_>) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     let compiled = sources::of_project(context, Severity::Error, &mut findings);
-    // After an error some values are missing, which would make sound entities look lost and main.crdt stale.
-    let is_whole = compiled.is_some() && (!diagnostic::has_errors(&findings) || would_export(context));
+    // After any error but an unknown field, some values are missing, which would make sound entities look lost and main.crdt stale.
+    let is_whole = compiled.is_some() && findings.iter().all(|each| !each.is_error() || each.code == Code::MisspeltKey);
     let crdt = compiled.as_ref().map_or_else(|| given_crdt(context), |scene| Ok(scene.to_crdt()));
     let crdt = crdt.map_err(|error| findings.push(error)).unwrap_or_default();
     let scene = compiled.unwrap_or_default();
@@ -33,11 +34,4 @@ pub fn scene(context: &Context<'_>) -> Vec<Diagnostic> {
         limits::check_drawn(&scene, &content, &settings, &mut findings);
     }
     findings
-}
-
-/// An unknown field fails only a check, and leaves the scene whole.
-fn would_export(context: &Context<'_>) -> bool {
-    let mut findings = Vec::new();
-    sources::of_project(context, Severity::Warning, &mut findings);
-    !diagnostic::has_errors(&findings)
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Component, Composite, Entry, Instance, Layout, Mention, ROOT_COMPONENT, Target, custom};
 use crate::bytes::Put;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result, Severity, bail, ensure};
 use crate::formats::decentraland::schema::Budget;
 use crate::formats::decentraland::table::{self, CORE_PREFIX, Role};
@@ -99,7 +100,10 @@ impl<'a> Reader<'a> {
     ) {
         self.note(if self.is_blk { Severity::Error } else { severity }, || {
             let help = help().unwrap_or_else(|| "remove it, since it has no effect".to_owned());
-            Diagnostic::error(format!("{owner} has no field `{key}`")).at(at).with_help(help)
+            Diagnostic::error(format!("{owner} has no field `{key}`"))
+                .with_code(Code::MisspeltKey)
+                .at(at)
+                .with_help(help)
         });
     }
 
