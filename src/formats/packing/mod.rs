@@ -132,7 +132,7 @@ pub fn pack_lzma(data: &[u8], preset: u32) -> Result<Vec<u8>> {
 /// Like [`pack_lzma`] for textures, where a short hash chain finds nearly all that the usual binary tree does.
 pub fn pack_lzma_texture(data: &[u8]) -> Result<Vec<u8>> {
     const PRESET: u32 = 5;
-    const CHAIN_DEPTH: u32 = 12;
+    const CHAIN_DEPTH: u32 = 4;
     pack_lzma_with(data, PRESET, Some(CHAIN_DEPTH))
 }
 
