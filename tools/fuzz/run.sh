@@ -16,7 +16,7 @@ done
 shift $((OPTIND - 1))
 cd "$(dirname "$0")/../.."
 
-# Unlike a release build, this keeps the overflow checks and reuses the dependencies of the tests.
+# Unlike a release build, this keeps the overflow checks.
 built=$(CARGO_PROFILE_DEV_OPT_LEVEL=2 "${CARGO:-cargo}" test --lib --no-run --message-format json-render-diagnostics |
   sed -n 's/.*"executable":"\([^"]*\)".*/\1/p')
 # A copy, so that a later build does not change a run that is under way.
