@@ -8,6 +8,7 @@ pub mod decentraland;
 pub mod density_map;
 pub mod dxp;
 pub mod frozen_blk;
+pub mod gltf;
 pub mod grp;
 pub mod json;
 pub mod model;

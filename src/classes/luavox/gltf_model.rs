@@ -1,10 +1,10 @@
 //! Models in glTF and GLB. They are checked but not exported, because the engine's server stops on meeting one.
 
-use gltf::{Document, Gltf};
+use gltf::Document;
 
 use super::{Context, Input};
 use crate::diagnostic::{Diagnostic, Location, Result, ensure};
-use crate::formats::json;
+use crate::formats;
 
 /// What a glTF file keeps beside itself.
 const COMPANION_ENDINGS: [&str; 4] = [".bin", ".png", ".jpg", ".jpeg"];
@@ -46,16 +46,7 @@ pub fn check_scene(model: &Context<'_>, scene: u16) -> Result<u16> {
 }
 
 fn read(source: &Input) -> Result<Document> {
-    let damaged = |error: gltf::Error| Diagnostic::error(format!("this is no valid glTF model: {error}"));
-    let parsed = match source.bytes.starts_with(b"glTF") {
-        true => Gltf::from_slice_without_validation(&source.bytes),
-        // Our own reader places syntax errors, and accepts a byte order mark.
-        false => {
-            let text = json::parse(&source.bytes, &source.path, &mut Vec::new())?.to_plain().to_string();
-            Gltf::from_slice_without_validation(text.as_bytes())
-        }
-    };
-    let mut root = parsed.map_err(damaged)?.document.into_json();
+    let mut root = formats::gltf::read(&source.bytes, &source.path)?.document.into_json();
     // The library's validation indexes with these unchecked, and refuses extensions that it does not know.
     let mut used =
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
@@ -64,5 +55,5 @@ fn read(source: &Input) -> Result<Document> {
         "a mesh of this model names an accessor that it lacks"
     );
     root.extensions_required.clear();
-    Document::from_json(root).map_err(damaged)
+    Document::from_json(root).map_err(|error| Diagnostic::error(format!("this model cannot be read as glTF: {error}")))
 }

@@ -115,5 +115,10 @@ fn gltf_is_checked_and_left_out() {
     let meshes = r#""meshes": [{"primitives": [{"attributes": {"POSITION": 7}}]}], "nodes": [{}"#;
     scratch.write("assets/core/model/text.gltf", gltf.replace(r#""nodes": [{}"#, meshes));
     scratch.write("assets/core/model/short.glb", b"glTF\x02\0\0\0\x01\0\0\0");
-    scratch.fails(&["check"]).says(&["has no scene 1", "an accessor that it lacks", "no valid glTF", "3 errors"]);
+    scratch.fails(&["check"]).says(&[
+        "has no scene 1",
+        "an accessor that it lacks",
+        "cannot be read as glTF",
+        "3 errors",
+    ]);
 }

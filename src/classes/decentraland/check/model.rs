@@ -10,12 +10,11 @@ use gltf::json::{Image, Node, Root};
 
 use super::content::is_web_address;
 use crate::classes::Input;
-use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::files;
+use crate::diagnostic::Result;
+use crate::{files, formats};
 
 /// A client uses such a node for collisions, and does not draw it.
 const COLLIDER_MARK: &str = "_collider";
-const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 /// A client mirrors x, since glTF is right-handed and a scene is not.
 const TO_SCENE_SPACE: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
 
@@ -69,14 +68,8 @@ pub fn sides(bytes: &[u8]) -> Option<[u32; 2]> {
 impl Model {
     /// `path` is the model's own, from the scene's root.
     pub fn read(input: &Input, path: &str) -> Result<Self> {
-        let bytes = input.bytes.strip_prefix(UTF8_MARK).unwrap_or(&input.bytes);
-        let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(bytes).map_err(|error| {
-            let mut at = Location::of_file(&input.path);
-            if let (gltf::Error::Deserialize(cause), false) = (&error, bytes.starts_with(b"glTF")) {
-                (at.line, at.column) = (cause.line() as u32, cause.column() as u32);
-            }
-            Diagnostic::error(format!("this model cannot be read as glTF: {error}")).at(at).with_help("export it again")
-        })?;
+        let read = formats::gltf::read(&input.bytes, &input.path);
+        let gltf::Gltf { document, blob } = read.map_err(|error| error.in_file(&input.path))?;
         let root = document.into_json();
         let file = |uri: &Option<String>| {
             let decoded = percent_encoding::percent_decode_str(uri.as_deref().filter(|uri| !is_web_address(uri))?);
