@@ -25,6 +25,16 @@ pub const MAX_SOURCE_SIZE: u64 = 4 << 30;
 /// A BLAKE3 hash.
 pub type Digest = [u8; 32];
 
+/// Feeds bytes to a hasher, on all cores if there are enough of them to pay for that.
+pub fn hash_more(hasher: &mut blake3::Hasher, bytes: &[u8]) {
+    const LEAST_SHARED: usize = 1 << 20;
+    if bytes.len() >= LEAST_SHARED && rayon::current_thread_index().is_some() {
+        hasher.update_rayon(bytes);
+    } else {
+        hasher.update(bytes);
+    }
+}
+
 /// A path as a project spells it, with either slash, as a path of this system.
 pub fn path_from_text(written: &str) -> PathBuf {
     os_name(&written.replace('\\', "/")).into()

@@ -16,6 +16,8 @@ use super::session::Session;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, AtomicFile, Digest};
 
+const BATCH_SIZE: usize = 1 << 20;
+
 #[derive(Serialize)]
 pub enum Piece {
     Bytes(Vec<u8>),
@@ -123,10 +125,15 @@ pub fn stage(
 
 fn write(session: &Session<'_>, output: &OutputFile, key: Digest, file: &mut AtomicFile) -> Result<PublishedFile> {
     let (mut hasher, mut md5) = (blake3::Hasher::new(), output.name.is_empty().then(Md5::new));
+    // MD5 cannot be split between cores, so it runs beside all the rest.
+    let mut flush = |batch: &[u8]| {
+        let rest = || file.write(batch).map(|()| _ = hasher.update(batch));
+        rayon::join(|| md5.iter_mut().for_each(|md5| md5.update(batch)), rest).1
+    };
+    let mut batch = Vec::new();
     let mut sink = |bytes: &[u8]| {
-        hasher.update(bytes);
-        md5.iter_mut().for_each(|md5| md5.update(bytes));
-        file.write(bytes)
+        batch.extend_from_slice(bytes);
+        if batch.len() >= BATCH_SIZE { flush(&batch).map(|()| batch.clear()) } else { Ok(()) }
     };
     for piece in &output.pieces {
         match piece {
@@ -135,6 +142,7 @@ fn write(session: &Session<'_>, output: &OutputFile, key: Digest, file: &mut Ato
             Piece::Cached(key, range) => session.store.stream(key, range.clone(), &mut sink)?,
         }
     }
+    flush(&batch)?;
     let (name, hash, size) = (output.name.clone(), hasher.finalize().into(), hasher.count());
     Ok(PublishedFile { name, key, hash, size, md5: md5.map(hexadecimal) })
 }

@@ -3,7 +3,8 @@
 //! A stamp only ever saves hashing. It holds the change time, which no tool can set back, so an edit that keeps the size
 //! and the modification time is still seen.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sealed;
 use crate::diagnostic::Result;
-use crate::files::{Digest, MAX_SOURCE_SIZE};
+use crate::files::{self, Digest, MAX_SOURCE_SIZE};
 
 const FILE_NAME: &str = "file-hashes";
 
@@ -65,6 +66,17 @@ fn key_of(path: &Path) -> PathKey {
     std::array::from_fn(|index| hash.as_bytes()[index])
 }
 
+fn hash_file(path: &Path, size: u64) -> io::Result<Digest> {
+    const CHUNK_SIZE: u64 = 4 << 20;
+    let (mut file, mut hasher) = (files::open(path)?, blake3::Hasher::new());
+    let mut chunk = Vec::with_capacity(size.min(CHUNK_SIZE) as usize + 1);
+    while file.by_ref().take(CHUNK_SIZE).read_to_end(&mut chunk)? > 0 {
+        files::hash_more(&mut hasher, &chunk);
+        chunk.clear();
+    }
+    Ok(hasher.finalize().into())
+}
+
 pub struct FileHashes {
     file: PathBuf,
     /// From earlier runs, each with whether this run has used it.
@@ -93,7 +105,7 @@ impl FileHashes {
             return Some(hash);
         }
         let started = since_epoch(Ok(SystemTime::now()));
-        let hash = blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize().into();
+        let hash = hash_file(path, stamp.size).ok()?;
         if stamp.has_settled(started) {
             self.learnt().insert(key, (stamp, hash));
         }

@@ -27,7 +27,9 @@ impl Input {
     }
 
     fn answer(&self) -> Answer {
-        Answer::of_file(&self.path, blake3::hash(&self.bytes).into())
+        let mut hasher = blake3::Hasher::new();
+        files::hash_more(&mut hasher, &self.bytes);
+        Answer::of_file(&self.path, hasher.finalize().into())
     }
 }
 
@@ -71,7 +73,9 @@ impl Context<'_> {
             match self.world.plan.project.path(written).and_then(|path| read_if_present(self.world, &path)) {
                 Ok(Some(input)) => {
                     let parsed = parse(&input).map_err(|error| error.in_file(&input.path));
-                    (input.answer(), parsed.map(|value| Some(Arc::new(value) as _)))
+                    // On this thread alone: waiting for others, it could take up a job that waits for this very file.
+                    let answer = Answer::of_file(&input.path, blake3::hash(&input.bytes).into());
+                    (answer, parsed.map(|value| Some(Arc::new(value) as _)))
                 }
                 other => (Answer::Absent, other.map(|_| None)),
             }
