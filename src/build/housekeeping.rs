@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::ledger::Ledger;
+use super::session::WAITING_FOR_LOCK;
 use super::{Progress, publish};
 use crate::cache::{Lock, Shelf, Store, Stored};
 use crate::diagnostic::Result;
@@ -54,7 +55,7 @@ pub fn prune(project: &Project, max_size: u64, progress: &dyn Progress) -> Resul
     if !folder.exists() {
         return Ok(removed);
     }
-    let _lock = Lock::acquire(&folder, &|| progress.note("waiting for another blkbuild to finish with this project"))?;
+    let _lock = Lock::acquire(&folder, &|| progress.note(WAITING_FOR_LOCK))?;
     publish::remove_partial_files(&folder);
     let (in_use, mut contents) = (keys_in_use(project)?, Store::new(&folder).contents());
     contents.sort_by_key(|stored| {

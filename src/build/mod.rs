@@ -48,7 +48,7 @@ use crate::diagnostic::{self, Diagnostic, Result};
 use crate::plan::{self, Plan};
 use crate::project::Project;
 use destination::Destinations;
-use session::Session;
+use session::{Session, WAITING_FOR_LOCK};
 
 /// Builds the project at `path`, which is an `application.blk` or a folder. Every problem is in the outcome.
 pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcome {
@@ -121,7 +121,7 @@ fn attempt(
         return Ok(Attempt::Done);
     }
     if lock.is_none() && !options.mode.writes_nothing() {
-        let on_wait = || progress.note("waiting for another blkbuild to finish with this project");
+        let on_wait = || progress.note(WAITING_FOR_LOCK);
         let acquire = if matches!(options.mode, Mode::FillCache(_)) { Lock::share } else { Lock::acquire };
         if lock.insert(acquire(&state_folder, &on_wait)?).waited {
             return Ok(Attempt::Outdated);

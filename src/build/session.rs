@@ -12,6 +12,8 @@ const TRANSFER_THREADS: usize = 16;
 /// The stage in which exporters run.
 pub const BUILDING: &str = "Building";
 
+pub(super) const WAITING_FOR_LOCK: &str = "waiting for another blkbuild to finish with this project";
+
 /// Hears how far a build has come. `()` ignores it.
 pub trait Progress: Sync {
     /// Starts a stage of `total` steps, and ends the one before.

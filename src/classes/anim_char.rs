@@ -11,9 +11,9 @@ use crate::bytes::Put;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::{Detail, Node};
 use crate::formats::frozen_blk;
+use crate::formats::grp::class;
 use crate::formats::resource::PutResource;
 
-const CLASS_ID: u32 = 0xA6F8_7A9B;
 const MODEL: &str = "dynModel";
 const BASE_SKELETON: &str = "charDepBaseSkeleton";
 /// A smaller radius counts as not given.
@@ -76,7 +76,7 @@ impl Exporter for CharacterExporter {
         }
         bytes.put_str(&centre);
         bytes.put_f32s(&[number("no_anim_dist", 150.0), number("no_render_dist", 300.0), radius]);
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::ANIM_CHAR, bytes))
     }
 }
 

@@ -12,11 +12,11 @@ use crate::blk::{Block, Param};
 use crate::bytes::Put;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::frozen_blk;
+use crate::formats::grp::class;
 use crate::formats::resource::PutResource;
 use crate::pattern::{Case, Pattern};
 use crate::text;
 
-const CLASS_ID: u32 = 0x8F2A_701A;
 const MARK: &[u8] = b"\0ac2";
 const LEAF: &str = "AnimBlendNodeLeaf";
 const MASK: &str = "nodeMask";
@@ -70,7 +70,7 @@ impl Exporter for AnimationTreeExporter {
         if context.platform() == "PC" {
             bytes.put_i32(NO_DESCRIPTION);
         }
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::ANIM_TREE, bytes))
     }
 }
 

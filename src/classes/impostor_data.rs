@@ -6,10 +6,9 @@ use super::{Artifact, Context, Exporter};
 use crate::blk::{self, Block, Roots};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::frozen_blk;
+use crate::formats::grp::class;
 use crate::formats::resource::{Codec, PutResource};
 use crate::text;
-
-const CLASS_ID: u32 = 0x2AD4_57F0;
 
 pub struct ImpostorDataExporter;
 
@@ -36,7 +35,7 @@ impl Exporter for ImpostorDataExporter {
         let (mut frozen, mut bytes) = (Vec::new(), Vec::new());
         frozen_blk::put(&mut frozen, &Block { blocks: impostors.into_values().collect(), ..Block::default() })?;
         bytes.put_block(Codec::None, &frozen)?;
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::IMPOSTOR_DATA, bytes))
     }
 }
 

@@ -3,9 +3,9 @@
 use super::{Artifact, Context, Exporter, Reference};
 use crate::bytes::Put;
 use crate::diagnostic::Result;
+use crate::formats::grp::class;
 use crate::formats::resource::PutResource;
 
-const CLASS_ID: u32 = 0x39B5_B09E;
 const TEXTURE_SLOTS: usize = 16;
 
 pub struct MaterialExporter;
@@ -39,6 +39,6 @@ impl Exporter for MaterialExporter {
         for colour in ["diff", "amb", "spec", "emis"] {
             bytes.put_f32s(&settings.point4(colour).unwrap_or([1.0; 4]));
         }
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::MAT, bytes))
     }
 }

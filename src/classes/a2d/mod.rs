@@ -11,10 +11,10 @@ use super::{Artifact, Context, Exporter, Reference, skeleton};
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::a2d::{Animation, Channel, Kind, built};
+use crate::formats::grp::class;
 use crate::project::Target;
 
 pub const CLASS: &str = "a2d";
-const CLASS_ID: u32 = 0x40C5_86F9;
 const PACKING: Packing = Packing { class: CLASS, level: 19, least_size: 513 };
 const NUMBERS: [&str; 4] = ["posPrecision", "velPrecision", "shellDistance", "sampleRate"];
 const OBSOLETE_KEYS: [&str; 5] = ["opt", "posEps", "rotEps", "sclEps", "rotResampleFreq"];
@@ -59,7 +59,7 @@ impl Exporter for AnimationExporter {
         let data = Animation::read(&source.bytes).and_then(|animation| build(context, animation));
         let mut bytes = Vec::new();
         PACKING.put_block(context, &mut bytes, &data.map_err(|error| error.in_file(&source.path))?)?;
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::A2D, bytes))
     }
 }
 

@@ -23,10 +23,10 @@ use super::skeleton::Skeleton;
 use super::{Artifact, Context, Exporter, Reference};
 use crate::blk::Block;
 use crate::diagnostic::Result;
+use crate::formats::grp::class;
 use crate::project::Target;
 
 pub const CLASS: &str = "collision";
-const CLASS_ID: u32 = 0xACE5_0000;
 const PACKING: Packing = Packing { class: CLASS, level: 19, least_size: 512 };
 /// Marks a node of a damage model.
 pub const DAMAGE_SUFFIX: &str = "_dm";
@@ -90,7 +90,7 @@ impl Exporter for CollisionExporter {
             Some(path) => error.in_file(path),
             None => error.at(context.location()),
         })?;
-        Ok(Artifact::resource(CLASS_ID, data))
+        Ok(Artifact::resource(class::COLLISION, data))
     }
 }
 

@@ -1,14 +1,15 @@
 //! The raw and the cooked form, as the game loads them.
 
 use super::node::{Node, Shape};
-use super::{CLASS_ID, Collision, PACKING, cook, flag};
+use super::{Collision, PACKING, cook, flag};
 use crate::bytes::Put;
 use crate::classes::Context;
 use crate::classes::geometry::{Bounds, Sphere};
 use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::formats::grp::class;
 use crate::formats::resource::{Codec, PutResource};
 
-const COOKED_MARK: u32 = CLASS_ID | 1;
+const COOKED_MARK: u32 = class::COLLISION | 1;
 const VERSION_WITH_FLAGS: u32 = 0x2018_0510;
 const VERSION_WITH_CONVEX: u32 = 0x2016_0120;
 const FIRST_VERSION: u32 = 0x2015_0115;
@@ -27,7 +28,7 @@ pub fn raw(context: &Context<'_>, collision: &Collision) -> Result<Vec<u8>> {
     data.put_u32(collision.nodes.len() as u32);
     collision.nodes.iter().for_each(|node| put_raw_node(&mut data, node, collision.flags));
 
-    let mut bytes = CLASS_ID.to_le_bytes().to_vec();
+    let mut bytes = class::COLLISION.to_le_bytes().to_vec();
     bytes.put_u32(match (collision.flags, collision.has_scripted_convex) {
         (0, false) => FIRST_VERSION,
         (0, true) => VERSION_WITH_CONVEX,

@@ -9,9 +9,8 @@ use super::{Artifact, Context, Exporter, Reference};
 use crate::blk::Block;
 use crate::bytes::Put;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::formats::grp::class;
 use crate::formats::resource::{Codec, PutResource};
-
-const CLASS_ID: u32 = 0x855A_1BE6;
 
 pub struct FastPhysicsExporter;
 
@@ -52,7 +51,7 @@ impl Exporter for FastPhysicsExporter {
         }
         let mut bytes = Vec::new();
         bytes.put_block(Codec::None, &data)?;
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::FAST_PHYS, bytes))
     }
 }
 

@@ -13,11 +13,11 @@ use crate::blk::Value;
 use crate::bytes::Put;
 use crate::diagnostic::{Result, ensure};
 use crate::files;
+use crate::formats::grp::class;
 use crate::formats::resource::{Codec, PutResource};
 use crate::formats::{density_map, frozen_blk, packing};
 use crate::pixels::decode;
 
-const CLASS_ID: u32 = 0x03FB_59C4;
 const ZSTD_LEVEL: i32 = 18;
 const LZMA_PRESET: u32 = 9;
 /// A pixel above this is set.
@@ -78,7 +78,7 @@ impl Exporter for LandExporter {
             bytes.put_block(Codec::None, &packing::pack_lzma(&content, LZMA_PRESET)?)?;
         }
         bytes.put_block(Codec::None, &Sha1::digest(&content))?;
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::LAND, bytes))
     }
 }
 

@@ -27,6 +27,7 @@ use super::{Artifact, Context, Exporter, Form, Reference};
 use crate::blk::{Block, Document, binary};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::Detail;
+use crate::formats::grp::class;
 use crate::project::Target;
 
 /// The file, its meshes with normals and tangents, and the buffers.
@@ -50,8 +51,8 @@ impl Model {
 
     fn class_id(self) -> u32 {
         match self {
-            Self::RendInst => 0x77F8_232F,
-            Self::DynModel => 0xB4B7_D9C4,
+            Self::RendInst => class::REND_INST,
+            Self::DynModel => class::DYN_MODEL,
         }
     }
 }

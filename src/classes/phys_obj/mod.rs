@@ -13,10 +13,10 @@ use super::{Artifact, Context, Exporter, Reference, skeleton};
 use crate::blk::{self, Block};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::{Detail, Node, Scene};
+use crate::formats::grp::class;
 use crate::formats::resource::{Codec, PutResource};
 
 const CLASS: &str = "physObj";
-const CLASS_ID: u32 = 0xD543_E771;
 const MODEL: &str = "dynModel";
 /// The node whose script describes the one body of a simple object.
 const MAIN_BODY: &str = "::mainBody";
@@ -51,7 +51,7 @@ impl Exporter for PhysicsExporter {
             build(context, &read_scene(&source, Detail::Objects)?).map_err(|error| error.in_file(&source.path))?;
         let mut bytes = b"po1s".to_vec();
         bytes.put_block(Codec::None, &data)?;
-        Ok(Artifact::resource(CLASS_ID, bytes))
+        Ok(Artifact::resource(class::PHYS_OBJ, bytes))
     }
 }
 

@@ -19,9 +19,9 @@ use super::{Artifact, Context, Exporter, Input, Reference};
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::Detail;
+use crate::formats::grp::class;
 
 pub const CLASS: &str = "skeleton";
-const CLASS_ID: u32 = 0x56F8_1B6D;
 /// Cut from the names of the assets that an animation is completed from.
 const ANIMATION_SUFFIX: &str = "_anim";
 
@@ -90,7 +90,7 @@ impl Exporter for SkeletonExporter {
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
-        Ok(Artifact::resource(CLASS_ID, write::to_bytes(context, &build(context)?)?))
+        Ok(Artifact::resource(class::SKELETON, write::to_bytes(context, &build(context)?)?))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Resource packs (`.grp`): a head of names, entries, link records and references, then the resources.
 
-mod class;
+pub mod class;
 mod order;
 mod pool;
 mod read;
