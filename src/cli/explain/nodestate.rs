@@ -57,7 +57,8 @@ fn parse_values(text: &str) -> Result<(String, Vec<String>), &'static str> {
 }
 
 fn parse_position(text: &str) -> Result<[u8; 3], &'static str> {
-    let parts: Option<Vec<u8>> = text.split(',').map(|part| part.parse().ok().filter(|&at| at < CHUNK_SIDE)).collect();
+    let parts: Option<Vec<u8>> =
+        text.split(',').map(|part| part.parse::<u8>().ok().filter(|&at| at < CHUNK_SIDE)).collect();
     parts.and_then(|parts| parts.try_into().ok()).ok_or("write three numbers from 0 to 15, such as 3,0,12")
 }
 
