@@ -1,0 +1,125 @@
+//! Writing files so that nothing half-written is ever visible.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::{NamedTempFile, TempPath};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// How the names of files still being written start and end.
+const PARTIAL_PREFIX: &str = ".blkbuild-";
+const PARTIAL_SUFFIX: &str = ".partial";
+
+/// The [`AtomicFile`]s being written.
+static PARTIAL_FILES: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// A file that appears under its name only once it is whole. Dropped uncommitted, it leaves nothing behind.
+pub struct AtomicFile {
+    path: PathBuf,
+    writer: BufWriter<NamedTempFile>,
+    registration: Registration,
+}
+
+/// Keeps a path in [`PARTIAL_FILES`] for as long as it lives.
+struct Registration(PathBuf);
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        partial_files().remove(&self.0);
+    }
+}
+
+fn partial_files() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    PARTIAL_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes every file that is still being written, and runs `exit` before another can be started.
+pub fn discard_partial_files_and(exit: impl FnOnce()) {
+    let partial = partial_files();
+    partial.iter().for_each(|path| drop(fs::remove_file(path)));
+    exit();
+}
+
+impl AtomicFile {
+    /// Makes the folders above `path` too.
+    pub fn create(path: &Path) -> Result<Self> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(PARTIAL_PREFIX).suffix(PARTIAL_SUFFIX);
+        // Temporary files are private by default, but packs are read by other users.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut partial = partial_files();
+        let file = (builder.tempfile_in(folder))
+            .or_else(|_| fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder)))
+            .map_err(|error| Diagnostic::io("write", path, &error))?;
+        let registration = Registration(file.path().to_path_buf());
+        partial.insert(registration.0.clone());
+        Ok(Self { path: path.to_path_buf(), writer: BufWriter::with_capacity(1 << 16, file), registration })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.writer.write_all(bytes).map_err(|error| Diagnostic::io("write", &self.path, &error))
+    }
+
+    /// Syncs the file to disk and gives it its name.
+    pub fn commit(self) -> Result<()> {
+        let path = self.path.clone();
+        self.close()?.rename_to(&path)
+    }
+
+    /// Syncs the file to disk, so that several can be made ready before any gets its name.
+    pub fn close(self) -> Result<ClosedFile> {
+        self.finish(true)
+    }
+
+    fn finish(self, sync: bool) -> Result<ClosedFile> {
+        let failed = |error: io::Error| Diagnostic::io("write", &self.path, &error);
+        let file = self.writer.into_inner().map_err(|error| failed(error.into_error()))?;
+        if sync {
+            file.as_file().sync_all().map_err(failed)?;
+        }
+        Ok(ClosedFile { path: file.into_temp_path(), _registration: self.registration })
+    }
+}
+
+/// A whole [`AtomicFile`] that has no name yet. Dropped, it leaves nothing behind.
+pub struct ClosedFile {
+    path: TempPath,
+    _registration: Registration,
+}
+
+impl ClosedFile {
+    /// Makes the folders above `path` too.
+    pub fn rename_to(self, path: &Path) -> Result<()> {
+        let renamed = self.path.persist(path).or_else(|first| {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            first.path.persist(path).map_err(|second| second.error)
+        });
+        renamed.map_err(|error| Diagnostic::io("write", path, &error))
+    }
+}
+
+/// Writes a whole file through [`AtomicFile`].
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    file.write(bytes)?;
+    file.commit()
+}
+
+/// Skips the sync, for files that are verified when read and can be made again.
+pub fn write_unsynced(path: &Path, parts: &[&[u8]]) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    parts.iter().try_for_each(|part| file.write(part))?;
+    file.finish(false)?.rename_to(path)
+}
+
+/// Whether this is the name of an [`AtomicFile`] that was never committed.
+pub fn is_partial(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| name.starts_with(PARTIAL_PREFIX) && name.ends_with(PARTIAL_SUFFIX))
+}
