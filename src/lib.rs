@@ -27,6 +27,9 @@ mod cache;
 mod classes;
 mod cli;
 mod code;
+#[cfg(test)]
+#[path = "../tests/compat/outputs.rs"]
+mod compat_outputs;
 mod diagnostic;
 mod files;
 mod formats;

@@ -109,6 +109,11 @@ impl Scratch {
         Self::holding(files, &["build/", ".blkbuild/"])
     }
 
+    /// A copy of a folder in `tests/compat/`, with all that was built there.
+    pub fn frozen(name: &str) -> Self {
+        Self::holding(files_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compat").join(name)), &[])
+    }
+
     pub fn copy(&self) -> Self {
         Self::holding(self.files(""), &[])
     }
@@ -144,6 +149,10 @@ impl Scratch {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
     }
 
     pub fn exists(&self, name: &str) -> bool {

@@ -3,12 +3,14 @@
 mod a2d_writer;
 mod blk;
 mod blk_fmt;
+mod compat;
 mod dabuild;
 mod dag_writer;
 mod decentraland;
 mod explain;
 mod export;
 mod fixture;
+mod imports;
 mod incremental;
 mod library;
 mod limits;
