@@ -5,6 +5,7 @@ use crate::fixture::Scratch;
 fn assert_snapshot(name: &str, text: &str) {
     let filters = vec![
         (r"blkbuild\.exe", "blkbuild"),
+        (r#""folder": ".*scratch.*""#, r#""folder": "…""#),
         (r#""seconds": [0-9.e-]+"#, r#""seconds": "…""#),
         (r#""(size|bytes|previous_size)": [0-9]+"#, r#""$1": "…""#),
     ];

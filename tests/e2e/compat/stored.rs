@@ -73,9 +73,9 @@ fn key_paths(value: &Value, path: &str, found: &mut BTreeSet<String>) {
 #[test]
 fn a_report_has_every_key_that_it_had() {
     let scratch = Scratch::frozen("stored/game");
-    let stored: Value = serde_json::from_slice(&scratch.read("report.json")).unwrap();
+    let stored: Value = serde_json::from_str(&scratch.text("report.json")).unwrap();
     scratch.ok(&["export", "--report", "report.json"]);
-    let written: Value = serde_json::from_slice(&scratch.read("report.json")).unwrap();
+    let written: Value = serde_json::from_str(&scratch.text("report.json")).unwrap();
     let mut old_keys = BTreeSet::new();
     let mut new_keys = BTreeSet::new();
     key_paths(&stored, "", &mut old_keys);
