@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::load::decode_text;
 use super::syntax::{Statement, Statements};
 use super::{MAX_SIZE, binary, write};
-use crate::diagnostic::{Diagnostic, FileName, Result, bail, ensure};
-use crate::{files, text};
+use crate::diagnostic::{Diagnostic, FileName, Result, bail, ensure, shown_path};
+use crate::files::{self, Finder};
+use crate::text;
 
 /// How deep includes may nest.
 pub const MAX_INCLUDE_DEPTH: usize = 64;
@@ -24,11 +26,13 @@ pub struct Roots {
     pub project: PathBuf,
     /// Names with their `%`. A mount that could not be resolved fails only when it is used.
     pub mounts: Vec<(String, Result<PathBuf>)>,
+    /// Finds every input of the project.
+    pub finder: Arc<Finder>,
 }
 
 impl Roots {
     pub fn new(project: &Path) -> Self {
-        Self { project: project.to_path_buf(), mounts: Vec::new() }
+        Self { project: project.to_path_buf(), ..Self::default() }
     }
 
     /// Resolves `%name/rest`. `None` if the path does not start with `%`.
@@ -92,10 +96,11 @@ impl<'a> Includes<'a> {
         if let Some(source) = self.sources.get(&wanted) {
             return Ok(source.clone());
         }
-        let Some(path) = files::find(&wanted)? else {
+        let Some(path) = self.roots.finder.find(&wanted)? else {
             // Known by name, it is among the files that `watch` waits for.
             FileName::new(&wanted);
-            bail!("the included file `{written}` does not exist (looked for {})", wanted.display());
+            let shown = shown_path(&wanted, &self.roots.project);
+            bail!("the included file `{written}` does not exist (looked for {shown})");
         };
         ensure!(path.is_file(), "the include `{written}` is not a file");
         let text = included_text(files::read_limited(&path, MAX_SIZE)?, &path, complaints)?;

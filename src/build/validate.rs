@@ -6,7 +6,6 @@ use super::{attribution, references};
 use crate::classes::{self, Context, Reference, World};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::files;
 use crate::plan::Plan;
 use crate::scan::AssetId;
 
@@ -64,7 +63,7 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
     };
     let mut lacks_files = false;
     for path in exporter.source_files(&context)?.iter().map(|name| world.file_path(id, name)) {
-        if !files::find(&path)?.is_some_and(|path| path.is_file()) {
+        if !world.find_file(&path)?.is_some_and(|path| path.is_file()) {
             findings.extend(is_thorough.then(|| classes::missing_file(&path, &world.plan.project.folder)));
             lacks_files = true;
         }
@@ -98,8 +97,9 @@ fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope:
             .with_help(format!("`blkbuild explain {name}:{class}` says why"))
     } else {
         let [own, theirs] = [own, theirs.package.as_deref()].map(|package| package.unwrap_or("*"));
-        (!plan.project.package_with_dependencies(own).iter().any(|package| package.eq_ignore_ascii_case(theirs)))
-            .then_some(())?;
+        if plan.project.packages.depends_on(own, theirs) {
+            return None;
+        }
         let help = match own {
             "*" => "move one of the two assets: the root package can depend on no other".to_owned(),
             _ => format!("add `\"{theirs}\"{{}}` to `packages{{ {own}{{ dependencies{{}} }} }}` in application.blk"),

@@ -80,6 +80,11 @@ impl<'a> World<'a> {
         if name == asset.file { folder.path_of(name) } else { files::join(&folder.path, name) }
     }
 
+    /// Like [`files::find`], but lists no folder twice in a build.
+    pub fn find_file(&self, path: &Path) -> Result<Option<PathBuf>> {
+        self.plan.project.find(path)
+    }
+
     /// The asset that a query is about.
     pub fn subject(&self, built: AssetId, query: &Query) -> Option<AssetId> {
         query
@@ -138,7 +143,7 @@ impl<'a> World<'a> {
         let load = || {
             let path = project.path(written)?;
             self.note_file(&path);
-            files::find(&path)?.map(|path| Ok(blk::load(&path, &project.roots, &mut Vec::new())?.root)).transpose()
+            self.find_file(&path)?.map(|path| Ok(blk::load(&path, &project.roots, &mut Vec::new())?.root)).transpose()
         };
         self.once(&Question::ProjectBlk(written.into()), || match load() {
             Ok(Some(root)) => (Answer::Tree(tree_hash(&root)), Ok(Some(Arc::new(root) as _))),
@@ -157,7 +162,7 @@ impl<'a> World<'a> {
         self.note_file(&path);
         let hashed = |path: PathBuf| Some(Answer::of_file(&path, (self.hash_file)(&path)?));
         let exact = (self.hash_file)(&path).map(|content| Answer::of_file(&path, content));
-        exact.or_else(|| hashed(files::find(&path).ok()??)).unwrap_or(Answer::Absent)
+        exact.or_else(|| hashed(self.find_file(&path).ok()??)).unwrap_or(Answer::Absent)
     }
 
     /// What a query made while building the asset `built` gives now.

@@ -8,7 +8,6 @@ use super::warning;
 use crate::blk::{self, Block, Kind, Name, Param, Value, write};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location};
-use crate::files;
 use crate::project::Project;
 use crate::scan::{Rule, Scan};
 
@@ -50,7 +49,7 @@ impl Checker<'_> {
         }
         for (base, name) in project.bases.iter().flat_map(|base| PASS_FILES.map(|name| (base, name))) {
             // The passes report a file that does not load.
-            if let Ok(Some(path)) = files::find(&base.path.join(name))
+            if let Ok(Some(path)) = project.find(&base.path.join(name))
                 && let Ok(file) = blk::load(&path, &project.roots, &mut Vec::new())
             {
                 self.block(&file.root, schema::root(name), &PASS_FILES.map(schema::root));

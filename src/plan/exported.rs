@@ -44,7 +44,7 @@ fn is_package_on(plan: &Plan<'_>, package: Option<&str>, trail: &mut Trail) -> b
     let packages = plan.project.export().child("packages");
     let main_in_profile = format!("::main.{}", plan.target.profile.as_deref().unwrap_or_default());
     let switches = match package {
-        Some(name) => [(packages.child(name), plan.target.platform.as_str()), (packages, "defaultOn")],
+        Some(name) => [(plan.project.packages.settings(name), plan.target.platform.as_str()), (packages, "defaultOn")],
         None => [
             (packages, "::main"),
             (if plan.target.profile.is_some() { packages } else { Block::empty() }, &*main_in_profile),

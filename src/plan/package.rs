@@ -17,11 +17,8 @@ pub fn choose(
     let choice = find(project, scan, asset, target, trail);
     let package = resolve(project, choice, trail);
     let packages = project.export().child("packages");
-    let is_listed = |name: &str| {
-        packages.blocks.iter().any(|block| block.name == name || block.child("dependencies").block(name).is_some())
-    };
     match &package {
-        Some(name) if packages.bool("forceExplicitList") == Some(true) && !is_listed(name) => {
+        Some(name) if packages.bool("forceExplicitList") == Some(true) && !project.packages.is_listed(name) => {
             let at = choice.map_or(project.export().location_of("defaultBasePackage"), |param| param.at);
             Err(Diagnostic::error(format!("the package `{name}`, used by {}, is not listed", scan.shown_source(asset)))
                 .at(at)

@@ -4,13 +4,15 @@ mod base;
 mod defaults;
 mod layout;
 mod open;
+mod packages;
 mod presets;
 mod target;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use base::Base;
 pub use layout::{Index, PackageLayout};
+pub use packages::Packages;
 pub use presets::{IgnoreRules, Preset, PresetKind};
 pub use target::{Target, TargetRequest};
 
@@ -31,6 +33,7 @@ pub struct Project {
     /// In the order of the scan.
     pub bases: Vec<Base>,
     pub settings: Block,
+    pub packages: Packages,
     pub roots: Roots,
 }
 
@@ -70,6 +73,11 @@ impl Project {
     /// A path from the settings. It counts from the project folder even with a leading `/`, or starts with a mount.
     pub fn path(&self, written: &str) -> Result<PathBuf> {
         self.roots.mounted(written).unwrap_or_else(|| Ok(files::join(&self.folder, written)))
+    }
+
+    /// Finds an input of the project. See [`files::Finder::find`].
+    pub fn find(&self, path: &Path) -> Result<Option<PathBuf>> {
+        self.roots.finder.find(path)
     }
 
     /// Where blkbuild keeps its own state: the cache, the lock and the record of the last build.
@@ -128,21 +136,6 @@ impl Project {
     /// The settings of the target's profile. Empty without a profile, or for one enabled by a plain switch.
     pub fn profile(&self, target: &Target) -> &Block {
         target.profile.as_ref().map_or(Block::empty(), |profile| self.export().child("profiles").child(profile))
-    }
-
-    /// A package and every one that it needs, directly or not. `*` is the root, which is not implied.
-    pub fn package_with_dependencies<'a>(&'a self, package: &'a str) -> Vec<&'a str> {
-        let mut found = vec![package];
-        let mut next = 0;
-        while let Some(package) = found.get(next) {
-            for needed in &self.export().child("packages").child(package).child("dependencies").blocks {
-                if !found.contains(&needed.name.as_str()) {
-                    found.push(&needed.name);
-                }
-            }
-            next += 1;
-        }
-        found
     }
 
     /// Fails if the target's platform is for another kind of project, or its profile is not enabled.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Base, Preset, PresetKind, Project, TargetRequest, defaults, presets};
+use super::{Base, Packages, Preset, PresetKind, Project, TargetRequest, defaults, presets};
 use crate::blk::{self, Roots};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
@@ -51,7 +51,16 @@ impl Project {
         let itself = || Ok(vec![Base { path: folder.to_path_buf(), at: None, layer: 0 }]);
         let bases = preset.map_or_else(itself, |preset| (preset.bases)(folder, complaints))?;
         let settings = defaults::settings(folder, preset);
-        Ok(Self { folder: folder.to_path_buf(), file: None, preset, bases, settings, roots: Roots::new(folder) })
+        let packages = Packages::default();
+        Ok(Self {
+            folder: folder.to_path_buf(),
+            file: None,
+            preset,
+            bases,
+            settings,
+            packages,
+            roots: Roots::new(folder),
+        })
     }
 
     fn load(file: &Path, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
@@ -71,13 +80,15 @@ impl Project {
                     .push((mount.name.to_string(), path.map_err(|error| error.at(mount.location_of("forSource")))));
             }
         }
-        let project = Self { folder, file: Some(file.to_path_buf()), preset: None, bases: Vec::new(), settings, roots };
+        let packages = Packages::new(settings.child("assets").child("export").child("packages"));
+        let project =
+            Self { folder, file: Some(file.to_path_buf()), preset: None, bases: Vec::new(), settings, packages, roots };
         Ok(Self { bases: project.read_bases()?, ..project })
     }
 
     fn read_bases(&self) -> Result<Vec<Base>> {
         let folders = |key: &str| -> Result<Vec<(PathBuf, Option<Location>)>> {
-            let resolve = |written: &str| self.path(written).and_then(|path| Ok(files::find(&path)?.unwrap_or(path)));
+            let resolve = |written: &str| self.path(written).and_then(|path| Ok(self.find(&path)?.unwrap_or(path)));
             let named = self.assets().params_named(key).filter_map(|param| Some((param.value.as_str()?, param.at)));
             named.map(|(written, at)| Ok((resolve(written).map_err(|error| error.at(at))?, at))).collect()
         };

@@ -110,7 +110,7 @@ impl<'a> Walker<'a> {
     }
 
     fn rule_file(&self, folder: &Path, diagnostics: &mut Vec<Diagnostic>) -> Option<PathBuf> {
-        files::find(&folder.join(RULE_FILE)).map_err(|error| diagnostics.push(error.in_file(folder))).ok()?
+        self.project.find(&folder.join(RULE_FILE)).map_err(|error| diagnostics.push(error.in_file(folder))).ok()?
     }
 
     /// With a faulty rule file nothing can be said of its assets, but the files below it may hold errors of their own.

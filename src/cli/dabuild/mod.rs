@@ -94,11 +94,11 @@ fn serve(flags: &Flags, console: &mut Console) -> Result<(), u8> {
 }
 
 fn options(flags: &Flags, project: &Project) -> Result<Options> {
-    let needed = flags.packages_with_dependencies.iter().flat_map(|package| project.package_with_dependencies(package));
+    let needed = project.packages.with_dependencies(flags.packages_with_dependencies.iter().map(String::as_str));
     let patterns = flags.patterns.iter().map(|written| Pattern::new(written, Case::Ignore, None).map(Arc::new));
     let selection = Selection {
         packs: flags.packs.clone(),
-        packages: flags.packages.iter().cloned().chain(needed.map(str::to_owned)).collect(),
+        packages: flags.packages.iter().cloned().chain(needed.into_iter().map(str::to_owned)).collect(),
         assets: flags.assets.clone(),
         patterns: patterns.collect::<Result<_>>()?,
         kind: flags.kind,

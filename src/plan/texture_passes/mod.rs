@@ -8,7 +8,6 @@ use std::path::Path;
 
 use crate::blk::{self, Block};
 use crate::diagnostic::Diagnostic;
-use crate::files;
 use crate::project::{Base, Project};
 use crate::scan::{AssetId, Scan};
 
@@ -40,7 +39,9 @@ pub fn run(project: &Project, scan: &mut Scan) {
 impl Pass<'_> {
     fn load(&mut self, folder: &Path, name: &str) -> Option<Block> {
         let diagnostics = &mut self.scan.diagnostics;
-        let loaded = files::find(&folder.join(name))
+        let loaded = self
+            .project
+            .find(&folder.join(name))
             .and_then(|path| path.map(|path| blk::load(&path, &self.project.roots, diagnostics)).transpose());
         Some(loaded.map_err(|error| diagnostics.push(error)).ok()??.root)
     }

@@ -4,7 +4,7 @@ use crate::blk::{self, Block};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Project;
 use crate::scan::Scan;
-use crate::{files, text};
+use crate::text;
 
 const TAG: &str = "stubTexTag";
 
@@ -61,7 +61,7 @@ fn streaming_settings(project: &Project, complaints: &mut Vec<Diagnostic>) -> Re
     let game = project.settings.child("game");
     let Some(written) = game.str("texStreamingFile") else { return Ok(Block::default()) };
     let at = game.location_of("texStreamingFile");
-    let path = project.path(written).and_then(|path| files::find(&path)).map_err(|error| error.at(at))?;
+    let path = project.path(written).and_then(|path| project.find(&path)).map_err(|error| error.at(at))?;
     let path =
         path.ok_or_else(|| Diagnostic::error(format!("the streaming settings `{written}` do not exist")).at(at))?;
     let root = blk::load(&path, &project.roots, complaints)?.root;

@@ -1,0 +1,131 @@
+//! Finds files as Windows would, whatever the case of their names.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{folded, name_as_text};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The names in a folder, by their lower case.
+type Spellings = FxHashMap<String, Vec<OsString>>;
+
+/// Finds the inputs of one run. It lists each folder at most once, so it must not outlive the run.
+#[derive(Debug, Default)]
+pub struct Finder {
+    listings: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Spellings>>>>,
+}
+
+/// [`Finder::find`], for a single path.
+pub fn find(path: &Path) -> Result<Option<PathBuf>> {
+    Finder::default().find(path)
+}
+
+/// Like [`find`], for a place to write to: from the first part that does not exist, the path stays as written.
+pub fn find_or_extend(path: &Path) -> Result<PathBuf> {
+    Finder::default().respell(path)
+}
+
+impl Finder {
+    /// The path as written if it exists, else its one match that ignores case. Two such matches are an error.
+    /// So is a path that may exist but cannot be seen, behind a dangling link or in a closed folder.
+    pub fn find(&self, path: &Path) -> Result<Option<PathBuf>> {
+        if path.exists() {
+            return Ok(Some(path.to_path_buf()));
+        }
+        let respelled = self.respell(path)?;
+        for part in respelled.ancestors() {
+            match fs::metadata(part) {
+                Ok(_) if part == respelled => return Ok(Some(respelled)),
+                Ok(_) => break,
+                Err(error) if part.is_symlink() => return Err(broken_link(part, &error)),
+                Err(error) if means_absent(&error) => {}
+                Err(error) => return Err(Diagnostic::io("reach", part, &error)),
+            }
+        }
+        Ok(None)
+    }
+
+    /// `path` with each part spelled as on disk, up to the first that does not exist.
+    fn respell(&self, path: &Path) -> Result<PathBuf> {
+        let existing = path.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new(""));
+        let mut found = existing.to_path_buf();
+        let mut parts = path.strip_prefix(existing).unwrap_or(path).components();
+        for part in parts.by_ref() {
+            if found.join(part).exists() {
+                found.push(part);
+                continue;
+            }
+            let listing = self.listing(&found);
+            let spellings = listing.get_or_init(|| list(&found));
+            match spellings.get(&folded(part)).map_or(&[][..], Vec::as_slice) {
+                [] => {
+                    found.push(part);
+                    break;
+                }
+                [name] => found.push(name),
+                [first, second, ..] => {
+                    let [written, first, second] = [part.as_os_str(), first, second].map(name_as_text);
+                    let message = format!("`{written}` could mean `{first}` or `{second}`, which differ only in case");
+                    let error = Diagnostic::error(message).in_file(&found.join(part));
+                    return Err(error.with_help("rename one of them, or spell the path exactly"));
+                }
+            }
+        }
+        found.extend(parts);
+        Ok(found)
+    }
+
+    fn listing(&self, folder: &Path) -> Arc<OnceLock<Spellings>> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        listings.entry(folder.to_path_buf()).or_default().clone()
+    }
+}
+
+fn list(folder: &Path) -> Spellings {
+    let mut spellings = Spellings::default();
+    for entry in fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten() {
+        spellings.entry(folded(entry.file_name())).or_default().push(entry.file_name());
+    }
+    for names in spellings.values_mut() {
+        names.sort();
+    }
+    spellings
+}
+
+fn means_absent(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput)
+}
+
+/// The error for a link whose target cannot be reached. The target goes unnamed, since it is often an absolute path.
+pub fn broken_link(link: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("this link leads nowhere: {error}"))
+        .in_file(link)
+        .with_help("mount or fetch what it leads to, or remove the link")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_listed_once_for_all_lookups() {
+        let folder = tempfile::tempdir().unwrap();
+        let finder = Finder::default();
+        for number in 0..20 {
+            fs::write(folder.path().join(format!("{number}.TGA")), "").unwrap();
+        }
+        for number in 0..40 {
+            let found = finder.find(&folder.path().join(format!("{number}.tga"))).unwrap();
+            assert_eq!(found.is_some(), number < 20);
+        }
+        fs::write(folder.path().join("late.TGA"), "").unwrap();
+        assert_eq!(finder.find(&folder.path().join("absent.tga")).unwrap(), None);
+        assert_eq!(finder.listing(folder.path()).get().unwrap().len(), 20);
+    }
+}
