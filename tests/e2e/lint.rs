@@ -229,6 +229,23 @@ fn sarif_has_encoded_paths_from_the_repository_root() {
     assert_eq!(result["message"]["text"], "`Export{{}}` has no effect\nhelp: write `export{{}}`");
 }
 
+#[cfg(unix)]
+#[test]
+fn sarif_has_what_github_requires() {
+    let scratch = Scratch::project("");
+    scratch.remove("assets/.folder.blk").write("rules/common.blk", "Export{}").write("assets/stray.tif", "");
+    std::os::unix::fs::symlink("../rules/common.blk", scratch.path("assets/.folder.blk")).unwrap();
+    let log = scratch.ok(&["check", "--format", "sarif"]).json();
+    for rule in log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
+        assert!(rule["fullDescription"]["text"].is_string() && rule["help"]["text"].is_string(), "{rule}");
+    }
+    let results = log["runs"][0]["results"].as_array().unwrap();
+    let places: Vec<_> = results.iter().map(|result| &result["locations"][0]["physicalLocation"]).collect();
+    let uris: Vec<_> = places.iter().map(|place| &place["artifactLocation"]["uri"]).collect();
+    assert_eq!(uris, ["rules/common.blk", "assets/stray.tif"]);
+    assert!(places.iter().all(|place| place["region"]["startLine"] == 1));
+}
+
 #[test]
 fn the_manual_lists_every_id() {
     let log = Scratch::project("").ok(&["check", "--format", "sarif"]).json();

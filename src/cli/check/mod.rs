@@ -79,8 +79,11 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
             );
         }
         Format::Sarif => {
-            let log = sarif::log(&diagnostics, repository_root(&files::absolute(&console.root)?), project_file);
-            console.json(&log);
+            let project_folder = files::absolute(&console.root)?;
+            let fallback = project_file.unwrap_or_else(|| Location::of_file(&project_folder));
+            let log = sarif::log(&diagnostics, repository_root(&project_folder), fallback);
+            console.report(log.cut.as_slice());
+            console.json(&log.json);
         }
     }
     Ok(())
