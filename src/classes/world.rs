@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::context::memo::{Memo, SharedSettings};
 use super::reads::{Answer, OWN_STEM, Query, Question, stem_and_suffix};
 use crate::blk::{self, Block, Name, Param, write};
 use crate::diagnostic::{Location, Result};
@@ -23,6 +24,7 @@ pub(super) type Parsed = (Answer, Result<Option<Arc<dyn Any + Send + Sync>>>);
 pub struct World<'a> {
     pub plan: &'a Plan<'a>,
     pub draft: bool,
+    pub(super) memo: Memo,
     hash_file: FileHasher<'a>,
     parsed: Mutex<FxHashMap<Question, Arc<OnceLock<Parsed>>>>,
     noted_files: Option<Mutex<FxHashSet<PathBuf>>>,
@@ -30,7 +32,7 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(plan: &'a Plan<'a>, draft: bool, hash_file: FileHasher<'a>) -> Self {
-        Self { plan, draft, hash_file, parsed: Mutex::default(), noted_files: None }
+        Self { plan, draft, memo: Memo::default(), hash_file, parsed: Mutex::default(), noted_files: None }
     }
 
     /// For work whose result is not stored, so that no file needs hashing.
@@ -72,6 +74,14 @@ impl<'a> World<'a> {
     /// The hash of [`Self::settings`].
     pub fn settings_hash(&self, id: AssetId) -> Digest {
         tree_hash(&self.settings(id))
+    }
+
+    /// [`Self::settings`] for an asset that others look at, which thousands may do.
+    pub(super) fn shared_settings(&self, id: AssetId) -> &SharedSettings {
+        self.memo.settings(&self.plan.scan.assets, id, || {
+            let block = self.settings(id);
+            SharedSettings { hash: tree_hash(&block), block }
+        })
     }
 
     /// The path of a file named relative to an asset's folder, as written.
@@ -171,8 +181,8 @@ impl<'a> World<'a> {
         let (asset, project) = (self.asset(id), self.plan.project);
         match &query.question {
             Question::Name => Answer::Text(asset.name.clone()),
-            Question::Settings => Answer::Tree(self.settings_hash(id)),
-            Question::TextSetting(key) => Answer::of_text(self.settings(id).str(key)),
+            Question::Settings => Answer::Tree(self.shared_settings(id).hash),
+            Question::TextSetting(key) => Answer::of_text(self.shared_settings(id).block.str(key)),
             Question::Package => Answer::of_text(self.plan.placement(id).package.clone()),
             Question::Source => self.file_answer(self.file_path(id, asset.input_name())),
             Question::SourceName => Answer::Text(asset.input_name().into()),

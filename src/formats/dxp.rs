@@ -17,6 +17,8 @@ const PATCH_PAGE: usize = 65_536;
 const CHEAP_PADDING: usize = 1024;
 const LARGE_CONTENT: u64 = 131_072;
 const MAX_CONTENT: u64 = 2000 << 20;
+/// The game keeps a texture's place in its pack in 16 bits, and the last number means "none".
+const MAX_TEXTURES: usize = u16::MAX as usize;
 
 /// One texture of a pack.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,8 +56,27 @@ fn record_size(version: u32) -> Result<usize> {
     }
 }
 
+/// Refuses a pack of more textures than the game tells apart. Each `$hq` and `$tq` part counts.
+pub fn check_count(textures: usize) -> Result<()> {
+    ensure!(
+        textures <= MAX_TEXTURES,
+        "the pack has {textures} textures, but the game takes {MAX_TEXTURES} from one: move some to another pack"
+    );
+    Ok(())
+}
+
+/// Refuses an asset's name that the game would take apart in the wrong place.
+pub fn check_name(name: &str) -> Result<()> {
+    ensure!(!name.contains(['*', '?']), "the game reads `*` and `?` in `{name}` as the end of the name: rename it");
+    Ok(())
+}
+
 /// Lays out a pack whose payloads follow in the order of `entries`. Names are stored in lower case.
 pub fn layout(version: u32, entries: &[Entry]) -> Result<Layout> {
+    check_count(entries.len())?;
+    for entry in entries {
+        check_name(entry.name.rsplit_once('*').map_or(&entry.name, |(name, _fields)| name))?;
+    }
     let records_size = record_size(version)? * entries.len();
     let content = entries.iter().fold(0_u64, |sum, entry| sum.saturating_add(entry.size + HEADER_SIZE as u64));
     ensure!(
@@ -209,6 +230,15 @@ mod tests {
         assert!(layout(4, &[]).is_err());
         assert!(layout(3, &[entry("a*", 1), entry("A*", 1)]).is_err());
         assert!(layout(3, &[entry("a*", MAX_CONTENT)]).is_err());
+        assert!(layout(3, &[entry("what?*", 1)]).is_err());
+        assert!(layout(3, &[entry("a*b*?ac", 1)]).is_err());
+    }
+
+    #[test]
+    fn a_pack_holds_as_many_textures_as_sixteen_bits_can_number() {
+        let entries: Vec<_> = (0..65_536).map(|number| entry(&format!("t{number}*"), 0)).collect();
+        assert!(layout(3, &entries[1..]).is_ok());
+        assert!(layout(3, &entries).unwrap_err().message.contains("65536 textures"));
     }
 
     #[test]

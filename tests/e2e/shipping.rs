@@ -112,7 +112,7 @@ fn check_finds_missing_sources_broken_references_and_missing_dependencies() {
         .write("application.blk", with_packages(""))
         .write("assets/gone.tex.blk", "name:t=\"gone.tif\"; convert:b=yes");
     scratch.write("assets/hero.animChar.blk", "dynModel:t=\"nobody\"; skeleton:t=\"nothing\"");
-    scratch.write("assets/damaged.tex.blk", "name:t=\"one/a.png\"; convert:b=yes; baseTex:t=\"a\"; package:t=\"dlc\"");
+    scratch.write("assets/damaged.mat.blk", "textures{ tex0:t=\"a\"; } package:t=\"dlc\"");
     let before = scratch.files("");
     let run = scratch.fails(&["check"]);
     run.says(&[

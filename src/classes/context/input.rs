@@ -1,6 +1,7 @@
 //! The files that an exporter reads.
 
 use std::any::Any;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -44,6 +45,15 @@ impl Context<'_> {
     pub fn source(&self) -> Result<Input> {
         let name = self.this().input_name();
         self.read(name, Question::Source).map_err(|error| error.at(self.this().props.location_of("name")))
+    }
+
+    /// The first bytes of the source, or none if it cannot be read. The look is not recorded, so it is only for `check`.
+    pub fn source_start(&self, length: usize) -> Vec<u8> {
+        let mut start = Vec::new();
+        if let Ok(Some(path)) = files::find(&self.world.file_path(self.id, self.this().input_name())) {
+            let _ = files::open(&path).and_then(|file| file.take(length as u64).read_to_end(&mut start));
+        }
+        start
     }
 
     /// Reads a file relative to the asset's folder.

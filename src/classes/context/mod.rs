@@ -1,6 +1,8 @@
 //! An exporter's only view of the world. Every look is recorded, and the cache key is made from the record.
 
 mod input;
+pub mod memo;
+pub mod suggestions;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -13,7 +15,7 @@ use crate::blk::{Block, Name, Value};
 use crate::diagnostic::{Diagnostic, Location, Severity};
 use crate::scan::{Asset, AssetId};
 
-/// Each suggestion compares every name, so an asset with more errors than this gets no more of them.
+/// An asset with more errors than this gets no more suggestions.
 const MAX_SUGGESTIONS: usize = 8;
 /// The most errors, and the most warnings, that one asset reports.
 const MAX_FINDINGS: usize = 200;
@@ -64,19 +66,18 @@ impl<'a> Context<'a> {
 
     /// The asset's properties, as its exporter's [`super::Exporter::settings`] left them.
     pub fn settings(&self) -> &Block {
-        self.settings.get_or_init(|| {
-            // Those of the asset being built are part of the first key already.
-            if self.id != self.built {
-                self.ask(Question::Settings);
-            }
-            self.world.settings(self.id)
-        })
+        // Those of the asset being built are part of the first key already.
+        if self.id == self.built {
+            return self.settings.get_or_init(|| self.world.settings(self.id));
+        }
+        self.ask(Question::Settings);
+        &self.world.shared_settings(self.id).block
     }
 
     /// One string of [`Self::settings`], without depending on the others.
     pub fn text_setting(&self, key: &str) -> Option<String> {
         self.ask(Question::TextSetting(key.into()));
-        self.world.settings(self.id).str(key).map(String::from)
+        self.world.shared_settings(self.id).block.str(key).map(String::from)
     }
 
     /// The asset's name, as it is spelled.
@@ -197,10 +198,11 @@ impl<'a> Context<'a> {
 
     /// The asset that one of these spellings most likely means. The look is not recorded, so it may only word an error.
     pub fn nearest_name(&self, spellings: &[String], class: &str) -> Option<&'a str> {
-        (self.record().errors.len() < MAX_SUGGESTIONS).then_some(())?;
-        let assets = self.world.plan.scan.assets.as_slice();
-        let names = || assets.iter().filter(|asset| asset.class == class).map(|asset| asset.name.as_str());
-        spellings.iter().find_map(|spelling| crate::text::nearest(spelling, names()))
+        if self.record().errors.len() >= MAX_SUGGESTIONS {
+            return None;
+        }
+        let names = self.world.memo.names(&self.world.plan.scan.assets, class)?;
+        spellings.iter().find_map(|spelling| names.nearest(spelling))
     }
 
     pub fn warn(&self, warning: Diagnostic) {

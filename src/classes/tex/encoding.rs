@@ -86,6 +86,10 @@ impl Choice {
         if has_alpha { self.with_alpha } else { self.without_alpha }
     }
 
+    pub fn is_cut_out(self) -> bool {
+        self.with_alpha == Blocks(BlockFormat::Bc1Alpha)
+    }
+
     /// One of its formats. Both are of one family, and both have an sRGB form or neither has.
     pub fn format(self) -> Format {
         self.with_alpha.format()

@@ -5,6 +5,8 @@ use crate::project::Target;
 
 /// Added to the settings of `NAME$hq` and the like, whose stored names have no sampler fields.
 pub const IS_PART: &str = "$part";
+/// Replaces the list in `pairedToTex`, so that one more difference rebuilds neither its base nor the others.
+pub const IS_PAIRED: &str = "$paired";
 
 /// Defines a list of names, and a lookup of their types that is as quick as a `match`.
 macro_rules! properties {
@@ -84,10 +86,9 @@ pub fn effective(name: &str, props: &Block, target: &Target) -> Block {
     take(props, |name| name != "splitAtSize");
 
     if settings.str("pairedToTex").is_some_and(|first| !first.is_empty()) {
-        settings.remove_params("pairedToTex");
-        let paired = [platform, props].into_iter().flat_map(|block| block.params_named("pairedToTex"));
-        settings.params.extend(paired.cloned());
+        settings.push(IS_PAIRED, true);
     }
+    settings.remove_params("pairedToTex");
     if name.contains('$') {
         settings.push(IS_PART, true);
     }

@@ -22,7 +22,8 @@ use std::path::Path;
 use super::{Artifact, Context, Exporter, Form, Reference};
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::ddsx::Header;
+use crate::formats::ddsx::{Format, Header, Kind, Shape};
+use crate::formats::{dds, dxp};
 use crate::pixels::decode;
 use crate::project::Target;
 pub use keys::texture_keys;
@@ -41,7 +42,7 @@ pub struct Tex;
 
 impl Exporter for Tex {
     fn version(&self) -> u32 {
-        2
+        3
     }
 
     fn settings(&self, name: &str, props: Block, target: &Target) -> Block {
@@ -78,8 +79,10 @@ impl Exporter for Tex {
 
     /// A twin has the settings of its original, and so nothing new to say.
     fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
-        let is_original = !context.name().contains('$');
-        Vec::from_iter(is_original.then(|| Settings::read(context).err()).flatten())
+        if context.name().contains('$') {
+            return Vec::new();
+        }
+        Vec::from_iter(check_without_encoding(context).err())
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
@@ -104,6 +107,33 @@ impl Exporter for Tex {
     }
 }
 
+fn check_without_encoding(context: &Context<'_>) -> Result<()> {
+    dxp::check_name(context.name())?;
+    let settings = Settings::read(context)?;
+    if context.profile_flag("strip_d3d_res") {
+        return Ok(());
+    }
+    difference::check_pair(context, &settings)?;
+    let dds = dds::read_header(&context.source_start(dds::MAX_HEADER_SIZE)).ok();
+    match (&settings.conversion, dds) {
+        (None, Some(dds)) => {
+            let shape =
+                Shape { format: dds.shape.format.loadable_counterpart().unwrap_or(dds.shape.format), ..dds.shape };
+            plan::passed_chain(shape, dds.level_count, &settings)?.into_record(&settings, |_| false)?;
+        }
+        (None, None) => {}
+        (Some(conversion), dds) => {
+            // These are rare, and their sizes decide whether they load, so they are worth decoding.
+            let kind = dds.map_or(Kind::Flat, |dds| dds.shape.kind);
+            let is_volume = matches!(conversion.kind, Kind::Volume(_)) || matches!(kind, Kind::Volume(_));
+            if is_volume || conversion.choice.format() == Format::Astc12 {
+                Source::load(context, &settings)?.plan(&settings)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 fn stored(context: &Context<'_>, build: impl FnOnce() -> Result<Record>) -> Result<(Header, Vec<u8>)> {
     let record = if context.profile_flag("strip_d3d_res") { Record::default() } else { build()? };
     record.pack(context)
@@ -111,6 +141,7 @@ fn stored(context: &Context<'_>, build: impl FnOnce() -> Result<Record>) -> Resu
 
 /// The record of a texture or of its `$hq` part.
 fn build(context: &Context<'_>, settings: &Settings, forced: Option<thumbnail::Thumbnail>) -> Result<Record> {
+    difference::check_pair(context, settings)?;
     let source = Source::load(context, settings)?;
     let Some(plan) = source.plan(settings)? else {
         return Ok(Record::empty_part(source.kind()));
@@ -120,7 +151,9 @@ fn build(context: &Context<'_>, settings: &Settings, forced: Option<thumbnail::T
     {
         return Ok(Record::default());
     }
-    plan.warnings(settings).into_iter().for_each(|warning| context.warn(warning));
+    for warning in plan.warnings(settings) {
+        context.warn(warning);
+    }
     if plan.is_difference {
         return difference::build(context, settings, source, &plan);
     }

@@ -1,4 +1,4 @@
-//! A DDS file whose surfaces go into the pack as they are, apart from the channel order that a platform needs.
+//! A DDS file whose surfaces go into the pack as they are, apart from the channel layout that the game needs.
 
 use super::settings::{Platform, Settings};
 use crate::classes::Input;
@@ -37,23 +37,25 @@ pub fn read(input: &Input, settings: &Settings) -> Result<Texture> {
     if let Some(number) = dxgi_format.filter(|_| NOT_FROM_DX10.contains(&format)) {
         return must_convert(format!("DXGI format {number} ({format}) cannot be passed through"));
     }
-    if format == Format::Rgb8
-        || for_phone && matches!(format, Format::Rgb332 | Format::Argb8332)
-        || settings.platform == Platform::Ios && format.is_bc()
-    {
+    if format == Format::Rgb8 || settings.platform == Platform::Ios && format.is_bc() {
         return must_convert(format!("a DDS file in {format} cannot be passed through for this platform"));
     }
 
     // The format in which the texels are stored, and the one that the header names.
-    let (stored, named) = match format {
+    let loadable = format.loadable_counterpart().unwrap_or(format);
+    let (stored, named) = match loadable {
         Format::Rgba5551 => (if for_phone { format } else { Format::Argb1555 }, Format::Argb1555),
         Format::Rgba4 => (if for_phone { format } else { Format::Argb4 }, Format::Argb4),
-        Format::Xrgb8 | Format::Xbgr8 if for_phone => (Format::Abgr8, Format::Abgr8),
-        _ if for_phone => (stored::with_alpha_in_low_bits(format), stored::with_alpha_in_low_bits(format)),
-        _ => (format, format),
+        Format::Xrgb8 if for_phone => (Format::Abgr8, Format::Abgr8),
+        _ if for_phone => (stored::with_alpha_in_low_bits(loadable), stored::with_alpha_in_low_bits(loadable)),
+        // The game reads the unused bits as alpha.
+        Format::Xrgb4 => (Format::Argb4, Format::Argb4),
+        _ => (loadable, loadable),
     };
     if let Some((from, to)) = stored::layout(format).zip(stored::layout(stored)).filter(|_| stored != format) {
-        texture.levels.iter_mut().for_each(|level| *level = to.pack(&from.unpack(level)));
+        for level in &mut texture.levels {
+            *level = to.pack(&from.unpack(level));
+        }
     }
     texture.shape.format = named;
     Ok(texture)

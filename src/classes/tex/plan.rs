@@ -4,7 +4,7 @@ use super::encoding::{self, Encoding};
 use super::settings::{Conversion, MipSource, Pow2, Settings, fault, is_on};
 use super::source::Pixels;
 use crate::diagnostic::{Diagnostic, Result, ensure};
-use crate::formats::ddsx::{Format, Kind, Shape, Texture, flag};
+use crate::formats::ddsx::{Format, Kind, Shape, flag};
 use crate::pixels::MAX_SIDE;
 use crate::pixels::encode::BlockFormat;
 use crate::pixels::resample::Filter;
@@ -67,7 +67,8 @@ impl Plan {
     }
 
     /// Narrows the plan of a whole chain to the part that the asset holds.
-    pub fn into_record(mut self, settings: &Settings) -> Result<Option<Self>> {
+    /// `has_cut_outs` tells of a level of the source's chain whether it is DXT1 with transparent texels.
+    pub fn into_record(mut self, settings: &Settings, has_cut_outs: impl Fn(usize) -> bool) -> Result<Option<Self>> {
         let is_large = |&level: &usize| {
             let Shape { width, height, kind, .. } = self.shape.at_level(level);
             !matches!(kind, Kind::Volume(_)) && settings.split_size.is_some_and(|limit| width.max(height) > limit)
@@ -81,7 +82,10 @@ impl Plan {
         if self.levels == 0 {
             return Ok(None);
         }
-        self.decide_load_time_work(settings, large > 0)?;
+        self.decide_load_time_work(settings, large > 0, has_cut_outs)?;
+        self.shape.check_loadable(self.levels).map_err(|error| {
+            error.at(settings.props.location_of(if self.shape.format.is_astc() { "fmt" } else { "texType" }))
+        })?;
         let (width, height) = (self.shape.width, self.shape.height);
         ensure!(
             self.size_from(0) < MOST_BYTES,
@@ -101,30 +105,46 @@ impl Plan {
         }
     }
 
-    fn decide_load_time_work(&mut self, settings: &Settings, is_split: bool) -> Result<()> {
+    /// Leaves to the game only what it gets right. Everything else is stored whole, with its mips.
+    fn decide_load_time_work(
+        &mut self,
+        settings: &Settings,
+        is_split: bool,
+        has_cut_outs: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        let format = self.shape.format;
+        let is_dxt = matches!(format, Format::Dxt1 | Format::Dxt5);
         let holds_top = self.hq_levels == 0;
-        self.is_difference = holds_top && settings.base_texture.is_some();
-        self.is_difference_base = holds_top && settings.is_paired();
-        let takes_part = self.is_difference || self.is_difference_base;
+        let has_base = holds_top && settings.base_texture.is_some();
+        let is_base = holds_top && settings.is_paired();
         let is_wanted = settings.wants_load_time_mips
             && self.shape.kind == Kind::Flat
             && (holds_top || is_on(settings.props, "rtMipGenBQ"));
-        let is_possible = matches!(self.shape.format, Format::Dxt1 | Format::Dxt5 | Format::Argb8 | Format::Xrgb8);
-        if is_wanted && is_possible && (self.levels > 1 || takes_part) {
-            self.mips_flag = if settings.asks_for_kaiser() { flag::KAISER_MIPS } else { flag::BOX_MIPS };
-        } else if is_wanted && !is_split && self.recipe.is_some() && keeps_its_size(self.shape.format) {
-            self.levels = 1;
-        }
-        if self.is_difference && !(is_wanted && matches!(self.shape.format, Format::Dxt1 | Format::Dxt5)) {
-            let message =
-                format!("a difference needs rtMipGen:b=yes and DXT1 or DXT5; this texture is {}", self.shape.format);
+        if has_base && !(is_wanted && is_dxt) {
+            let message = format!("a difference needs rtMipGen:b=yes and DXT1 or DXT5; this texture is {format}");
             return Err(fault(settings.props, "baseTex", message));
         }
-        // The game's mip generator reads every block as four-colour.
-        if let Some((Encoding::Blocks(format @ BlockFormat::Bc1), _)) = &mut self.recipe
-            && (self.mips_flag != 0 || takes_part)
-        {
-            *format = BlockFormat::Bc1FourColour;
+        if !is_wanted {
+            return Ok(());
+        }
+        if !is_split && self.recipe.is_some() && keeps_its_size(format) {
+            self.levels = 1;
+        }
+
+        let filter = if settings.asks_for_kaiser() { flag::KAISER_MIPS } else { flag::BOX_MIPS };
+        let is_worthwhile = self.levels > 1 || is_dxt && (has_base || is_base);
+        let is_possible = (is_dxt || matches!(format, Format::Argb8 | Format::Xrgb8))
+            && self.shape.suits_load_time_mips(self.levels, filter)
+            && !has_cut_outs(self.dropped);
+        if is_worthwhile && is_possible {
+            self.mips_flag = filter;
+            // Only the mip generator applies a difference, and only it keeps a copy of a base.
+            self.is_difference = has_base;
+            self.is_difference_base = is_base && is_dxt;
+            // It reads every block as four-colour.
+            if let Some((Encoding::Blocks(blocks @ BlockFormat::Bc1), _)) = &mut self.recipe {
+                *blocks = BlockFormat::Bc1FourColour;
+            }
         }
         Ok(())
     }
@@ -145,9 +165,10 @@ impl Plan {
                 "set gamma:r=1",
             ));
         }
-        if self.mips_flag == flag::BOX_MIPS && format.masks().is_some() {
-            let message = "the game cannot make mips of 32-bit colour with the box filter".to_owned();
-            warnings.push(warning("rtMipGen", message, "set mipFilter:t=\"filterKaiser\", or turn rtMipGen off"));
+        if self.shape.is_too_small_to_stream() && self.hq_levels == 0 {
+            let message =
+                format!("it is {width}x{height}, and the game streams no texture whose sides are both under 4");
+            warnings.push(Diagnostic::warning(message).with_help("make the image 4x4"));
         }
         if self.was_resized_to_fit {
             let message = format!("{format} cannot hold the source's size, so it is resized to {width}x{height}");
@@ -184,14 +205,14 @@ impl Pow2 {
 }
 
 /// The chain of a passed-through DDS.
-pub fn passed_chain(texture: &Texture, settings: &Settings) -> Result<Plan> {
-    let (skipped, count) = (settings.sampler.first_levels[0], texture.levels.len());
-    if skipped > 0 && matches!(texture.shape.kind, Kind::Volume(_)) {
+pub fn passed_chain(shape: Shape, count: usize, settings: &Settings) -> Result<Plan> {
+    let skipped = settings.sampler.first_levels[0];
+    if skipped > 0 && matches!(shape.kind, Kind::Volume(_)) {
         return Err(fault(settings.props, "hqMip", "hqMip must be 0 for a volume that is passed through"));
     }
-    texture.shape.check(count).map_err(|error| error.with_help("resize the file, or set convert:b=yes"))?;
+    shape.check(count).map_err(|error| error.with_help("resize the file, or set convert:b=yes"))?;
     let dropped = skipped.min(count - 1);
-    Ok(Plan::of_chain(texture.shape.at_level(dropped), count - dropped, dropped))
+    Ok(Plan::of_chain(shape.at_level(dropped), count - dropped, dropped))
 }
 
 /// The chain of a converted texture, after `hqMip` and the size limit.

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 
 use super::effects::Effects;
 use super::encoding::{self, Choice};
-use super::keys;
 use super::sampler::Sampler;
+use super::{difference, keys};
 use crate::blk::{Block, Value};
 use crate::classes::Context;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::ddsx::Kind;
+use crate::formats::ddsx::{Format, Kind};
 use crate::pixels::MAX_SIDE;
 use crate::pixels::encode::Effort;
 use crate::pixels::gamma::GAMMA_RANGE;
@@ -157,7 +157,7 @@ impl<'a> Settings<'a> {
             kaiser_alpha: real("mipFilterAlpha", 4.0, KAISER_ALPHA_RANGE)?,
             kaiser_stretch: real("mipFilterStretch", 1.0, KAISER_STRETCH_RANGE)?,
             wants_load_time_mips: platform == Platform::Pc && is_on(props, "rtMipGen"),
-            base_texture: base_texture(props).filter(|_| platform == Platform::Pc),
+            base_texture: if platform == Platform::Pc { difference::base_name(context)? } else { None },
             conversion: None,
         };
         if settings.wants_load_time_mips
@@ -199,7 +199,7 @@ impl<'a> Settings<'a> {
 
     /// Whether another texture is stored as a difference from this one.
     pub fn is_paired(&self) -> bool {
-        self.platform == Platform::Pc && self.props.str("pairedToTex").is_some_and(|name| !name.is_empty())
+        self.platform == Platform::Pc && is_on(self.props, keys::IS_PAIRED)
     }
 
     pub fn asks_for_kaiser(&self) -> bool {
@@ -240,8 +240,10 @@ impl<'a> Settings<'a> {
         let mip_source =
             self.mip_source_named(filter_name).ok_or_else(|| unknown(props, "mipFilter", filter_name, FILTERS))?;
         let downscale = self.mip_source_named(props.str("downscaleFilter").unwrap_or(filter_name));
-        // With load-time mips the filter is the game's, and levels that are stored all the same use the box.
-        let uses_box = self.wants_load_time_mips || matches!(kind, Kind::Volume(_));
+        // With load-time mips the filter is the game's, and levels that are stored all the same use the box. Cut-outs
+        // and 32-bit colour keep their filter, since their mips are often stored in the game's place.
+        let keeps_filter = choice.is_cut_out() || choice.format() == Format::Argb8;
+        let uses_box = self.wants_load_time_mips && !keeps_filter || matches!(kind, Kind::Volume(_));
         let project_int = |key: &str, project_key: &str| {
             let in_project = |path: &[&str]| context.project_value(path).and_then(Value::as_int);
             let for_platform = || in_project(&["assets", "build", "tex", context.platform(), project_key]);

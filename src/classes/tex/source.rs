@@ -9,7 +9,7 @@ use super::settings::{self, Conversion, MipSource, Settings, fault, is_on};
 use super::{CLASS, dds_pixels, pass_through, render};
 use crate::classes::{Context, Input};
 use crate::diagnostic::{Diagnostic, Result, ensure};
-use crate::formats::ddsx::{Kind, Texture};
+use crate::formats::ddsx::{self, Format, Kind, Texture};
 use crate::pixels::swizzle::Swizzle;
 use crate::pixels::{Image, Linear, MAX_SIDE, adjust, decode, mips};
 
@@ -67,11 +67,16 @@ impl Source {
 
     /// The record that the settings ask for; `None` for a high part that the texture does not need.
     pub fn plan(&self, settings: &Settings) -> Result<Option<Plan>> {
-        let chain = match self {
-            Self::Encoded(texture) => plan::passed_chain(texture, settings)?,
-            Self::Decoded(pixels) => plan::converted_chain(pixels, settings)?,
-        };
-        chain.into_record(settings)
+        match self {
+            Self::Encoded(Texture { shape, levels }) => {
+                let has_cut_outs = |level: usize| shape.format == Format::Dxt1 && ddsx::has_cut_outs(&levels[level]);
+                plan::passed_chain(*shape, levels.len(), settings)?.into_record(settings, has_cut_outs)
+            }
+            Self::Decoded(pixels) => {
+                let is_cut_out = settings.conversion().choice.is_cut_out();
+                plan::converted_chain(pixels, settings)?.into_record(settings, |_| is_cut_out)
+            }
+        }
     }
 
     /// Some of the record's levels, encoded.

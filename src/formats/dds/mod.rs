@@ -15,6 +15,8 @@ use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 
 const MAGIC: &[u8; 4] = b"DDS ";
 const MAX_SIDE: usize = 16_384;
+/// With the DX10 part.
+pub const MAX_HEADER_SIZE: usize = 148;
 
 const HAS_MIP_COUNT: u32 = 0x2_0000;
 const HAS_FOUR_CC: u32 = 0x4;
@@ -81,7 +83,22 @@ pub struct Dds {
     pub dxgi_format: Option<u32>,
 }
 
+/// What the start of a DDS file says.
+pub struct Header {
+    pub shape: Shape,
+    pub level_count: usize,
+    dxgi_format: Option<u32>,
+    size: usize,
+}
+
 pub fn read(bytes: &[u8]) -> Result<Dds> {
+    let Header { shape, level_count, dxgi_format, size } = read_header(bytes)?;
+    let levels = read_levels(Reader::at(bytes, size)?, shape, level_count)?;
+    Ok(Dds { texture: Texture { shape, levels }, dxgi_format })
+}
+
+/// Needs no more than the first [`MAX_HEADER_SIZE`] bytes.
+pub fn read_header(bytes: &[u8]) -> Result<Header> {
     ensure!(bytes.starts_with(MAGIC), "not a DDS file: it does not start with \"DDS \"");
     let mut reader = Reader::at(bytes, MAGIC.len())?;
     let [_, flags, height, width, _, depth, mip_count] = words(&mut reader)?;
@@ -127,7 +144,7 @@ pub fn read(bytes: &[u8]) -> Result<Dds> {
     let shape = Shape { format, width, height, kind };
     let has_mips = flags & HAS_MIP_COUNT != 0 || caps & CAPS_MIPMAP != 0;
     let level_count = if has_mips { (mip_count as usize).clamp(1, shape.full_chain()) } else { 1 };
-    Ok(Dds { texture: Texture { shape, levels: read_levels(reader, shape, level_count)? }, dxgi_format })
+    Ok(Header { shape, level_count, dxgi_format, size: bytes.len() - reader.rest().len() })
 }
 
 fn words<const N: usize>(reader: &mut Reader<'_>) -> Result<[u32; N]> {

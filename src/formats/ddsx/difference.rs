@@ -6,6 +6,8 @@ use crate::diagnostic::{Result, ensure};
 
 /// Gamma, Kaiser alpha and Kaiser stretch, which open the payload.
 pub const MIP_PARAMETERS: usize = 3;
+/// A base can itself be a difference. This is the most bases that one texture is built on.
+pub const MAX_CHAIN: usize = 16;
 
 /// Endpoint fields are stored as wrapping differences, and all other bits as exclusive or.
 const ALPHA_FIELDS: &[u64] = &[0xFF, 0xFF00];
@@ -90,9 +92,16 @@ fn block_count(shape: Shape) -> Result<usize> {
     Ok(shape.surface_size() / if has_alpha(shape.format)? { 16 } else { 8 })
 }
 
-/// Checks an unpacked payload as far as that can be done without its base.
+/// Checks that the game can read an unpacked payload, as far as that can be told without its base.
 pub fn check(shape: Shape, payload: &[u8]) -> Result<()> {
-    Changes::read(payload, has_alpha(shape.format)?, block_count(shape)?).map(drop)
+    let count = block_count(shape)?;
+    let changes = Changes::read(payload, has_alpha(shape.format)?, count)?;
+    // Where no block is kept the game marks whole words of the bitmap, and reads a block for every bit.
+    ensure!(
+        changes.unchanged > 0 || count.is_multiple_of(u32::BITS as usize),
+        "the game reads past the end of a difference in which all {count} blocks have changed"
+    );
+    Ok(())
 }
 
 /// The parts of a payload.

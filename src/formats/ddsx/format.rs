@@ -112,6 +112,10 @@ impl Format {
         matches!(self.storage(), Astc(_))
     }
 
+    pub fn astc_side(self) -> Option<usize> {
+        if let Astc(side) = self.storage() { Some(side) } else { None }
+    }
+
     /// Whether the GPU can read it as sRGB. Every other format holds linear data.
     pub fn has_srgb_form(self) -> bool {
         self.is_astc()

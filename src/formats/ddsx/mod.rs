@@ -3,8 +3,10 @@
 pub mod difference;
 mod format;
 mod header;
+mod loader;
 mod shape;
 
 pub use format::Format;
 pub use header::{HEADER_SIZE, Header, Packing, flag};
+pub use loader::has_cut_outs;
 pub use shape::{Kind, Shape, Texture};

@@ -55,7 +55,7 @@ impl Shape {
         self.width.max(self.height).max(depth).ilog2() as usize + 1
     }
 
-    /// Checks that the engine can load `levels` levels of this shape.
+    /// Checks that a record can hold `levels` levels of this shape.
     pub fn check(self, levels: usize) -> Result<()> {
         let Self { format, width, height, kind } = self;
         ensure!((1..=self.full_chain()).contains(&levels), "a {width}x{height} texture cannot have {levels} levels");

@@ -62,7 +62,8 @@ pub fn encode(batch: Batch<'_>, modes: Modes, effort: Effort) -> Vec<[u8; 8]> {
     let tries_three = modes != Modes::FourColour && effort >= Effort::Normal;
     sets.retain(|set| set.mask != u16::MAX || tries_three && fours[set.block as usize].error > 0);
     for (set, line) in sets.iter().zip(batch.fit(&sets, RGB, THREE_COLOURS, three_search)) {
-        if set.mask != u16::MAX || line.error < fours[set.block as usize].error {
+        let is_closer = THREE_COLOURS.error_in_bytes(&line) < FOUR_COLOURS.error_in_bytes(&fours[set.block as usize]);
+        if set.mask != u16::MAX || is_closer {
             output[set.block as usize] = pack(&line, THREE_COLOURS, set.mask);
         }
     }

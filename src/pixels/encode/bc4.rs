@@ -57,7 +57,7 @@ pub fn encode(batch: Batch<'_>, channel: usize, effort: Effort) -> Vec<[u8; 8]> 
         let block = &batch.blocks[set.block as usize];
         let miss = |texel: usize| u32::from(block[texel][channel].min(u8::MAX - block[texel][channel])).pow(2);
         let outer_error: u32 = (0..TEXELS).map(|texel| u32::from(!set.mask >> texel & 1) * miss(texel)).sum();
-        if line.error + outer_error < fulls[set.block as usize].error {
+        if SHORT.error_in_bytes(&line) + (outer_error as f32) < FULL.error_in_bytes(&fulls[set.block as usize]) {
             let bright = mask_of(block, |texel| texel[channel] > u8::MAX / 2);
             let outer = Steps::filled(!set.mask & !bright, ZERO) ^ Steps::filled(!set.mask & bright, ONE);
             output[set.block as usize] = pack(&line, SHORT, set.mask, outer);

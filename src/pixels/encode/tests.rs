@@ -71,6 +71,66 @@ fn flat_blocks_are_nearly_exact() {
     }
 }
 
+/// The sixteen values of a BC4 block, with steps as Direct3D defines them.
+fn exact_channel(block: &[u8]) -> [f32; TEXELS] {
+    let [first, second] = [block[0], block[1]].map(f32::from);
+    let steps = if first > second { 7.0 } else { 5.0 };
+    let choices = u64::from_le_bytes(*block.first_chunk().unwrap()) >> 16;
+    std::array::from_fn(|texel| match choices >> (3 * texel) & 7 {
+        0 => first,
+        1 => second,
+        6 if first <= second => 0.0,
+        7 if first <= second => 255.0,
+        choice => first + (second - first) * (choice - 1) as f32 / steps,
+    })
+}
+
+/// The same for the green of a four-colour block.
+fn exact_green(block: &[u8]) -> [f32; TEXELS] {
+    let bits = u64::from_le_bytes(*block.first_chunk().unwrap());
+    let [first, second] = [5, 21].map(|shift| bits >> shift & 63).map(|green| (green << 2 | green >> 4) as f32);
+    let shares = [0.0, 1.0, 1.0 / 3.0, 2.0 / 3.0];
+    std::array::from_fn(|texel| first + (second - first) * shares[(bits >> (32 + 2 * texel) & 3) as usize])
+}
+
+#[test]
+fn smooth_images_are_neither_brighter_nor_darker_on_a_gpu() {
+    let slopes = noise(1024);
+    let block = |&[start, across, down, _]: &Rgba8| -> Block {
+        std::array::from_fn(|texel| {
+            [start / 2 + (texel as u8 % 4 * (across % 16) + texel as u8 / 4 * (down % 16)) / 3; 4]
+        })
+    };
+    let texels: Vec<Rgba8> = slopes.iter().flat_map(block).collect();
+    type Decoder = fn(&[u8]) -> [f32; TEXELS];
+    let channels: [(BlockFormat, usize, Decoder); 6] = [
+        (BlockFormat::Bc1FourColour, 0, exact_green),
+        (BlockFormat::Bc3, 0, exact_channel),
+        (BlockFormat::Bc3, 8, exact_green),
+        (BlockFormat::Bc4, 0, exact_channel),
+        (BlockFormat::Bc5, 0, exact_channel),
+        (BlockFormat::Bc5, 8, exact_channel),
+    ];
+    for (format, offset, decode) in channels {
+        for effort in EFFORTS {
+            let bytes = encode(format, effort, BC_SIDE, texels.len() / BC_SIDE, &texels).unwrap();
+            let decoded = bytes.chunks(format.block_bytes()).flat_map(|block| decode(&block[offset..]));
+            let total: f32 = decoded.zip(&texels).map(|(got, wanted)| got - f32::from(wanted[1])).sum();
+            let mean = total / texels.len() as f32;
+            assert!(mean.abs() < 0.1, "{format:?} at byte {offset} and {effort:?} is off by {mean}");
+        }
+    }
+}
+
+#[test]
+fn a_channel_that_spans_at_most_eight_values_is_exact() {
+    for (least, span) in [(0, 3), (100, 1), (100, 7), (252, 3)] {
+        let texels: Block = std::array::from_fn(|texel| [least + texel as u8 % (span + 1); 4]);
+        let bytes = encode(BlockFormat::Bc4, Effort::Draft, BC_SIDE, BC_SIDE, &texels).unwrap();
+        assert_eq!(exact_channel(&bytes), texels.map(|texel| f32::from(texel[3])));
+    }
+}
+
 #[test]
 fn only_cutout_bc1_is_transparent() {
     let mut texels = noise(32 * 32);

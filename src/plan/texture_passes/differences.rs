@@ -1,5 +1,7 @@
 //! Links the textures that `.tex-hier.blk` stores as a difference from another.
 
+use rustc_hash::FxHashSet;
+
 use super::Pass;
 use crate::blk::{Block, Param, Value};
 use crate::code::Code;
@@ -57,13 +59,12 @@ impl Pass<'_> {
                     .is_some_and(|base| base.eq_ignore_ascii_case(&asset.name))
             };
             let one_sided = asset.props.strings("pairedToTex").filter(|name| !self.texture(name).is_some_and(names_it));
-            let one_sided: Vec<Value> = one_sided.map(Value::from).collect();
+            let one_sided: FxHashSet<String> = one_sided.map(String::from).collect();
             if !one_sided.is_empty() {
-                self.scan
-                    .assets
-                    .props_mut(id)
-                    .params
-                    .retain(|param| param.name != "pairedToTex" || !one_sided.contains(&param.value));
+                let is_one_sided = |param: &Param| {
+                    param.name == "pairedToTex" && param.value.as_str().is_some_and(|name| one_sided.contains(name))
+                };
+                self.scan.assets.props_mut(id).params.retain(|param| !is_one_sided(param));
             }
         }
     }

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 
 use super::super::TEXELS;
-use super::super::lanes::{Floats, TINY, Words, vectors};
+use super::super::lanes::{Floats, LARGEST, TINY, Words, vectors};
 use super::solve::{Ends, Solver, Sums};
 use super::steps::STEP_BITS;
 use super::{Blend, Format, Picking, Search};
@@ -48,9 +48,10 @@ struct Palette<S: Simd, const C: usize> {
     /// A texel lies at step `(texel . direction - origin) * scale`.
     origin: Floats<S>,
     scale: Floats<S>,
-    /// The colour at a weight is `base + weight * slope`, rounded to nearest.
+    /// The colour at a weight is `base + weight * slope`, rounded to a whole number of parts.
     base: [Floats<S>; C],
     slope: [Floats<S>; C],
+    parts_per_byte: Floats<S>,
 }
 
 impl<S: Simd, const C: usize> Palette<S, C> {
@@ -72,7 +73,8 @@ impl<S: Simd, const C: usize> Palette<S, C> {
 
     #[inline(always)]
     fn miss(&self, texel: &[Floats<S>; C], weight: Floats<S>, c: usize) -> Floats<S> {
-        weight.mul_add(self.slope[c], self.base[c]).round_ties_even() - texel[c]
+        let decoded = weight.mul_add(self.slope[c], self.base[c]).round_ties_even();
+        texel[c].mul_add(-self.parts_per_byte, decoded)
     }
 }
 
@@ -111,6 +113,7 @@ pub struct Fitter<'a, S: Simd, const C: usize> {
     weight_per_step: f32,
     /// Turns the decoder's rounding into rounding to nearest, with no ties.
     rounding_offset: f32,
+    parts_per_byte: f32,
 }
 
 impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
@@ -118,11 +121,13 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
     pub fn new(simd: S, texels: &'a [[Floats<S>; C]], format: Format) -> Self {
         let last_step = f32::from(format.steps);
         let (full_weight, rounding_offset) = match format.blend {
-            Blend::Even => (last_step, 0.5 / last_step - 0.5),
+            Blend::Even => (last_step, 0.0),
             Blend::SixtyFourths => (64.0, 0.5 / 64.0),
         };
         let solver = Solver::new(simd, texels, format, full_weight);
-        Self { simd, texels, solver, last_step, full_weight, weight_per_step: full_weight / last_step, rounding_offset }
+        let weight_per_step = full_weight / last_step;
+        let parts_per_byte = f32::from(format.parts_per_byte());
+        Self { simd, texels, solver, last_step, full_weight, weight_per_step, rounding_offset, parts_per_byte }
     }
 
     #[inline(always)]
@@ -133,8 +138,11 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
         let (least, most) = self.project(along);
         let mut best = Trial { ends: [[zero; C]; 2], sums: Sums::new(zero), error: zero + f32::MAX };
         if C == 1 && self.solver.stores_any_byte() {
-            // A narrow range is exact this way, which least squares cannot see.
-            best = self.measure([[least; C], [most; C]]);
+            // A narrow range is exact where each step is one byte, which least squares cannot see.
+            let is_rounded = self.parts_per_byte == 1.0;
+            let least_span = if is_rounded { zero } else { most.simd_eq(least).select(zero, zero + self.last_step) };
+            let to = most.max(least + least_span).min(LARGEST);
+            best = self.measure([[least.min(to - least_span); C], [to; C]]);
         }
         for start in 0..=search.starts.len() {
             let (mut sums, rounds) = match search.starts.get(start) {
@@ -240,10 +248,12 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
     #[inline(always)]
     fn palette(&self, [from, to]: &Ends<S, C>) -> Palette<S, C> {
         let direction = vectors!(self.simd, c in C => to[c] - from[c]);
-        let base = vectors!(self.simd, c in C => from[c] + self.rounding_offset);
-        let slope = vectors!(self.simd, c in C => direction[c] * (1.0 / self.full_weight));
+        let start = vectors!(self.simd, c in C => from[c] + self.rounding_offset);
+        let base = vectors!(self.simd, c in C => start[c] * self.parts_per_byte);
+        let slope = vectors!(self.simd, c in C => direction[c] * (self.parts_per_byte / self.full_weight));
+        let parts_per_byte = Floats::splat(self.simd, self.parts_per_byte);
         let scale = Floats::splat(self.simd, self.last_step) / exact_dot(&direction, &direction).max(TINY);
-        Palette { direction, origin: dot(&base, &direction), scale, base, slope }
+        Palette { direction, origin: dot(&start, &direction), scale, base, slope, parts_per_byte }
     }
 
     #[inline(always)]

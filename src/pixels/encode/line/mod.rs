@@ -25,6 +25,21 @@ pub struct Format {
     pub blend: Blend,
 }
 
+impl Format {
+    /// Every decoded value is a whole number of these parts, so errors are counted in them and stay exact.
+    fn parts_per_byte(self) -> u8 {
+        match self.blend {
+            Blend::Even => self.steps,
+            Blend::SixtyFourths => 1,
+        }
+    }
+
+    /// A line's error in squared bytes, which can be compared between formats.
+    pub fn error_in_bytes(self, line: &Line) -> f32 {
+        line.error as f32 / f32::from(self.parts_per_byte().pow(2))
+    }
+}
+
 /// Which channels must agree in their lowest bit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Parity {
@@ -35,7 +50,7 @@ pub enum Parity {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Blend {
-    /// Even steps, rounded down, as in BC1 to BC5.
+    /// Even steps, which a GPU keeps as exact fractions, as in BC1 to BC5.
     Even,
     /// Steps at the nearest sixty-fourth, rounded to nearest, as in BC7.
     SixtyFourths,
@@ -93,7 +108,7 @@ pub struct Line {
     pub ends: [Rgba8; 2],
     /// Of the set's texels alone.
     pub steps: Steps,
-    /// The sum of squared differences.
+    /// The sum of squared differences, in the format's parts of a byte.
     pub error: u32,
 }
 

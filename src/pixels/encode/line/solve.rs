@@ -3,10 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::super::lanes::{Floats, LARGEST, TINY, vectors};
-use super::{Blend, Format, Parity};
-
-/// Some decoders round the steps down and others to nearest, so the endpoints lean up a little.
-const LEAN: f32 = 0.1;
+use super::{Format, Parity};
 
 /// Both endpoints, as decoded.
 pub type Ends<S, const C: usize> = [[Floats<S>; C]; 2];
@@ -72,7 +69,6 @@ pub struct Solver<S: Simd, const C: usize> {
     grids: [Grid; C],
     parity: Parity,
     full_weight: f32,
-    lean: f32,
 }
 
 impl<S: Simd, const C: usize> Solver<S, C> {
@@ -83,8 +79,7 @@ impl<S: Simd, const C: usize> Solver<S, C> {
             totals = vectors!(simd, c in C => totals[c] + texel[c]);
         }
         let grids = std::array::from_fn(|c| Grid::BY_BITS[usize::from(format.bits[c])]);
-        let lean = if format.blend == Blend::Even { LEAN } else { 0.0 };
-        Self { simd, totals, count: texels.len() as f32, grids, parity: format.parity, full_weight, lean }
+        Self { simd, totals, count: texels.len() as f32, grids, parity: format.parity, full_weight }
     }
 
     pub fn stores_any_byte(&self) -> bool {
@@ -113,7 +108,7 @@ impl<S: Simd, const C: usize> Solver<S, C> {
         let (mut values, mut costs) = ([[[zero; 2]; 2]; C], [[zero; 4]; C]);
         for c in 0..C {
             let slope = (sums.weighted[c] * self.count - sums.weights * self.totals[c]) * per_spread;
-            let ideal_from = self.totals[c] * (1.0 / self.count) + self.lean - slope * mean_weight;
+            let ideal_from = self.totals[c] * (1.0 / self.count) - slope * mean_weight;
             let ideal_to = ideal_from + slope * full;
             // Where one end leaves the range, the other makes up for it.
             let to = in_range(ideal_to - (in_range(ideal_from) - ideal_from) * far_pull);
