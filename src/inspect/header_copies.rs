@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{Entry, Pack, file_names};
+use super::{Entry, Pack, pack_lists};
 use crate::blk::binary;
 use crate::bytes::Reader;
 use crate::diagnostic::{Diagnostic, Result, ensure};
@@ -19,31 +19,33 @@ fn is_copy(entry: &Entry) -> bool {
     entry.name.strip_suffix(SUFFIX).is_some_and(|pack| pack.ends_with(".grp") || pack.ends_with(".dxp.bin"))
 }
 
-/// Checks each copy by itself, and against its pack if the list names that and it lies below the archive's folder.
+/// Checks each copy by itself, and against its pack if the list names that and it is there.
 pub fn check(archive: &Pack) -> Vec<Diagnostic> {
     let copies: Vec<_> = archive.entries.iter().filter(|entry| is_copy(entry)).collect();
     let mut diagnostics = Vec::new();
     let mut listed = FxHashMap::default();
     for entry in archive.entries.iter().filter(|entry| !copies.is_empty() && entry.name.ends_with(".blk")) {
-        let prefix = &entry.name[..entry.name.rfind('/').map_or(0, |slash| slash + 1)];
+        let prefix = pack_lists::prefix_of(&entry.name);
         match archive.read(entry).and_then(|bytes| binary::read(&bytes)) {
             Ok(list) => {
-                let paths = PackList::from_blk(&list.root).packs.into_keys();
-                listed.extend(paths.map(|path| (format!("{prefix}{path}{SUFFIX}"), path)));
+                let list = PackList::from_blk(&list.root);
+                let folder = pack_lists::pack_folder(&archive.path, prefix, &list);
+                for path in list.packs.keys() {
+                    listed
+                        .extend(pack_lists::find(&folder, path).map(|pack| (format!("{prefix}{path}{SUFFIX}"), pack)));
+                }
             }
             Err(error) => diagnostics.push(archive.blame(entry, error)),
         }
     }
 
-    let folder = archive.path.parent().unwrap_or(Path::new(""));
     let mut absent = 0;
     for entry in copies {
-        let path = listed.get(entry.name.as_str()).map(|path| folder.join(file_names::confined(path)));
-        let pack = path.and_then(|path| files::find(&path).ok()?).filter(|path| path.is_file());
+        let pack = listed.get(entry.name.as_str()).filter(|path| path.is_file());
         absent += usize::from(pack.is_none());
         let checked = archive.read(entry).and_then(|copy| {
             check_alone(&copy)?;
-            pack.map_or(Ok(()), |pack| compare(&copy, &pack))
+            pack.map_or(Ok(()), |pack| compare(&copy, pack))
         });
         diagnostics.extend(checked.err().map(|error| archive.blame(entry, error)));
     }

@@ -4,6 +4,7 @@ pub mod diff;
 pub mod extract;
 mod file_names;
 mod header_copies;
+mod pack_lists;
 mod preview;
 mod resource;
 mod texture;

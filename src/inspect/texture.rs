@@ -4,12 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Content, Entry, Pack};
 use crate::diagnostic::{Diagnostic, Result, ensure};
-use crate::formats::ddsx::difference::{self, Blocks};
+use crate::formats::ddsx::difference::{self, Blocks, MAX_CHAIN};
 use crate::formats::ddsx::{Header, Shape, Texture, flag};
 use crate::pixels::{Image, Linear, MAX_SIDE, Rgba8, stored};
 
-/// A base can itself be a difference. In a damaged pack that can go round in a circle.
-const MAX_BASE_DEPTH: usize = 16;
 /// A payload is held as it grows, split into levels, and as a file.
 const COPIES_IN_FLIGHT: u64 = 4;
 
@@ -113,7 +111,7 @@ impl<'a> Library<'a> {
             let levels = record.header.split_levels(&payload)?.into_iter().map(<[u8]>::to_vec).collect();
             return Ok(Texture { shape, levels });
         }
-        ensure!(depth < MAX_BASE_DEPTH, "its base textures form a circle, or a chain of more than {MAX_BASE_DEPTH}");
+        ensure!(depth < MAX_CHAIN, "its base textures form a circle, or a chain of more than {MAX_CHAIN}");
         let name = self.base_name(record);
         let base = name.and_then(|name| self.base_records(name).find(|base| base.size() == record.size()));
         let base = base.ok_or_else(|| {

@@ -3,13 +3,16 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::texture::{Library, Record};
-use super::{Content, Entry, Kind, Pack, header_copies, resource};
+use super::{Content, Entry, Kind, Pack, header_copies, pack_lists, resource};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::{Format, Packing, difference, flag};
-use crate::text;
+use crate::formats::dxp;
+use crate::{files, text};
 
 const FILE_ENDINGS: [&str; 3] = [".dxp.bin", ".grp", ".vromfs.bin"];
 
@@ -21,16 +24,20 @@ pub struct Verdict {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// A folder stands for the packs and archives below it. The parts of a texture are checked against each other if
-/// their packs are in one folder.
+/// A folder stands for the packs, archives and pack lists below it, and each list is compared with its packs. The
+/// parts of a texture are checked against each other if their packs are in one folder.
 pub fn verify(paths: &[PathBuf]) -> Vec<Verdict> {
     let mut verdicts = Vec::new();
-    let mut folders = indexmap::IndexMap::<_, indexmap::IndexSet<_>>::new();
+    let mut folders = IndexMap::<_, IndexSet<_>>::new();
+    let mut lists = Vec::new();
     for path in paths {
         match files_at(path) {
-            Ok(files) => files.into_iter().for_each(|file| {
-                folders.entry(file.parent().map(Path::to_owned)).or_default().insert(file);
-            }),
+            Ok(found) => {
+                lists.extend(found.lists);
+                for file in found.packs {
+                    folders.entry(file.parent().map(Path::to_owned)).or_default().insert(file);
+                }
+            }
             Err(error) => verdicts.push(Verdict { path: path.clone(), contents: None, diagnostics: vec![error] }),
         }
     }
@@ -45,23 +52,54 @@ pub fn verify(paths: &[PathBuf]) -> Vec<Verdict> {
             Err(error) => Verdict { path, contents: None, diagnostics: vec![error.clone()] },
         }));
     }
+    add_findings(&mut verdicts, lists.iter().flat_map(pack_lists::check));
     verdicts
 }
 
-fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
+/// A file that has no verdict yet, such as a pack that is missing, gets one.
+fn add_findings(verdicts: &mut Vec<Verdict>, findings: impl Iterator<Item = (PathBuf, Diagnostic)>) {
+    let mut places: FxHashMap<_, _> =
+        verdicts.iter().enumerate().map(|(place, verdict)| (files::clean(&verdict.path), place)).collect();
+    for (path, finding) in findings {
+        let place = *places.entry(files::clean(&path)).or_insert(verdicts.len());
+        if place == verdicts.len() {
+            verdicts.push(Verdict { path: path.clone(), contents: None, diagnostics: Vec::new() });
+        }
+        verdicts[place].diagnostics.push(finding.in_file(&path));
     }
-    let mut files = Vec::new();
-    for found in walkdir::WalkDir::new(path).sort_by_file_name() {
-        let file = found.map_err(|error| Diagnostic::io("read", path, &error.into()))?.into_path();
-        let name = file.to_string_lossy();
-        if FILE_ENDINGS.iter().any(|ending| text::strip_suffix_folded(&name, ending).is_some()) && !file.is_dir() {
-            files.push(file);
+}
+
+#[derive(Default)]
+struct Found {
+    packs: Vec<PathBuf>,
+    lists: Vec<pack_lists::List>,
+}
+
+fn files_at(path: &Path) -> Result<Found> {
+    let mut found = Found::default();
+    if !path.is_dir() {
+        found.packs.push(path.to_owned());
+        return Ok(found);
+    }
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+        let file = entry.map_err(|error| Diagnostic::io("read", path, &error.into()))?.into_path();
+        if file.is_dir() {
+            continue;
+        }
+        let has_ending = |ending: &str| text::strip_suffix_folded(&file.to_string_lossy(), ending).is_some();
+        if has_ending(".vromfs.bin") {
+            found.lists.extend(pack_lists::in_archive(&file));
+        } else if has_ending(".blk") {
+            found.lists.extend(pack_lists::in_text(&file));
+        }
+        if FILE_ENDINGS.into_iter().any(has_ending) {
+            found.packs.push(file);
         }
     }
-    let none = Diagnostic::error("this folder holds no .dxp.bin, .grp or .vromfs.bin file");
-    if files.is_empty() { Err(none.in_file(path)) } else { Ok(files) }
+    if found.packs.is_empty() && found.lists.is_empty() {
+        return Err(Diagnostic::error("this folder holds no .dxp.bin, .grp or .vromfs.bin file").in_file(path));
+    }
+    Ok(found)
 }
 
 fn check<'a>(pack: &'a Pack, library: &Library<'a>) -> Vec<Diagnostic> {
@@ -76,6 +114,9 @@ fn check<'a>(pack: &'a Pack, library: &Library<'a>) -> Vec<Diagnostic> {
         checked.unwrap_or_else(Some).map(|diagnostic| pack.blame(entry, diagnostic))
     };
     let mut diagnostics: Vec<_> = pack.entries.par_iter().filter_map(finding).collect();
+    if matches!(pack.kind, Kind::Textures { .. }) {
+        diagnostics.extend(dxp::check_count(pack.entries.len()).err().map(|error| error.in_file(&pack.path)));
+    }
     if matches!(pack.kind, Kind::Archive { .. }) {
         let unsorted =
             pack.entries.windows(2).find(|pair| text::to_bytes(&pair[0].name) >= text::to_bytes(&pair[1].name));
@@ -94,6 +135,7 @@ fn check_texture<'a>(record: Record<'a>, library: &Library<'a>) -> Result<Option
         return Ok(None);
     }
     let shape = header.shape()?;
+    header.check_loadable()?;
     check_high_part(record, library)?;
     if header.has(flag::DIFFERENCE) {
         check_base(record, library)?;
@@ -106,11 +148,7 @@ fn check_texture<'a>(record: Record<'a>, library: &Library<'a>) -> Result<Option
     } else {
         header.unpack(&record.pack.read(record.entry)?, &mut io::sink())?;
     }
-    let cannot_load = header.has(flag::BOX_MIPS) && matches!(shape.format, Format::Argb8 | Format::Xrgb8);
-    Ok(cannot_load.then(|| {
-        Diagnostic::warning("the game cannot make the mips of 32-bit colour with the box filter")
-            .with_help("give it mipFilter:t=\"filterKaiser\", or turn rtMipGen off")
-    }))
+    Ok(None)
 }
 
 /// A folder may hold several builds of a pack, so one record that fits is enough.
@@ -146,5 +184,18 @@ fn check_base<'a>(record: Record<'a>, library: &Library<'a>) -> Result<()> {
         any_or_none(library.base_records(name), fits),
         "it is a difference from `{name}`, which is not a DXT1 or DXT5 texture of its size"
     );
+    let is_kept = |base: Record<'_>| {
+        base.header.has(flag::DIFFERENCE_BASE) && base.header.has(flag::LOAD_TIME_MIPS) || base.header.hq_levels > 0
+    };
+    ensure!(
+        any_or_none(library.base_records(name), is_kept),
+        "it is a difference from `{name}`, of which the game keeps no copy"
+    );
+    let base_of = |derived: &Record<'a>| {
+        let mut bases = library.base_records(library.base_name(*derived)?);
+        bases.find(|base| base.size() == derived.size()).filter(|base| base.header.has(flag::DIFFERENCE))
+    };
+    let mut bases = std::iter::successors(base_of(&record), base_of).take(difference::MAX_CHAIN);
+    ensure!(!bases.any(|base| std::ptr::eq(base.entry, record.entry)), "its base textures form a circle");
     Ok(())
 }
