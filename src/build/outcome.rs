@@ -21,6 +21,9 @@ pub struct Outcome {
     pub targets: Vec<TargetOutcome>,
     pub diagnostics: Vec<Diagnostic>,
     pub duration: Duration,
+    /// The build's `--jobs` and `--memory`, which hold for its report too.
+    pub jobs: Option<usize>,
+    pub memory: Option<u64>,
     /// Only on request, and if the project loaded.
     pub inputs: Option<Inputs>,
 }

@@ -27,7 +27,7 @@ struct InFlight {
 }
 
 impl Workers {
-    /// By default one thread per core, and half of the machine's memory.
+    /// By default one thread per core, and half of the memory that the process may use.
     pub fn new(threads: Option<usize>, memory: Option<u64>) -> Result<Self> {
         let threads = memory::cap().map_or(threads.unwrap_or(0), |cap| threads_under(cap, threads));
         let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build();
@@ -43,12 +43,14 @@ impl Workers {
     /// Starts the jobs in order, each once its memory fits the budget. One that never fits runs alone.
     ///
     /// The caller's thread does the waiting: a worker that blocked could be holding another job's half-done task.
-    pub(super) fn run_within_budget<J: Send>(&self, jobs: Vec<(u64, J)>, work: impl Fn(J) + Sync) {
+    pub fn run_within_budget<J: Send>(&self, jobs: Vec<(u64, J)>, work: impl Fn(J) + Sync) {
         if jobs.is_empty() {
             return;
         }
-        let (budget, threads) = (self.memory.unwrap_or_else(half_of_memory), self.pool.current_num_threads());
-        let (in_flight, job_ended) = (Mutex::new(InFlight::default()), Condvar::new());
+        let budget = self.memory.or_else(|| Some(memory::usable()? / 2)).unwrap_or(BUDGET_IF_UNKNOWN);
+        let threads = self.pool.current_num_threads();
+        let in_flight = Mutex::new(InFlight::default());
+        let job_ended = Condvar::new();
         let lock = || in_flight.lock().unwrap_or_else(PoisonError::into_inner);
         self.pool.in_place_scope(|scope| {
             for (memory, job) in jobs {
@@ -57,13 +59,15 @@ impl Workers {
                     now.jobs > 0 && (now.jobs >= most_jobs || now.memory.saturating_add(memory) > budget)
                 };
                 let mut now = job_ended.wait_while(lock(), is_full).unwrap_or_else(PoisonError::into_inner);
-                (now.jobs, now.memory) = (now.jobs + 1, now.memory + memory);
+                now.jobs += 1;
+                now.memory += memory;
                 drop(now);
                 let (work, job_ended) = (&work, &job_ended);
                 scope.spawn(move |_| {
                     work(job);
                     let mut now = lock();
-                    (now.jobs, now.memory) = (now.jobs - 1, now.memory - memory);
+                    now.jobs -= 1;
+                    now.memory -= memory;
                     job_ended.notify_one();
                 });
             }
@@ -75,11 +79,4 @@ fn threads_under(cap: u64, asked_for: Option<usize>) -> usize {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let wanted = asked_for.or_else(|| std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok());
     wanted.filter(|&count| count > 0).unwrap_or_else(cores).min((cap / CAP_PER_THREAD) as usize).max(1)
-}
-
-fn half_of_memory() -> u64 {
-    let Ok(mut system) = sysinfo::System::new() else { return BUDGET_IF_UNKNOWN };
-    system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    system.total_memory().min(container).min(memory::cap().unwrap_or(u64::MAX)) / 2
 }

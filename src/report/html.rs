@@ -22,7 +22,7 @@ const TOP: usize = 15;
 pub fn page(outcome: &Outcome) -> String {
     let root = &outcome.project_folder;
     let title = format!("{} build report", root.file_name().unwrap_or("blkbuild".as_ref()).to_string_lossy());
-    let targets = outcome.targets.iter().map(|each| target(each, root));
+    let targets = outcome.targets.iter().map(|each| target(each, outcome));
     let body = [labelled("h1", "", &title), verdict(outcome), problems(outcome)].into_iter().chain(targets);
     let head = element("head", &[], [fixed(HEAD), labelled("title", "", &title)]);
     format!("<!DOCTYPE html>\n{}\n", element("html", &[("lang", "en")], [head, element("body", &[], body)]))
@@ -63,14 +63,15 @@ fn problems(outcome: &Outcome) -> Html {
     if sorted.is_empty() { Html::default() } else { section("problems", "Problems", [list]) }
 }
 
-fn target(target: &TargetOutcome, root: &Path) -> Html {
+fn target(target: &TargetOutcome, outcome: &Outcome) -> Html {
+    let root = &outcome.project_folder;
     let total = byte_size(target.packs.iter().filter_map(|pack| pack.size).sum());
     let name = &target.target;
     [
         section("sizes", &format!("{name}: {total} in {}", counted(target.packs.len(), "pack")), [sizes::map(target)]),
         section("growth", &format!("{name}: growth since the last build"), growth(target, root)),
         section("slowest", &format!("{name}: slowest assets"), [slowest(target, root)]),
-        section("textures", &format!("{name}: textures"), gallery(target)),
+        section("textures", &format!("{name}: textures"), gallery(target, outcome)),
         section("packs", &format!("{name}: packs"), target.packs.iter().map(|each| pack(each, root))),
     ]
     .into_iter()
@@ -128,8 +129,8 @@ fn slowest(target: &TargetOutcome, root: &Path) -> Html {
     }
 }
 
-fn gallery(target: &TargetOutcome) -> [Html; 2] {
-    let gallery = thumbnails::of(target);
+fn gallery(target: &TargetOutcome, outcome: &Outcome) -> [Html; 2] {
+    let gallery = thumbnails::of(target, outcome.jobs, outcome.memory);
     let figure = |(asset, address): &(&AssetOutcome, String)| {
         let class = if asset.status == AssetStatus::UpToDate { "" } else { "changed" };
         let caption = element("figcaption", &[], [text(&asset.name), labelled("div", "note", shown_size(asset.size))]);

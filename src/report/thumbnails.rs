@@ -1,10 +1,10 @@
 //! Small pictures of textures, decoded from the packs so that they show what the game gets.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use base64::Engine;
 use indexmap::IndexMap;
-use rayon::prelude::*;
 
 use crate::build::{AssetOutcome, AssetStatus, TargetOutcome, Workers};
 use crate::inspect::{self, Pack};
@@ -12,6 +12,8 @@ use crate::inspect::{self, Pack};
 pub const SIDE: usize = 96;
 /// Keeps the page to a few megabytes, and its making to a few seconds.
 const MOST_SHOWN: usize = 120;
+/// A texture is held as it is stored, unpacked, and split into levels.
+const COPIES_IN_FLIGHT: u64 = 3;
 
 pub struct Gallery<'a> {
     /// Each with a `data:` address.
@@ -19,25 +21,48 @@ pub struct Gallery<'a> {
     pub texture_count: usize,
 }
 
-/// The textures that changed come first, then the largest.
-pub fn of(target: &TargetOutcome) -> Gallery<'_> {
+/// The textures that changed come first, then the largest. They are decoded within the build's threads and memory.
+pub fn of(target: &TargetOutcome, threads: Option<usize>, memory: Option<u64>) -> Gallery<'_> {
     let is_texture = |asset: &&AssetOutcome| asset.class.eq_ignore_ascii_case("tex") && !asset.name.contains('$');
-    let packs = target.packs.iter().filter(|pack| pack.size.is_some());
-    let mut textures: Vec<_> =
-        packs.flat_map(|pack| pack.assets.iter().filter(is_texture).map(move |asset| (pack, asset))).collect();
-    let rank = |asset: &AssetOutcome| (asset.status == AssetStatus::UpToDate, Reverse(asset.size), asset.name.clone());
-    textures.sort_by_cached_key(|(_, asset)| rank(asset));
-    let mut by_pack: IndexMap<_, Vec<_>> = IndexMap::new();
-    textures.iter().take(MOST_SHOWN).for_each(|&(pack, asset)| by_pack.entry(&pack.path).or_default().push(asset));
-    let decode = |(path, assets): (&std::path::PathBuf, Vec<_>)| {
-        let names: Vec<_> = assets.iter().map(|asset: &&AssetOutcome| asset.name.as_str()).collect();
-        let pictures = Pack::open(path).map(|pack| inspect::thumbnails(&pack, &names, SIDE)).unwrap_or_default();
-        assets.into_iter().zip(pictures).filter_map(|(asset, png)| Some((asset, data_address(&png?))))
-    };
-    let decode_all = || Vec::from_iter(by_pack).into_par_iter().flat_map_iter(decode).collect();
-    let mut pictures: Vec<_> = Workers::new(None, None).map(|workers| workers.run(decode_all)).unwrap_or_default();
-    pictures.sort_by_cached_key(|(asset, _)| rank(asset));
-    Gallery { pictures, texture_count: textures.len() }
+    let mut textures = Vec::new();
+    for pack in target.packs.iter().filter(|pack| pack.size.is_some()) {
+        textures.extend(pack.assets.iter().filter(is_texture).map(|asset| (pack.path.as_path(), asset)));
+    }
+    textures.sort_by_key(|(_, asset)| (asset.status == AssetStatus::UpToDate, Reverse(asset.size), &asset.name));
+    let texture_count = textures.len();
+    textures.truncate(MOST_SHOWN);
+
+    let mut packs = IndexMap::new();
+    for &(path, _) in &textures {
+        packs.entry(path).or_insert_with(|| Pack::open(path).ok());
+    }
+    let pngs = vec![OnceLock::new(); textures.len()];
+    let mut jobs = Vec::new();
+    for ((path, asset), png) in textures.iter().zip(&pngs) {
+        if let Some(pack) = &packs[path] {
+            jobs.push((memory_needed(pack, &asset.name), (pack, &asset.name, png)));
+        }
+    }
+    if let Ok(workers) = Workers::new(threads, memory) {
+        workers.run_within_budget(jobs, |(pack, name, png)| {
+            png.get_or_init(|| inspect::thumbnails(pack, &[name], SIDE).pop().flatten());
+        });
+    }
+    let mut pictures = Vec::new();
+    for ((_, asset), png) in textures.into_iter().zip(pngs) {
+        if let Some(png) = png.into_inner().flatten() {
+            pictures.push((asset, data_address(&png)));
+        }
+    }
+    Gallery { pictures, texture_count }
+}
+
+fn memory_needed(pack: &Pack, name: &str) -> u64 {
+    let entry = pack.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
+    let Some(header) = entry.and_then(|entry| entry.header()) else { return 0 };
+    // A difference is small, and unfolds to the size of its base.
+    let top_level = header.shape().map_or(0, |shape| shape.level_size()) as u64;
+    COPIES_IN_FLIGHT * top_level.max(header.unpacked_size.into())
 }
 
 fn data_address(png: &[u8]) -> String {
