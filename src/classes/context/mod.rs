@@ -43,7 +43,8 @@ pub struct Context<'a> {
     world: &'a World<'a>,
     built: AssetId,
     id: AssetId,
-    /// How queries name this asset.
+    /// How queries name this asset. One that was found by name keeps that name even if it is the asset being built:
+    /// another asset can share this one's record, and for it the name means something else than itself.
     subject: Option<(Name, Name)>,
     settings: OnceLock<Block>,
     record: Arc<Mutex<Record>>,
@@ -67,7 +68,7 @@ impl<'a> Context<'a> {
     /// The asset's properties, as its exporter's [`super::Exporter::settings`] left them.
     pub fn settings(&self) -> &Block {
         // Those of the asset being built are part of the first key already.
-        if self.id == self.built {
+        if self.subject.is_none() {
             return self.settings.get_or_init(|| self.world.settings(self.id));
         }
         self.ask(Question::Settings);
@@ -186,8 +187,7 @@ impl<'a> Context<'a> {
     }
 
     fn view(&self, id: AssetId, subject: (Name, Name)) -> Self {
-        let subject = (id != self.built).then_some(subject);
-        Self { id, subject, settings: OnceLock::new(), record: self.record.clone(), ..*self }
+        Self { id, subject: Some(subject), settings: OnceLock::new(), record: self.record.clone(), ..*self }
     }
 
     /// The classes that have an asset of this name.
