@@ -32,8 +32,13 @@ impl Basis {
     /// The key of the lists of what the exporter went on to read.
     pub fn first_key(&self, world: &World<'_>, id: AssetId, exporter: &dyn Exporter) -> Digest {
         let asset = world.asset(id);
-        let name = exporter.depends_on_name().then_some(&asset.name);
-        digest(&(self, asset.class.to_ascii_lowercase(), &world.plan.target.platform, name))
+        let name = exporter.depends_on_name().then_some(asset.name.as_str());
+        self.first_key_for(&asset.class, &world.plan.target.platform, name)
+    }
+
+    /// `name` is that of the asset, if its exporter depends on it.
+    pub fn first_key_for(&self, class: &str, platform: &str, name: Option<&str>) -> Digest {
+        digest(&(self, class.to_ascii_lowercase(), platform, name))
     }
 }
 

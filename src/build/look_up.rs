@@ -3,6 +3,8 @@
 //! A look-up has two steps, so that a fresh checkout can hit: the first key gives the lists of what earlier exports
 //! read, and today's answers to one of those lists give the key of the result.
 
+use std::time::SystemTime;
+
 use super::item::{Built, Item, Made};
 use super::session::Session;
 use super::{AssetStatus, Reason, keys};
@@ -50,7 +52,9 @@ pub fn find(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) {
     if let Some(made) = &made {
         item.diagnostics = made.entry.head.warnings();
         if !session.options.mode.writes_nothing() {
-            session.store.mark_used(Shelf::Results, &made.key);
+            let now = SystemTime::now();
+            session.store.mark_used(Shelf::Results, &made.key, now);
+            session.store.mark_used(Shelf::Reads, &first_key, now);
         }
     }
     item.made = made.map(Box::new);

@@ -54,6 +54,8 @@ use session::{Session, WAITING_FOR_LOCK};
 pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcome {
     let started = Instant::now();
     let mut outcome = Outcome { is_dry_run: options.mode.writes_nothing(), ..Outcome::default() };
+    outcome.jobs = options.jobs;
+    outcome.memory = options.memory;
     let result = Workers::new(options.jobs, options.memory).and_then(|workers| {
         let mut lock = None;
         while attempt(path, options, &workers, progress, &mut lock, &mut outcome)? == Attempt::Outdated {}
@@ -131,6 +133,7 @@ fn attempt(
         let folders = destinations.iter().flat_map(Destinations::folders).chain([state_folder.as_path()]);
         folders.for_each(publish::remove_partial_files);
     }
+    diagnostics.extend(lock.as_ref().and_then(|lock| lock.warning.clone()));
     let session = Session::open(options, workers, progress, state_folder)?;
     for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
         let hash_file = |path: &Path| session.hashes.of(path);

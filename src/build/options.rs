@@ -18,6 +18,8 @@ pub struct Options {
     /// Delete the old file of a pack that fails.
     pub erase_failed: bool,
     pub shared_cache: Option<SharedCache>,
+    /// The size above which the local cache drops what is not in use.
+    pub cache_max_size: Option<u64>,
     /// Fill in [`super::Outcome::inputs`].
     pub lists_inputs: bool,
     pub jobs: Option<usize>,

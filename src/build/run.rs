@@ -58,6 +58,7 @@ pub fn build_target(
             let saved = ledger.save(&session.state_folder, &plan.target);
             diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
         }
+        session.note_built(&ledger);
     }
     TargetOutcome { target: plan.target.clone(), packs, removed: finished.removed }
 }

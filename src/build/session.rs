@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Mode, Options, SharedCache, Workers};
+use super::ledger::Ledger;
+use super::{Mode, Options, SharedCache, Workers, housekeeping};
 use crate::cache::{FileHashes, Shared, Store};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 
@@ -54,6 +55,12 @@ impl<'a> Session<'a> {
         self.transfers.as_ref().unwrap_or(self.workers)
     }
 
+    /// Keeps the results that a target's ledger names from being pruned. Call it after every build that may write the
+    /// ledger, also if nothing changed.
+    pub fn note_built(&self, ledger: &Ledger) {
+        housekeeping::note_built(&self.state_folder, ledger);
+    }
+
     pub fn close(self, diagnostics: &mut Vec<Diagnostic>) {
         // A shard exists to fill the shared cache, so for it alone a cache that fails is an error.
         let is_shard = matches!(self.options.mode, Mode::FillCache(_));
@@ -62,6 +69,9 @@ impl<'a> Session<'a> {
         if !self.options.mode.writes_nothing() {
             let saved = self.hashes.save(self.options.selection.is_full() && !is_shard);
             diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
+            let max_size = self.options.cache_max_size;
+            let pruned = housekeeping::after_build(&self.state_folder, self.store.added(), max_size, is_shard);
+            diagnostics.extend(pruned.err().map(|error| error.with_severity(Severity::Warning)));
         }
     }
 }

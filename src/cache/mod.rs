@@ -2,6 +2,7 @@
 
 mod file_hashes;
 mod lock;
+mod marker_lock;
 mod sealed;
 mod shared;
 mod store;

@@ -11,7 +11,7 @@
 //!
 //! The label is the key that the file is stored under, so a file in the wrong place counts as damaged too.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use serde::Serialize;
@@ -25,6 +25,8 @@ const MAGIC: &[u8; 8] = b"blkbuild";
 const FORMAT_VERSION: u32 = 1;
 const SIZES_END: usize = 24;
 const PREAMBLE_SIZE: usize = SIZES_END + 32;
+/// The size that a stream claims is not believed further than this before its bytes have come.
+const MAX_RESERVED_HEAD: u64 = 16 << 20;
 
 fn hasher(label: &[u8], sizes: &[u8], head: &[u8]) -> blake3::Hasher {
     let mut hasher = blake3::Hasher::new();
@@ -43,10 +45,6 @@ pub fn seal(label: &[u8], head: &impl Serialize, payload: &[u8]) -> Result<Vec<u
     Ok([&preamble, &seal.as_bytes()[..], &head].concat())
 }
 
-pub fn write(path: &Path, label: &[u8], head: &impl Serialize, payload: &[u8]) -> Result<()> {
-    files::write_unsynced(path, &[&seal(label, head, payload).map_err(|error| error.in_file(path))?, payload])
-}
-
 /// Streams the payload to `sink`, and returns the head and the payload's size. `None` if the file is missing, damaged
 /// or of another version, in which case what the sink got must be thrown away.
 pub fn read<T: DeserializeOwned>(path: &Path, label: &[u8], sink: &mut dyn FnMut(&[u8])) -> Option<(T, u64)> {
@@ -55,35 +53,43 @@ pub fn read<T: DeserializeOwned>(path: &Path, label: &[u8], sink: &mut dyn FnMut
     read_from(BufReader::with_capacity(length.clamp(1, 256 << 10) as usize, file), length, label, sink)
 }
 
-/// The head of a file that is in memory, if all of the file is sound.
-pub fn open<T: DeserializeOwned>(bytes: &[u8], label: &[u8]) -> Option<T> {
-    read_from(bytes, bytes.len() as u64, label, &mut |_| {}).map(|(head, _)| head)
-}
-
-fn read_from<T: DeserializeOwned>(
+/// Like [`read`], from a stream of at most `max_length` bytes, which must end where the file does.
+pub fn read_from<T: DeserializeOwned>(
     mut file: impl BufRead,
-    length: u64,
+    max_length: u64,
     label: &[u8],
     sink: &mut dyn FnMut(&[u8]),
 ) -> Option<(T, u64)> {
     let mut preamble = [0; PREAMBLE_SIZE];
     file.read_exact(&mut preamble).ok()?;
     let mut fields = Reader::new(preamble.strip_prefix(MAGIC)?);
-    let (version, head_size, payload_size) = (fields.u32().ok()?, fields.u32().ok()?, fields.u64().ok()?);
-    let claimed = payload_size.checked_add(PREAMBLE_SIZE as u64 + u64::from(head_size))?;
-    if version != FORMAT_VERSION || claimed != length {
+    let version = fields.u32().ok()?;
+    let head_size = u64::from(fields.u32().ok()?);
+    let payload_size = fields.u64().ok()?;
+    let length = payload_size.checked_add(PREAMBLE_SIZE as u64 + head_size)?;
+    if version != FORMAT_VERSION || length > max_length {
         return None;
     }
-    let mut head = vec![0; head_size as usize];
-    file.read_exact(&mut head).ok()?;
+    let mut head = Vec::with_capacity(head_size.min(MAX_RESERVED_HEAD) as usize);
+    file.by_ref().take(head_size).read_to_end(&mut head).ok()?;
     let mut hasher = hasher(label, &preamble[..SIZES_END], &head);
+    let mut left = payload_size;
     while let chunk @ [_, ..] = file.fill_buf().ok()? {
+        let used = chunk.len();
+        left = left.checked_sub(used as u64)?;
         hasher.update(chunk);
         sink(chunk);
-        let used = chunk.len();
         file.consume(used);
     }
-    (hasher.finalize() == preamble[SIZES_END..]).then(|| Some((postcard::from_bytes(&head).ok()?, payload_size)))?
+    if hasher.finalize() != preamble[SIZES_END..] {
+        return None;
+    }
+    Some((postcard::from_bytes(&head).ok()?, payload_size))
+}
+
+/// The head of a file that is in memory, if all of the file is sound.
+pub fn open<T: DeserializeOwned>(bytes: &[u8], label: &[u8]) -> Option<T> {
+    read_from(bytes, bytes.len() as u64, label, &mut |_| {}).map(|(head, _)| head)
 }
 
 /// Reads a file that is all head. `None` if it is missing or damaged: whatever it knew can be found out again.
@@ -92,5 +98,5 @@ pub fn load_record<T: DeserializeOwned>(path: &Path) -> Option<T> {
 }
 
 pub fn save_record(path: &Path, record: &impl Serialize) -> Result<()> {
-    write(path, &[], record, &[])
+    files::write_unsynced(path, &[&seal(&[], record, &[]).map_err(|error| error.in_file(path))?])
 }

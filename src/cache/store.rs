@@ -1,8 +1,9 @@
 //! The local content-addressed store.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use serde::Serialize;
@@ -57,11 +58,17 @@ pub struct Stored {
 #[derive(Debug)]
 pub struct Store {
     root: PathBuf,
+    added: AtomicU64,
 }
 
 impl Store {
     pub fn new(state_folder: &Path) -> Self {
-        Self { root: state_folder.to_path_buf() }
+        Self { root: state_folder.to_path_buf(), added: AtomicU64::new(0) }
+    }
+
+    /// The bytes that were put here since [`Self::new`].
+    pub fn added(&self) -> u64 {
+        self.added.load(Ordering::Relaxed)
     }
 
     pub(super) fn path(&self, shelf: Shelf, key: &Digest) -> PathBuf {
@@ -74,40 +81,66 @@ impl Store {
     }
 
     pub fn put(&self, shelf: Shelf, key: &Digest, head: &impl Serialize, payload: &[u8]) -> Result<()> {
-        sealed::write(&self.path(shelf, key), key, head, payload)
+        let path = self.path(shelf, key);
+        let start = sealed::seal(key, head, payload).map_err(|error| error.in_file(&path))?;
+        self.count_in(
+            shelf,
+            key,
+            (start.len() + payload.len()) as u64,
+            files::write_unsynced(&path, &[&start, payload]),
+        )
     }
 
     /// Takes in the whole file of an entry from another store.
     pub(super) fn adopt(&self, shelf: Shelf, key: &Digest, file: &[u8]) -> Result<()> {
-        files::write_unsynced(&self.path(shelf, key), &[file])
+        self.count_in(shelf, key, file.len() as u64, files::write_unsynced(&self.path(shelf, key), &[file]))
+    }
+
+    /// Equal sources make equal entries at once, and Windows does not replace a file that another thread or process
+    /// has open. So a write that failed is no error if a whole entry is there.
+    fn count_in(&self, shelf: Shelf, key: &Digest, size: u64, written: Result<()>) -> Result<()> {
+        match written {
+            Ok(()) => {
+                self.added.fetch_add(size, Ordering::Relaxed);
+                Ok(())
+            }
+            Err(_) if self.get::<()>(shelf, key).is_some() => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     /// Pruning goes by this time. A cache that cannot be written still serves, so a failure is ignored.
-    pub fn mark_used(&self, shelf: Shelf, key: &Digest) {
-        let _ = File::options()
-            .write(true)
-            .open(self.path(shelf, key))
-            .and_then(|file| file.set_modified(SystemTime::now()));
+    pub fn mark_used(&self, shelf: Shelf, key: &Digest, time: SystemTime) {
+        let _ = File::options().write(true).open(self.path(shelf, key)).and_then(|file| file.set_modified(time));
     }
 
     /// Every entry, unverified.
     pub fn contents(&self) -> Vec<Stored> {
-        let describe = |shelf: Shelf, file: walkdir::DirEntry| {
+        let describe = |(shelf, file): (Shelf, walkdir::DirEntry)| {
             let hex = format!("{}{}", file.path().parent()?.file_name()?.to_str()?, file.file_name().to_str()?);
-            let (key, metadata) = (blake3::Hash::from_hex(hex).ok()?.into(), file.metadata().ok()?);
-            Some(Stored {
-                shelf,
-                key,
-                size: metadata.len(),
-                last_used: metadata.modified().ok()?,
-                path: file.into_path(),
-            })
+            let key = blake3::Hash::from_hex(hex).ok()?.into();
+            let metadata = file.metadata().ok()?;
+            let last_used = metadata.modified().ok()?;
+            Some(Stored { shelf, key, size: metadata.len(), last_used, path: file.into_path() })
         };
-        let on_shelf = |shelf: Shelf| {
-            let files = WalkDir::new(self.root.join(shelf.folder_name())).min_depth(2).max_depth(2);
-            files.into_iter().flatten().filter_map(move |file| describe(shelf, file))
-        };
-        [Shelf::Reads, Shelf::Results].into_iter().flat_map(on_shelf).collect()
+        self.files().filter_map(describe).collect()
+    }
+
+    /// Removes the entries that killed runs left half-written before this time.
+    pub fn remove_unfinished(&self, before: SystemTime) {
+        for (_, file) in self.files().filter(|(_, file)| files::is_partial(file.file_name())) {
+            let modified = file.metadata().ok().and_then(|metadata| metadata.modified().ok());
+            if modified.is_some_and(|modified| modified <= before) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
+    }
+
+    fn files(&self) -> impl Iterator<Item = (Shelf, walkdir::DirEntry)> {
+        [Shelf::Reads, Shelf::Results].into_iter().flat_map(|shelf| {
+            let found = WalkDir::new(self.root.join(shelf.folder_name())).min_depth(2).max_depth(2);
+            found.into_iter().flatten().filter(|file| !file.file_type().is_dir()).map(move |file| (shelf, file))
+        })
     }
 
     /// Streams part of a result's payload in pieces. After an error, what `sink` got must be thrown away.
@@ -127,5 +160,23 @@ impl Store {
             return Err(error.in_file(&path).with_help("run the build again"));
         }
         written
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_loser_of_a_race_for_one_entry_fails_only_if_no_whole_entry_is_there() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(folder.path());
+        let key = [7; 32];
+        let lose = || store.count_in(Shelf::Results, &key, 1, Err(Diagnostic::error("access is denied")));
+        assert!(lose().is_err());
+        store.put(Shelf::Results, &key, &"head", b"payload").unwrap();
+        assert!(lose().is_ok());
+        fs::write(store.path(Shelf::Results, &key), "damaged").unwrap();
+        assert!(lose().is_err());
     }
 }

@@ -25,19 +25,32 @@ enum Command {
     /// Remove entries until the cache fits a size. Those that no last build used go first, the oldest before the rest
     #[command(after_help = "Example:\n  blkbuild cache prune --max-size 20G")]
     Prune {
-        /// The size to cut it down to, such as 500M. 0 empties it
+        /// The size to cut it down to, such as 500M. 0 empties it [default: remove only what an export would]
         #[arg(long, value_name = "SIZE", value_parser = args::size)]
-        max_size: u64,
+        max_size: Option<u64>,
     },
+}
+
+/// The value of `--cache-max-size`. `None` is an empty variable, which counts as not set.
+#[derive(Clone, Copy)]
+pub struct MaxSize(pub Option<u64>);
+
+pub fn max_size(written: &str) -> Result<MaxSize, String> {
+    if written.is_empty() {
+        return Ok(MaxSize(None));
+    }
+    args::size(written).map(|size| MaxSize(Some(size)))
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let project = global.open_project(&Default::default(), console)?;
+    let state_folder = project.state_folder()?;
     let removed = match args.command {
         Command::Stats => None,
-        Command::Prune { max_size } => Some(housekeeping::prune(&project, max_size, &Bar::new())?),
+        Command::Prune { max_size } => Some(housekeeping::prune(&state_folder, max_size, &Bar::new())?),
     };
-    let (folder, stats) = (shown_path(&project.state_folder()?, &project.folder), housekeeping::stats(&project)?);
+    let folder = shown_path(&state_folder, &project.folder);
+    let stats = housekeeping::stats(&state_folder);
     if console.json {
         console.json(&json!({"folder": folder, "total": stats.total, "in_use": stats.in_use, "removed": removed}));
         return Ok(());

@@ -71,6 +71,10 @@ pub struct BuildArgs {
     /// Never write to the shared cache
     #[arg(long, env = "BLKBUILD_CACHE_READ_ONLY", value_parser = FalseyValueParser::new(), help_heading = "Cache")]
     cache_read_only: bool,
+    /// Above this size the local cache drops what no last build uses [default: 10G, or three times what is in use]
+    #[arg(long, value_name = "SIZE", env = "BLKBUILD_CACHE_MAX_SIZE", value_parser = super::cache::max_size)]
+    #[arg(help_heading = "Cache")]
+    cache_max_size: Option<super::cache::MaxSize>,
     /// How many threads to use [default: one per core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -113,6 +117,7 @@ impl BuildArgs {
                 .clone()
                 .filter(|url| !url.is_empty())
                 .map(|url| SharedCache { url, read_only: self.cache_read_only }),
+            cache_max_size: self.cache_max_size.and_then(|size| size.0),
             jobs: self.jobs.map(usize::from),
             memory: self.memory,
             ..Options::default()

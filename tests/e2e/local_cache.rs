@@ -1,0 +1,45 @@
+//! The local cache never serves a wrong result, and works on file systems that lack something.
+
+use crate::fixture::{CONVERT, Scratch, picture, rule};
+
+#[test]
+fn a_texture_that_names_itself_leaves_no_entry_that_fits_another() {
+    let properties = format!("{CONVERT}; baseImage:t=\"@base\"; imageMergePattern:t=\"aRgb\"");
+    let scratch = Scratch::project(&rule("png", "tex", &properties));
+    scratch.write("assets/base.png", picture(1)).ok(&["export"]);
+    scratch.write("assets/variant.png", picture(1)).write("assets/base.png", picture(200));
+    assert_eq!(scratch.ok(&["export", "--json"]).with_status("built"), ["base", "variant"]);
+    let clean = scratch.sources_only();
+    clean.ok(&["export"]);
+    assert!(scratch.files("game") == clean.files("game"));
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::process::Command;
+
+    use crate::fixture::{Run, Scratch};
+
+    /// Compiles C, with the compiler that the dependencies need anyway.
+    fn compile(tools: &Scratch, source: &str, flags: &[&str]) -> std::path::PathBuf {
+        tools.write("tool.c", source);
+        let status = Command::new("cc").args(flags).args(["-o", "tool", "tool.c"]).current_dir(tools.path("")).status();
+        assert!(status.unwrap().success());
+        tools.path("tool")
+    }
+
+    #[test]
+    fn a_file_system_without_locks_builds_with_a_warning() {
+        for error in ["ENOSYS", "ENOLCK", "EOPNOTSUPP"] {
+            let tools = Scratch::new();
+            let source = format!("#include <errno.h>\nint flock(int file, int how) {{ errno = {error}; return -1; }}");
+            let library = compile(&tools, &source, &["-shared", "-fPIC"]);
+            let scratch = Scratch::two_packs();
+            let run = |arguments: &[&str]| Run::of(scratch.command(arguments).env("LD_PRELOAD", &library));
+            run(&["export", "--shard", "1/1"]).expect_code(0).says(&["has no locks", "3 built"]);
+            run(&["export"]).expect_code(0).says(&["has no locks", "2 written"]);
+            run(&["cache", "prune", "--max-size", "0"]).expect_code(0);
+            assert!(!scratch.exists("develop/.cache/blkbuild/lock.held"));
+        }
+    }
+}
