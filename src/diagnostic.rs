@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use crate::code::Code;
+use crate::files;
 use crate::text::readable;
 
 /// The result of anything that can fail because of its input.
@@ -20,11 +21,6 @@ pub struct FileName(&'static PathBuf);
 static KNOWN: LazyLock<Mutex<FxHashSet<&'static PathBuf>>> = LazyLock::new(Mutex::default);
 
 impl FileName {
-    /// Every file that a value or a message has come from so far, or that an include has looked for.
-    pub fn all() -> Vec<PathBuf> {
-        KNOWN.lock().unwrap_or_else(PoisonError::into_inner).iter().map(|&path| path.clone()).collect()
-    }
-
     pub fn new(path: &Path) -> Self {
         let path = path.to_path_buf();
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -55,17 +51,51 @@ impl Location {
         Self { file: FileName::new(path), line: 0, column: 0 }
     }
 
-    /// `path:line`, with the path relative to `root` where it lies below it.
+    /// `path:line`, with the path as [`shown_path`] gives it.
     pub fn relative_to(&self, root: &Path) -> String {
         let path = shown_path(self.file.path(), root);
         if self.line == 0 { path } else { format!("{path}:{}", self.line) }
     }
 }
 
-/// A path as people should see it: relative to `root` where it lies below it, and with `/`.
+/// A path with `/`, and relative to `root` if both are absolute. So it is the same in every checkout, and names no user.
 pub fn shown_path(path: &Path, root: &Path) -> String {
-    let shown = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
-    if shown.is_empty() { ".".to_owned() } else { shown.replace(std::path::MAIN_SEPARATOR, "/") }
+    let shown = match path.strip_prefix(root) {
+        Ok(below) => below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        Err(_) if path.is_absolute() && root.is_absolute() => readable(&files::relative_text(path, root)).into_owned(),
+        Err(_) => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+    };
+    if shown.is_empty() { ".".to_owned() } else { shown }
+}
+
+/// Rewrites the paths in a text that start with `root`, or with a folder above it, to count from `root`.
+fn with_relative_paths(text: &str, root: &Path) -> String {
+    let may_border_path = |letter: char| letter.is_whitespace() || "\"'`()[],;".contains(letter);
+    let mut text = text.to_owned();
+    for folder in root.ancestors().filter(|folder| folder.parent().is_some()) {
+        let absolute = folder.to_string_lossy();
+        let starts: Vec<_> = text.match_indices(&*absolute).map(|(start, _)| start).collect();
+        for start in starts.into_iter().rev() {
+            let end = start + absolute.len();
+            let starts_path = text[..start].chars().next_back().is_none_or(may_border_path);
+            let ends_name =
+                text[end..].chars().next().is_none_or(|next| may_border_path(next) || "/\\:".contains(next));
+            if starts_path && ends_name {
+                text.replace_range(start..end, &shown_path(folder, root));
+            }
+        }
+    }
+    text
+}
+
+/// For the messages of a report. The errors of libraries and of the system quote the paths that they were given.
+pub fn make_paths_relative(diagnostics: &mut [Diagnostic], root: &Path) {
+    for Diagnostic(details) in diagnostics {
+        let roles = details.related.iter_mut().map(|(role, _)| role);
+        for text in roles.chain([&mut details.message]).chain(&mut details.help) {
+            *text = with_relative_paths(text, root);
+        }
+    }
 }
 
 /// Whether a diagnostic fails the run.
@@ -245,3 +275,16 @@ macro_rules! ensure {
 }
 
 pub(crate) use {bail, ensure};
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_in_messages_count_from_the_project() {
+        let rewritten = |text| with_relative_paths(text, Path::new("/home/ann/game"));
+        assert_eq!(rewritten("denied at \"/home/ann/game/res/a\""), "denied at \"./res/a\"");
+        assert_eq!(rewritten("/home/ann/games: or /home/ann"), "../games: or ..");
+        assert_eq!(rewritten("`assets/home/a` and `/homer`"), "`assets/home/a` and `/homer`");
+    }
+}

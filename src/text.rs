@@ -7,6 +7,8 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use rustc_hash::FxHashMap;
+
 /// Byte `b` is held as this code point plus `b`.
 const ESCAPE_BASE: u32 = 0x10_FE00;
 /// The first UTF-8 byte of every escape, which makes their absence quick to prove.
@@ -108,6 +110,32 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// [`nearest`] for many words. Each search goes through all candidates, so after some it finds only the word itself.
+pub struct Speller<'a> {
+    candidates: Vec<&'a str>,
+    /// By words in lower case.
+    answers: FxHashMap<String, Option<&'a str>>,
+    searches_left: usize,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(candidates: Vec<&'a str>) -> Self {
+        const MOST_COMPARISONS: usize = 50_000;
+        const LEAST_SEARCHES: usize = 4;
+        let answers =
+            candidates.iter().rev().map(|&candidate| (candidate.to_ascii_lowercase(), Some(candidate))).collect();
+        let searches_left = (MOST_COMPARISONS / candidates.len().max(1)).max(LEAST_SEARCHES);
+        Self { candidates, answers, searches_left }
+    }
+
+    pub fn nearest(&mut self, word: &str) -> Option<&'a str> {
+        *self.answers.entry(word.to_ascii_lowercase()).or_insert_with(|| {
+            self.searches_left = self.searches_left.checked_sub(1)?;
+            nearest(word, self.candidates.iter().copied())
+        })
+    }
+}
+
 /// The start of a long list, for a message.
 pub fn shortened(text: &str) -> String {
     const MOST_SHOWN: usize = 80;
@@ -136,6 +164,15 @@ pub fn signed_size(before: u64, now: u64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_speller_stops_searching_but_keeps_its_answers() {
+        let names: Vec<_> = (0..20_000).map(|number| format!("wall{number}")).collect();
+        let mut speller = Speller::new(names.iter().map(String::as_str).collect());
+        let answered = (0..1000).filter(|number| speller.nearest(&format!("wal{number}")).is_some()).count();
+        assert_eq!(answered, 4);
+        assert_eq!([speller.nearest("wal3"), speller.nearest("WALL999")], [Some("wall3"), Some("wall999")]);
+    }
 
     #[test]
     fn every_kind_of_byte_survives_the_round_trip() {

@@ -25,7 +25,7 @@ pub struct Roots {
     /// The folder that holds `application.blk`.
     pub project: PathBuf,
     /// Names with their `%`. A mount that could not be resolved fails only when it is used.
-    pub mounts: Vec<(String, Result<PathBuf>)>,
+    pub mounts: FxHashMap<String, Result<PathBuf>>,
     /// Finds every input of the project.
     pub finder: Arc<Finder>,
 }
@@ -38,8 +38,8 @@ impl Roots {
     /// Resolves `%name/rest`. `None` if the path does not start with `%`.
     pub fn mounted(&self, written: &str) -> Option<Result<PathBuf>> {
         let (name, rest) = written.split_once(['/', '\\']).unwrap_or((written, ""));
-        let folder = match self.mounts.iter().rev().find(|(mount, _)| mount == name) {
-            Some((_, folder)) => folder.clone(),
+        let folder = match self.mounts.get(name) {
+            Some(folder) => folder.clone(),
             None if name == "%appDir" => Ok(self.project.clone()),
             None if name.starts_with('%') => Err(Diagnostic::error(format!("there is no mount named `{name}`"))
                 .with_help("define it under `mountPoints{}` in application.blk")),
@@ -97,8 +97,6 @@ impl<'a> Includes<'a> {
             return Ok(source.clone());
         }
         let Some(path) = self.roots.finder.find(&wanted)? else {
-            // Known by name, it is among the files that `watch` waits for.
-            FileName::new(&wanted);
             let shown = shown_path(&wanted, &self.roots.project);
             bail!("the included file `{written}` does not exist (looked for {shown})");
         };

@@ -19,6 +19,7 @@ pub fn load(path: &Path, roots: &Roots, complaints: &mut Vec<Diagnostic>) -> Res
     let with_extension = path.with_extension("blk");
     let path =
         if path.extension().is_none() && !path.exists() && with_extension.exists() { &with_extension } else { path };
+    roots.finder.note(path);
     load_bytes(&files::read_limited(path, MAX_SIZE)?, path, roots, complaints)
 }
 

@@ -8,6 +8,7 @@ mod finish;
 mod foreign;
 pub mod housekeeping;
 mod index;
+mod inputs;
 mod item;
 mod keys;
 mod ledger;
@@ -33,8 +34,9 @@ mod workers;
 use std::path::Path;
 use std::time::Instant;
 
+pub use inputs::Inputs;
 pub use options::{Mode, Options, Rebuild, SharedCache};
-pub use outcome::{AssetOutcome, AssetStatus, Inputs, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
+pub use outcome::{AssetOutcome, AssetStatus, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
 pub use selection::Selection;
 pub use session::{BUILDING, Progress};
 pub use shard::Shard;
@@ -46,7 +48,7 @@ use crate::cache::Lock;
 use crate::classes::World;
 use crate::diagnostic::{self, Diagnostic, Result};
 use crate::plan::{self, Plan};
-use crate::project::Project;
+use crate::project::Site;
 use destination::Destinations;
 use session::{Session, WAITING_FOR_LOCK};
 
@@ -56,12 +58,14 @@ pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcom
     let mut outcome = Outcome { is_dry_run: options.mode.writes_nothing(), ..Outcome::default() };
     outcome.jobs = options.jobs;
     outcome.memory = options.memory;
+    outcome.project_folder = std::env::current_dir().unwrap_or_default();
     let result = Workers::new(options.jobs, options.memory).and_then(|workers| {
         let mut lock = None;
         while attempt(path, options, &workers, progress, &mut lock, &mut outcome)? == Attempt::Outdated {}
         Ok(())
     });
     outcome.diagnostics.extend(result.err());
+    diagnostic::make_paths_relative(&mut outcome.diagnostics, &outcome.project_folder);
     diagnostic::remove_repeats(&mut outcome.diagnostics);
     outcome.duration = started.elapsed();
     outcome
@@ -85,13 +89,14 @@ fn attempt(
 ) -> Result<Attempt> {
     let diagnostics = &mut outcome.diagnostics;
     diagnostics.clear();
-    let project = Project::open(path, &options.targets, diagnostics)?;
-    outcome.project_folder = project.folder.clone();
-    if options.lists_inputs {
-        let bases = project.bases.iter().map(|base| base.path.clone()).collect();
-        outcome.inputs = Some(Inputs { bases, unscanned: project.unscanned_folders(), ..Inputs::default() });
-    }
+    outcome.inputs = Inputs::new(options.lists_inputs);
+    let site = Site::find(path, &options.targets)?;
+    outcome.project_folder = site.folder.clone();
+    let project = site.load(outcome.inputs.finder.clone(), diagnostics)?;
     let scan = workers.run(|| plan::scan(&project, &[]));
+    if options.lists_inputs {
+        outcome.inputs.note_scan(&project, &scan);
+    }
     diagnostics.extend(scan.diagnostics.iter().cloned());
     let plans: Vec<_> =
         project.targets(&options.targets).iter().map(|target| Plan::new(&project, &scan, target)).collect();
@@ -137,9 +142,8 @@ fn attempt(
     let session = Session::open(options, workers, progress, state_folder)?;
     for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
         let hash_file = |path: &Path| session.hashes.of(path);
-        let world = World::new(plan, options.draft, &hash_file).noting_files(options.lists_inputs);
+        let world = World::new(plan, options.draft, &hash_file);
         outcome.targets.push(run::build_target(&session, &world, destinations, selected, diagnostics));
-        outcome.inputs.iter_mut().for_each(|inputs| inputs.files.extend(world.take_noted_files()));
     }
     session.close(diagnostics);
     Ok(Attempt::Done)

@@ -1,18 +1,18 @@
 //! What a build did, or in a dry run would do.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
 
+use super::Inputs;
 use crate::blk::Name;
 use crate::diagnostic::{self, Diagnostic, Location};
 use crate::project::Target;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// Empty if the project did not load.
+    /// The working directory, if no project was found.
     pub project_folder: PathBuf,
     /// Whether it loaded, and its scan and plans had no error.
     pub project_is_sound: bool,
@@ -24,18 +24,8 @@ pub struct Outcome {
     /// The build's `--jobs` and `--memory`, which hold for its report too.
     pub jobs: Option<usize>,
     pub memory: Option<u64>,
-    /// Only on request, and if the project loaded.
-    pub inputs: Option<Inputs>,
-}
-
-/// Where a change could lead to another outcome, apart from the BLK files that were loaded.
-#[derive(Debug, Default)]
-pub struct Inputs {
-    pub bases: Vec<PathBuf>,
-    /// The folders that blkbuild itself fills.
-    pub unscanned: Vec<PathBuf>,
-    /// Those that exporters read or looked for.
-    pub files: BTreeSet<PathBuf>,
+    /// Empty unless it was asked for.
+    pub inputs: Inputs,
 }
 
 impl Outcome {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::context::memo::{Memo, SharedSettings};
 use super::reads::{Answer, OWN_STEM, Query, Question, stem_and_suffix};
@@ -27,12 +27,11 @@ pub struct World<'a> {
     pub(super) memo: Memo,
     hash_file: FileHasher<'a>,
     parsed: Mutex<FxHashMap<Question, Arc<OnceLock<Parsed>>>>,
-    noted_files: Option<Mutex<FxHashSet<PathBuf>>>,
 }
 
 impl<'a> World<'a> {
     pub fn new(plan: &'a Plan<'a>, draft: bool, hash_file: FileHasher<'a>) -> Self {
-        Self { plan, draft, memo: Memo::default(), hash_file, parsed: Mutex::default(), noted_files: None }
+        Self { plan, draft, memo: Memo::default(), hash_file, parsed: Mutex::default() }
     }
 
     /// For work whose result is not stored, so that no file needs hashing.
@@ -40,19 +39,9 @@ impl<'a> World<'a> {
         Self::new(plan, draft, &|_| None)
     }
 
-    /// Keeps the path of every file that is read or looked for, if `is_wanted`.
-    pub fn noting_files(self, is_wanted: bool) -> Self {
-        Self { noted_files: is_wanted.then(Mutex::default), ..self }
-    }
-
-    pub fn take_noted_files(&self) -> FxHashSet<PathBuf> {
-        self.noted_files.as_ref().and_then(|files| Some(std::mem::take(&mut *files.lock().ok()?))).unwrap_or_default()
-    }
-
+    /// Tells `watch` of a file that is read or looked for.
     pub(super) fn note_file(&self, path: &Path) {
-        if let Some(Ok(mut files)) = self.noted_files.as_ref().map(Mutex::lock) {
-            files.insert(path.to_path_buf());
-        }
+        self.plan.project.roots.finder.note(path);
     }
 
     pub fn asset(&self, id: AssetId) -> &'a Asset {
@@ -152,7 +141,6 @@ impl<'a> World<'a> {
         let project = self.plan.project;
         let load = || {
             let path = project.path(written)?;
-            self.note_file(&path);
             self.find_file(&path)?.map(|path| Ok(blk::load(&path, &project.roots, &mut Vec::new())?.root)).transpose()
         };
         self.once(&Question::ProjectBlk(written.into()), || match load() {

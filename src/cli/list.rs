@@ -70,7 +70,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let workers = Workers::new(None, None)?;
     let scan = workers.run(|| plan::scan(&project, &[]));
     let plan = Plan::new(&project, &scan, &project.targets(&args.target.request())[0]);
-    console.report(&[&scan.diagnostics[..], &plan.diagnostics].concat());
+    console.report(&[&scan.diagnostics_for_showing()[..], &plan.diagnostics].concat());
     // After an error assets may be missing, and a short list would pass for the whole.
     match (args.unmatched, console.json) {
         _ if console.has_failed() => {}

@@ -1,6 +1,8 @@
 //! Errors and warnings as people see them, with the offending line quoted.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use super::output::{BAD, BOLD, DIM, NOTICE, PLACE, plain, styled};
 use crate::diagnostic::{Diagnostic, FileName, Location};
@@ -13,13 +15,19 @@ const QUOTED_REACH: usize = 60;
 
 pub struct Renderer {
     root: PathBuf,
-    /// The lines of the file quoted last, since messages come file by file.
-    quoted: Option<(FileName, Vec<Vec<char>>)>,
+    /// The lines of the files quoted so far, since messages may go back and forth between files.
+    quoted: FxHashMap<FileName, Vec<Vec<char>>>,
+    quoted_size: u64,
 }
 
 impl Renderer {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, quoted: None }
+        Self { root, quoted: FxHashMap::default(), quoted_size: 0 }
+    }
+
+    /// A file outside the root is easier to open by its whole path.
+    fn place(&self, at: Location) -> String {
+        at.relative_to(if at.file.path().starts_with(&self.root) { &self.root } else { Path::new("") })
     }
 
     pub fn render(&mut self, diagnostic: &Diagnostic) -> String {
@@ -28,7 +36,7 @@ impl Renderer {
             vec![format!("{}: {}", styled(style, diagnostic.severity.word()), styled(BOLD, &diagnostic.message))];
         if let Some(at) = diagnostic.location {
             let column = if at.column == 0 { String::new() } else { format!(":{}", at.column) };
-            lines.push(format!("  --> {}", styled(PLACE, format_args!("{}{column}", at.relative_to(&self.root)))));
+            lines.push(format!("  --> {}", styled(PLACE, format_args!("{}{column}", self.place(at)))));
             if let Some((before, rest)) = self.excerpt(at) {
                 let (number, bar) = (format!("{:>4}", at.line), styled(DIM, "|"));
                 lines.push(format!("{} {bar} {before}{rest}", styled(DIM, &number)));
@@ -37,26 +45,29 @@ impl Renderer {
             }
         }
         let related = diagnostic.related.iter();
-        lines.extend(
-            related.map(|(role, at)| format!("  {}: {}", plain(role), styled(PLACE, at.relative_to(&self.root)))),
-        );
+        lines.extend(related.map(|(role, at)| format!("  {}: {}", plain(role), styled(PLACE, self.place(*at)))));
         let help = diagnostic.help.iter().map(|help| help.lines().map(plain).collect::<Vec<_>>().join("\n        "));
         lines.extend(help.map(|help| format!("  {}: {help}", styled(BOLD, "help"))));
         lines.join("\n") + "\n"
     }
 
+    /// Empty for a file that cannot be read.
+    fn lines_of(&mut self, file: FileName) -> &[Vec<char>] {
+        if self.quoted_size > 2 * MAX_QUOTED_FILE && !self.quoted.contains_key(&file) {
+            self.quoted.clear();
+            self.quoted_size = 0;
+        }
+        self.quoted.entry(file).or_insert_with(|| {
+            let bytes = files::read_limited(file.path(), MAX_QUOTED_FILE).unwrap_or_default();
+            self.quoted_size += bytes.len() as u64;
+            text::from_bytes(&bytes).trim_start_matches('\u{FEFF}').lines().map(|line| line.chars().collect()).collect()
+        })
+    }
+
     /// The line's text before the column, and from it on.
     fn excerpt(&mut self, at: Location) -> Option<(String, String)> {
         let index = at.line.checked_sub(1)? as usize;
-        if self.quoted.as_ref().is_none_or(|(file, _)| *file != at.file) {
-            let bytes = files::read_limited(at.file.path(), MAX_QUOTED_FILE).ok()?;
-            let content = text::from_bytes(&bytes);
-            self.quoted = Some((
-                at.file,
-                content.trim_start_matches('\u{FEFF}').lines().map(|line| line.chars().collect()).collect(),
-            ));
-        }
-        let line = self.quoted.as_ref()?.1.get(index)?;
+        let line = self.lines_of(at.file).get(index)?;
         let column = at.column.saturating_sub(1) as usize;
         let part = |skipped: usize, count: usize| {
             plain(line.iter().skip(skipped).take(count).collect::<String>().replace('\t', " "))

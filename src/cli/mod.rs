@@ -85,7 +85,11 @@ fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<
         Command::Export(args) => export::run(args, global, console),
         Command::Explain(args) => explain::run(&args, global, console),
         Command::List(args) => list::run(&args, global, console),
-        Command::Pack(args) => pack::run(&args, console),
+        Command::Pack(args) => {
+            // These files belong to no project, so their paths are shown as they were typed.
+            console.root.clear();
+            pack::run(&args, console)
+        }
         Command::Check(args) => check::run(&args, global, console),
         Command::Watch(args) => watch::run(&args, global, console),
         Command::Dabuild(_) => Err(Diagnostic::error("`dabuild` must come first, since it has flags of its own")),

@@ -1,5 +1,7 @@
 //! `blkbuild watch`: rebuilds what changes, until it is stopped.
 
+use std::time::Duration;
+
 use super::args::Global;
 use super::export::{self, BuildArgs};
 use super::output::{Console, DIM, styled};
@@ -15,11 +17,21 @@ use crate::report;
 pub struct Args {
     #[command(flatten)]
     build: BuildArgs,
+    /// Look for changes at this interval, on a network share that announces none [default: 1]
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "1", value_parser = interval)]
+    poll: Option<Duration>,
+}
+
+fn interval(written: &str) -> Result<Duration, String> {
+    match written.parse() {
+        Ok(seconds) if (0.1..=3600.0).contains(&seconds) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("write a number of seconds from 0.1 to 3600, such as 2.5".into()),
+    }
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     export::exit_on_interrupt(0);
-    let mut watcher = Watcher::new(global.project_path(), args.build.options())?;
+    let mut watcher = Watcher::new(global.project_path(), args.build.options(), args.poll)?;
     let mut last_shown: Option<Vec<Diagnostic>> = None;
     let mut has_shown_news = false;
     while !console.is_closed() {

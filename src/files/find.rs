@@ -2,13 +2,12 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{folded, name_as_text};
+use super::{folded, metadata_if_present, name_as_text};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The names in a folder, by their lower case.
@@ -18,6 +17,7 @@ type Spellings = FxHashMap<String, Vec<OsString>>;
 #[derive(Debug, Default)]
 pub struct Finder {
     listings: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Spellings>>>>,
+    noted: Option<Mutex<FxHashSet<PathBuf>>>,
 }
 
 /// [`Finder::find`], for a single path.
@@ -31,27 +31,36 @@ pub fn find_or_extend(path: &Path) -> Result<PathBuf> {
 }
 
 impl Finder {
+    /// A finder that keeps a list of every file that is read or looked for.
+    pub fn noting() -> Self {
+        Self { noted: Some(Mutex::default()), ..Self::default() }
+    }
+
+    /// Adds a file that is read without being looked for.
+    pub fn note(&self, path: &Path) {
+        if let Some(noted) = &self.noted {
+            noted.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_path_buf());
+        }
+    }
+
+    pub fn take_noted(&self) -> FxHashSet<PathBuf> {
+        let Some(noted) = &self.noted else { return FxHashSet::default() };
+        std::mem::take(&mut noted.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// The path as written if it exists, else its one match that ignores case. Two such matches are an error.
     /// So is a path that may exist but cannot be seen, behind a dangling link or in a closed folder.
     pub fn find(&self, path: &Path) -> Result<Option<PathBuf>> {
+        self.note(path);
         if path.exists() {
             return Ok(Some(path.to_path_buf()));
         }
         let respelled = self.respell(path)?;
-        for part in respelled.ancestors() {
-            match fs::metadata(part) {
-                Ok(_) if part == respelled => return Ok(Some(respelled)),
-                Ok(_) => break,
-                Err(error) if part.is_symlink() => return Err(broken_link(part, &error)),
-                Err(error) if means_absent(&error) => {}
-                Err(error) => return Err(Diagnostic::io("reach", part, &error)),
-            }
-        }
-        Ok(None)
+        Ok(metadata_if_present(&respelled)?.map(|_| respelled))
     }
 
     /// `path` with each part spelled as on disk, up to the first that does not exist.
-    fn respell(&self, path: &Path) -> Result<PathBuf> {
+    pub fn respell(&self, path: &Path) -> Result<PathBuf> {
         let existing = path.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new(""));
         let mut found = existing.to_path_buf();
         let mut parts = path.strip_prefix(existing).unwrap_or(path).components();
@@ -95,18 +104,6 @@ fn list(folder: &Path) -> Spellings {
         names.sort();
     }
     spellings
-}
-
-fn means_absent(error: &io::Error) -> bool {
-    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
-    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput)
-}
-
-/// The error for a link whose target cannot be reached. The target goes unnamed, since it is often an absolute path.
-pub fn broken_link(link: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("this link leads nowhere: {error}"))
-        .in_file(link)
-        .with_help("mount or fetch what it leads to, or remove the link")
 }
 
 #[cfg(test)]

@@ -75,7 +75,8 @@ impl Checker<'_> {
         for tag in rule.block.blocks.iter().filter(|child| child.name.starts_with("tag:")) {
             self.report(&tag.name, None, tag.at, Verdict::Misplaced("directly in `contents{}`"));
         }
-        for (block, scope) in contents.into_iter().chain(&rule.contents.tags).filter_map(|block| Some((block, props?)))
+        for (block, scope) in
+            contents.into_iter().chain(rule.contents.tags.iter()).filter_map(|block| Some((block, props?)))
         {
             self.block(block, scope, &[schema::root("rule"), folder]);
         }

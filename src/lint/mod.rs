@@ -6,6 +6,7 @@ mod names;
 mod rules;
 mod schema;
 mod sources;
+mod tags;
 mod type_folders;
 mod verdict;
 
@@ -40,6 +41,7 @@ pub fn check(project: &Project, targets: &[Target]) -> Vec<Diagnostic> {
             .into_iter()
             .filter(|lint| seen.insert((lint.code, lint.location)) || lint.location.is_none_or(|at| at.line == 0)),
     );
+    diagnostic::make_paths_relative(&mut diagnostics, &project.folder);
     diagnostic::remove_repeats(&mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     diagnostics
@@ -49,6 +51,7 @@ fn lint_scan(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
     let mut lints = keys::check(project, scan);
     if !scan.usage.is_partial {
         lints.extend(rules::check(scan));
+        lints.extend(tags::unused(scan));
     }
     // A preset decides for itself which files count, and what case means.
     if project.preset.is_none() {

@@ -1,18 +1,15 @@
-//! Judges rules and their tags by how they fared in the scan.
+//! Judges rules by how they fared in the scan.
 
 use std::cell::LazyCell;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::sources::is_source;
 use super::warning;
-use crate::blk::Block;
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::scan::usage::{OddGroups, RuleUse};
 use crate::scan::{Folder, RULE_FILE, Rule, Scan};
-use crate::text;
 
 /// A preset's rules belong to no folder, and so are left out.
 pub fn check(scan: &Scan) -> Vec<Diagnostic> {
@@ -25,14 +22,11 @@ pub fn check(scan: &Scan) -> Vec<Diagnostic> {
             .map(|list| list.split('|').all(is_absent));
         is_in_include(rule_use.rule.at) && wanted == Some(true)
     };
-    uses.filter(|rule_use| rule_use.has_hit || !stands_by(rule_use))
-        .filter_map(judge)
-        .chain(unused_tags(scan))
-        .collect()
+    uses.filter(|rule_use| rule_use.has_hit || !stands_by(rule_use)).filter_map(judge).collect()
 }
 
 /// An include is often a studio's library, which provides for kinds of files and folders that a project may not have.
-fn is_in_include(at: Option<Location>) -> bool {
+pub fn is_in_include(at: Option<Location>) -> bool {
     at.and_then(|at| at.file.path().file_name()).is_some_and(|name| !name.eq_ignore_ascii_case(RULE_FILE))
 }
 
@@ -86,41 +80,4 @@ fn odd_groups(rule: &Rule, OddGroups { file, number, here, elsewhere }: &OddGrou
         "daBuild's greedy repeats stop early: write `*?` to keep this result, \
          or let only one split fit, as in `^(.*)_([^_]*)\\.tif$`",
     )
-}
-
-/// A tag whose folder is there, but has no file for the rule yet, is sound.
-fn unused_tags(scan: &Scan) -> Vec<Diagnostic> {
-    let mut tags: IndexMap<_, (&Block, bool), FxBuildHasher> = IndexMap::default();
-    for folder in &scan.folders {
-        let tagged = reaching_rules(scan, folder).filter(|rule| !rule.contents.tags.is_empty());
-        // A rule that takes no file has a warning of its own, or nothing in its reach.
-        let in_use = |rule: &&Rule| scan.usage.of(rule).is_some_and(|rule_use| rule_use.has_hit);
-        for tag in tagged.filter(in_use).flat_map(|rule| &rule.contents.tags) {
-            let (_, applies) = tags.entry((tag.at, &tag.name)).or_insert((tag, false));
-            *applies = *applies || folder.has_tag(&tag.name);
-        }
-    }
-    let mut names: Vec<_> = scan.folders.iter().filter(|folder| folder.parent.is_some()).map(Folder::name).collect();
-    names.sort_unstable();
-    names.dedup();
-    let mut nearest_names = FxHashMap::default();
-    let unused = tags.into_values().filter(|(_, applies)| !applies).filter_map(|(tag, _)| {
-        let help = match *nearest_names
-            .entry(&tag.name)
-            .or_insert_with(|| text::nearest(&tag.name, names.iter().copied()))
-        {
-            Some(name) if !name.eq_ignore_ascii_case(&tag.name) => format!("write `\"tag:{name}\"`"),
-            _ if is_in_include(tag.at) => return None,
-            Some(name) => format!("this rule does not reach the folder `{name}`; move the block to a rule that does"),
-            None => "name a folder below the base, or remove the block".to_owned(),
-        };
-        let message = format!("the tag `{}` never applies: its rule reaches no folder of that name", tag.name);
-        Some(warning(Code::UnusedTag, tag.at, message).with_help(help))
-    });
-    unused.collect()
-}
-
-fn reaching_rules<'a>(scan: &'a Scan, folder: &'a Folder) -> impl Iterator<Item = &'a Rule> {
-    let above = |folder: &&'a Folder| Some(scan.folder(folder.parent.filter(|_| folder.switch("inherit_rules"))?));
-    std::iter::successors(Some(folder), above).flat_map(Folder::rules)
 }

@@ -6,12 +6,15 @@
 mod matcher;
 mod parse;
 mod set;
+mod sieve;
 mod template;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use matcher::Captures;
 pub use set::{Candidates, PatternSet};
+pub use sieve::Sieve;
+pub use template::Room;
 
 use crate::diagnostic::{Diagnostic, Location, Result};
 use matcher::Greed;

@@ -36,6 +36,13 @@ impl ByteSet {
         self
     }
 
+    /// Its one member in lower case, if it has no other but that letter's capital.
+    pub fn only_letter(&self) -> Option<u8> {
+        let word = self.0.iter().position(|&word| word != 0)?;
+        let first = word as u8 * 64 + self.0[word].trailing_zeros() as u8;
+        (self.folded() == Self::default().with(first).folded()).then_some(first.to_ascii_lowercase())
+    }
+
     pub fn contains(&self, byte: u8) -> bool {
         self.0[usize::from(byte / 64)] >> (byte % 64) & 1 != 0
     }

@@ -11,43 +11,62 @@ use crate::diagnostic::Result;
 /// Above this much compiled code, the patterns are left to our own matcher, whose work is bounded.
 const SIZE_LIMIT: usize = 4 << 20;
 
+/// The work of one `RegexSet` on a name grows with its size, so a larger set is made of several.
+const CHUNK_SIZE: usize = 256;
+
 /// The patterns of one rule file, numbered in the order given.
 #[derive(Debug, Default)]
-pub struct PatternSet {
+pub struct PatternSet(Vec<Chunk>);
+
+#[derive(Debug, Default)]
+struct Chunk {
     set: RegexSet,
     /// Whether the set's answer is final. If not, it lets every name through.
     decides: Vec<bool>,
 }
 
-/// What a [`PatternSet`] found in one name.
+/// What a [`PatternSet`] finds in one name. Ask in the order of the patterns.
 pub struct Candidates<'a> {
     set: &'a PatternSet,
     subject: &'a [u8],
-    matches: SetMatches,
+    /// The number of the chunk that was asked last, and its answer.
+    matches: Option<(usize, SetMatches)>,
 }
 
 impl PatternSet {
     pub fn new<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Self {
         let translated: Vec<_> = patterns.map(|pattern| translate(&pattern.syntax.alternatives)).collect();
+        Self(translated.chunks(CHUNK_SIZE).map(Chunk::new).collect())
+    }
+
+    pub fn candidates<'a>(&'a self, subject: &'a [u8]) -> Candidates<'a> {
+        Candidates { set: self, subject, matches: None }
+    }
+}
+
+impl Chunk {
+    fn new(translated: &[Option<String>]) -> Self {
         let sources = translated.iter().map(|source| source.as_deref().unwrap_or(""));
         match RegexSetBuilder::new(sources).unicode(false).size_limit(SIZE_LIMIT).build() {
             Ok(set) => Self { set, decides: translated.iter().map(Option::is_some).collect() },
             Err(_) => Self::default(),
         }
     }
-
-    pub fn candidates<'a>(&'a self, subject: &'a [u8]) -> Candidates<'a> {
-        Candidates { set: self, subject, matches: self.set.matches(subject) }
-    }
 }
 
 impl Candidates<'_> {
     /// Whether `pattern`, which is number `index` of the set, is found in the name.
-    pub fn is_found(&self, index: usize, pattern: &Pattern) -> Result<bool> {
-        match self.set.decides.get(index) {
-            Some(true) => Ok(self.matches.matched(index)),
-            _ => Ok(pattern.search(self.subject)?.is_some()),
+    pub fn is_found(&mut self, index: usize, pattern: &Pattern) -> Result<bool> {
+        let (number, index) = (index / CHUNK_SIZE, index % CHUNK_SIZE);
+        let chunk = &self.set.0[number];
+        if chunk.decides.get(index) != Some(&true) {
+            return Ok(pattern.search(self.subject)?.is_some());
         }
+        let (_, matches) = match &mut self.matches {
+            Some(last) if last.0 == number => last,
+            stale => stale.insert((number, chunk.set.matches(self.subject))),
+        };
+        Ok(matches.matched(index))
     }
 }
 

@@ -26,6 +26,10 @@ pub fn is_exported_class(project: &Project, target: &Target, class: &str, trail:
 
 /// The conditions that are checked before a pack is looked for.
 pub fn may_have_pack(plan: &Plan<'_>, asset: &Asset, trail: &mut Trail) -> bool {
+    if let Some(bar) = asset.bar {
+        trail.note(None, || bar.describe().to_owned());
+        return false;
+    }
     let settings = plan.scan.folder(asset.folder).settings();
     is_exported_class(plan.project, &plan.target, &asset.class, trail)
         && is_on(&[(settings, "exported")], "its folder has", trail)

@@ -47,8 +47,8 @@ pub fn without_routing(props: &Block) -> Block {
 }
 
 /// Scans a project and runs the texture passes, which gives the assets of every target. See [`Scan::new`].
-pub fn scan(project: &Project, watched: &[std::path::PathBuf]) -> Scan {
-    with_texture_passes(project, Scan::new(project, watched))
+pub fn scan(project: &Project, traced: &[std::path::PathBuf]) -> Scan {
+    with_texture_passes(project, Scan::new(project, traced))
 }
 
 pub fn with_texture_passes(project: &Project, mut scan: Scan) -> Scan {
@@ -132,12 +132,10 @@ impl<'a> Plan<'a> {
             let names = asset.props.params.iter().map(|param| &param.name);
             let has_own_keys =
                 names.chain(asset.props.blocks.iter().map(|block| &block.name)).any(|name| is_routing_key(name));
-            let (placement, pack) = match has_own_keys {
-                true => place(),
-                false => by_folder
-                    .entry((asset.folder, &asset.class, pack_name::group_key(asset)))
-                    .or_insert_with(place)
-                    .clone(),
+            let (placement, pack) = if has_own_keys || asset.bar.is_some() {
+                place()
+            } else {
+                by_folder.entry((asset.folder, &asset.class, pack_name::group_key(asset))).or_insert_with(place).clone()
             };
             plan.placements.push(placement);
             pack.into_iter().for_each(|index: usize| packs[index].push(id));
@@ -153,6 +151,12 @@ impl<'a> Plan<'a> {
 
     pub fn placement(&self, id: AssetId) -> &Placement {
         &self.placements[id.index()]
+    }
+
+    pub fn pack_of(&self, placement: &Placement) -> Option<&Pack> {
+        let wanted = (&placement.package, placement.pack.as_ref()?);
+        let position = self.packs.binary_search_by(|pack| (&pack.package, &pack.name).cmp(&wanted));
+        Some(&self.packs[position.ok()?])
     }
 
     /// The setting that chooses an asset's package.

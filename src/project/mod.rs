@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use base::Base;
 pub use layout::{Index, PackageLayout};
+pub use open::Site;
 pub use packages::Packages;
 pub use presets::{IgnoreRules, Preset, PresetKind};
 pub use target::{Target, TargetRequest};
@@ -92,11 +93,17 @@ impl Project {
 
     /// Folders that the scan must not enter, because blkbuild itself fills them.
     pub fn unscanned_folders(&self) -> Vec<PathBuf> {
-        let output = self.file.is_none().then(|| self.folder.join(defaults::OUTPUT_FOLDER));
-        // A scene may have a `build/` of its own, which is published.
-        let own_part = self.preset.filter(|preset| preset.kind == PresetKind::Decentraland).map(|preset| preset.output);
-        let output = output.map(|output| own_part.map_or(output.clone(), |part| output.join(part)));
+        let output = match self.preset {
+            // A scene may have a `build/` of its own, which is published.
+            Some(preset) if preset.kind == PresetKind::Decentraland => self.preset_output(),
+            _ => self.file.is_none().then(|| self.folder.join(defaults::OUTPUT_FOLDER)),
+        };
         self.state_folder().into_iter().chain(output).collect()
+    }
+
+    /// The folder that a scene or a mod is published to.
+    pub fn preset_output(&self) -> Option<PathBuf> {
+        self.preset.map(|preset| preset.output_in(&self.folder))
     }
 
     /// A class as the project spells it, if the project has it. A bare folder has every class.

@@ -1,18 +1,26 @@
 //! Finds a project and loads it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Base, Packages, Preset, PresetKind, Project, TargetRequest, defaults, presets};
 use crate::blk::{self, Roots};
-use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::files;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{self, Finder};
 
 const PROJECT_FILE: &str = "application.blk";
 
-impl Project {
-    /// Opens an `application.blk`, or the nearest project in or above a folder, or else the folder by itself.
+/// A project that is found, but not loaded yet.
+pub struct Site {
+    pub folder: PathBuf,
+    file: Option<PathBuf>,
+    preset: Option<&'static Preset>,
+}
+
+impl Site {
+    /// Finds an `application.blk`, or the nearest project in or above a folder, or else takes the folder by itself.
     /// If a platform is asked for, only a project of its kind counts.
-    pub fn open(path: &Path, request: &TargetRequest, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+    pub fn find(path: &Path, request: &TargetRequest) -> Result<Self> {
         let missing = || {
             Diagnostic::error("there is no such project")
                 .in_file(path)
@@ -22,50 +30,68 @@ impl Project {
         let is_marker =
             path.is_file() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         if !path.is_dir() && !is_marker {
-            return Self::load(&path, complaints);
+            return Ok(Self::of_file(path));
         }
         let start = path.ancestors().nth(usize::from(is_marker)).unwrap_or(&path);
         let wanted = request.platforms.first().map(|platform| Preset::for_platform(platform).map(|preset| preset.kind));
         for folder in start.ancestors() {
             if let Some(file) = files::find(&folder.join(PROJECT_FILE))?.filter(|_| wanted.flatten().is_none()) {
-                return Self::load(&file, complaints);
+                return Ok(Self::of_file(file));
             }
             let mut presets =
                 presets::PRESETS.into_iter().filter(|preset| wanted.is_none_or(|kind| kind == Some(preset.kind)));
             if let Some(preset) = presets.find(|preset| (preset.is_at)(folder)) {
-                return Self::with_defaults(folder, Some(preset), complaints);
+                return Ok(Self::of_folder(folder, Some(preset)));
             }
         }
         let wants_mods = wanted.is_none_or(|kind| kind == Some(PresetKind::LuaVox));
-        if let Some(folder) = presets::luavox::folder_of_mods(start).filter(|_| wants_mods) {
-            return Self::with_defaults(folder, Some(&presets::luavox::PRESET), complaints);
+        if wants_mods && let Some(folder) = presets::luavox::folder_of_mods(start) {
+            return Ok(Self::of_folder(folder, Some(&presets::luavox::PRESET)));
         }
-        Self::with_defaults(
-            start,
-            request.platforms.first().and_then(|platform| Preset::for_platform(platform)),
-            complaints,
-        )
+        Ok(Self::of_folder(start, request.platforms.first().and_then(|platform| Preset::for_platform(platform))))
     }
 
-    fn with_defaults(folder: &Path, preset: Option<&'static Preset>, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
-        let itself = || Ok(vec![Base { path: folder.to_path_buf(), at: None, layer: 0 }]);
-        let bases = preset.map_or_else(itself, |preset| (preset.bases)(folder, complaints))?;
-        let settings = defaults::settings(folder, preset);
-        let packages = Packages::default();
-        Ok(Self {
-            folder: folder.to_path_buf(),
-            file: None,
-            preset,
-            bases,
-            settings,
-            packages,
-            roots: Roots::new(folder),
-        })
+    fn of_file(file: PathBuf) -> Self {
+        Self { folder: file.parent().unwrap_or(&file).to_path_buf(), file: Some(file), preset: None }
     }
 
-    fn load(file: &Path, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
-        let folder = file.parent().unwrap_or(file).to_path_buf();
-        let mut roots = Roots::new(&folder);
+    fn of_folder(folder: &Path, preset: Option<&'static Preset>) -> Self {
+        Self { folder: folder.to_path_buf(), file: None, preset }
+    }
+
+    /// The folder that a scene or a mod is published to.
+    pub fn preset_output(&self) -> Option<PathBuf> {
+        self.preset.map(|preset| preset.output_in(&self.folder))
+    }
+
+    /// Every input of the project, from here on, goes through `finder`.
+    pub fn load(&self, finder: Arc<Finder>, complaints: &mut Vec<Diagnostic>) -> Result<Project> {
+        let roots = Roots { finder, ..Roots::new(&self.folder) };
+        match &self.file {
+            Some(file) => Project::load(file, roots, complaints),
+            None => Project::with_defaults(self.preset, roots, complaints),
+        }
+    }
+}
+
+impl Project {
+    /// Finds a project as [`Site::find`] does, and loads it.
+    pub fn open(path: &Path, request: &TargetRequest, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+        Site::find(path, request)?.load(Arc::default(), complaints)
+    }
+
+    fn with_defaults(preset: Option<&'static Preset>, roots: Roots, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+        let folder = roots.project.clone();
+        let bases = match preset {
+            Some(preset) => (preset.bases)(&folder, &roots.finder, complaints)?,
+            None => vec![Base { path: folder.clone(), ..Base::default() }],
+        };
+        let settings = defaults::settings(&folder, preset);
+        Ok(Self { folder, file: None, preset, bases, settings, packages: Packages::default(), roots })
+    }
+
+    fn load(file: &Path, mut roots: Roots, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+        let folder = roots.project.clone();
         let settings = blk::load(file, &roots, complaints)?.root;
         if settings.block("assets").is_none() {
             return Err(Diagnostic::error("the project file has no `assets{}` block")
@@ -75,9 +101,8 @@ impl Project {
         for mount in &settings.child("mountPoints").blocks {
             if let Some(source) = mount.str("forSource") {
                 let path = roots.mounted(source).unwrap_or_else(|| files::absolute(&files::path_from_text(source)));
-                roots
-                    .mounts
-                    .push((mount.name.to_string(), path.map_err(|error| error.at(mount.location_of("forSource")))));
+                let path = path.map_err(|error| error.at(mount.location_of("forSource")));
+                roots.mounts.insert(mount.name.to_string(), path);
             }
         }
         let packages = Packages::new(settings.child("assets").child("export").child("packages"));
@@ -87,12 +112,19 @@ impl Project {
     }
 
     fn read_bases(&self) -> Result<Vec<Base>> {
-        let folders = |key: &str| -> Result<Vec<(PathBuf, Option<Location>)>> {
-            let resolve = |written: &str| self.path(written).and_then(|path| Ok(self.find(&path)?.unwrap_or(path)));
-            let named = self.assets().params_named(key).filter_map(|param| Some((param.value.as_str()?, param.at)));
-            named.map(|(written, at)| Ok((resolve(written).map_err(|error| error.at(at))?, at))).collect()
-        };
-        let bases = folders("base")?.into_iter().map(|(path, at)| Base { path, at, layer: 0 });
-        Ok(bases.chain(Base::layers([folders("layer")?, folders("overrides")?].concat())).collect())
+        let mut bases = self.folders_named_by("base")?;
+        bases.extend(Base::layers([self.folders_named_by("layer")?, self.folders_named_by("overrides")?].concat()));
+        Ok(bases)
+    }
+
+    fn folders_named_by(&self, key: &str) -> Result<Vec<Base>> {
+        let mut bases = Vec::new();
+        for param in self.assets().params_named(key) {
+            let Some(written) = param.value.as_str() else { continue };
+            let path = self.path(written).map_err(|error| error.at(param.at))?;
+            let path = self.find(&path).map_err(|error| error.with_related("named here", param.at))?.unwrap_or(path);
+            bases.push(Base { path, at: param.at, is_required: true, ..Base::default() });
+        }
+        Ok(bases)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{FolderId, Rule};
+use super::{Bar, FolderId, Rule};
 use crate::blk::{Block, Name};
 use crate::diagnostic::{Diagnostic, Location, Result, shown_path};
 use crate::project::Project;
@@ -48,6 +48,8 @@ pub struct Asset {
     pub props: Arc<Block>,
     pub origin: Origin,
     pub twin: Option<Twin>,
+    /// Why a scene or a mod may not publish it.
+    pub bar: Option<Bar>,
 }
 
 impl Asset {
@@ -208,6 +210,11 @@ impl Assets {
 
     pub fn iter(&self) -> impl Iterator<Item = (AssetId, &Asset)> {
         self.ids().zip(&self.list)
+    }
+
+    /// The assets from this position on.
+    pub(super) fn since_mut(&mut self, first: usize) -> &mut [Asset] {
+        &mut self.list[first..]
     }
 
     /// An asset's properties, copied first if they are shared.

@@ -1,6 +1,7 @@
 //! Follows the offers in one folder, and notes how each rule fares.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -29,20 +30,25 @@ impl<'a> Audit<'a> {
     }
 
     pub fn note_outcome(&mut self, rule: &Arc<Rule>, file: &str, outcome: &Outcome) {
-        let (folder, rule_use) = (self.folder, self.of(rule));
         let turned_away_by = match outcome {
             Outcome::Excluded(index) => rule.excludes[*index].at,
             Outcome::Untagged => rule.block.location_of("onlyBuildTagged"),
-            _ => return rule_use.has_hit |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_)),
+            Outcome::Hit(_) | Outcome::Failed(_) => {
+                rule.has_hit.store(true, Ordering::Relaxed);
+                self.of(rule).has_hit = true;
+                return;
+            }
+            _ => return,
         };
-        rule_use.turned_away.get_or_insert_with(|| (folder.shown_path_of(file), turned_away_by));
+        let folder = self.folder;
+        self.of(rule).turned_away.get_or_insert_with(|| (folder.shown_path_of(file), turned_away_by));
         self.usage.turned_away.push(folder.path_of(file));
     }
 
     /// Whether it is still worth testing a rule on a file that does not reach it.
-    pub fn lacks_match(&mut self, rule: &Arc<Rule>) -> bool {
-        let rule_use = self.of(rule);
-        !rule_use.has_hit && rule_use.shadowed.is_none()
+    pub fn lacks_match(&self, rule: &Arc<Rule>) -> bool {
+        !rule.has_hit.load(Ordering::Relaxed)
+            && self.rules.get(&Arc::as_ptr(rule)).is_none_or(|rule_use| rule_use.shadowed.is_none())
     }
 
     pub fn note_shadowed(&mut self, rule: &Arc<Rule>, file: &str, by: Option<Location>) {
@@ -58,7 +64,7 @@ impl<'a> Audit<'a> {
         let Some(usual) = rule.find.usual_groups(here) else { return };
         let differs = |&number: &usize| here.group(number) != usual.group(number);
         let Some(number) = (1..=here.groups().count()).chain([0]).find(differs) else { return };
-        let asset = |captures| (Captures::expand(captures, &rule.name_template), template.fill(captures));
+        let asset = |captures| (rule.asset_name(captures), template.fill(captures));
         if asset(here) != asset(&usual) {
             let [here, elsewhere] = [here.group(number), usual.group(number)]
                 .map(|group| text::from_bytes(group.unwrap_or_default()).into_owned());

@@ -1,15 +1,18 @@
 //! A scanned folder and its `.folder.blk`.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use compact_str::CompactStringExt;
 use rustc_hash::FxHashMap;
 
 use super::{Rule, spelling};
 use crate::blk::{Block, Document, Name};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
-use crate::pattern::PatternSet;
+use crate::pattern::{PatternSet, Sieve};
+use crate::{files, text};
 
 /// A position in [`super::Scan::folders`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,6 +27,8 @@ impl FolderId {
 #[derive(Clone, Debug)]
 pub struct Folder {
     pub path: PathBuf,
+    /// With every link resolved.
+    pub real_path: PathBuf,
     /// From the project folder, with `/`; empty for the project folder itself.
     pub shown_path: String,
     /// From the base folder's own name down, with `/`.
@@ -35,6 +40,19 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// A subfolder, before it is visited.
+    pub(super) fn child(&self, name: &str, real_path: PathBuf) -> Self {
+        Self {
+            path: self.path_of(name),
+            real_path,
+            shown_path: self.shown_path_of(name),
+            path_from_base: format!("{}/{name}", self.path_from_base),
+            parent: None,
+            base: self.base,
+            config: None,
+        }
+    }
+
     pub fn name(&self) -> &str {
         self.path_from_base.rsplit('/').next().unwrap_or_default()
     }
@@ -63,6 +81,11 @@ impl Folder {
         self.path.join(files::os_name(file))
     }
 
+    /// Where an entry really lies. If it is a link itself, that is not followed.
+    pub(super) fn real_path_of(&self, name: &str) -> PathBuf {
+        self.real_path.join(files::os_name(name))
+    }
+
     pub fn shown_path_of(&self, file: &str) -> String {
         [self.shown_path.as_str(), if self.shown_path.is_empty() { "" } else { "/" }, file].concat()
     }
@@ -72,12 +95,19 @@ impl Folder {
         self.path_from_base.split_once('/').map_or_else(|| file.to_owned(), |(_, below)| format!("{below}/{file}"))
     }
 
-    /// Whether `/tag/` occurs in the path below the base, ignoring case.
-    pub fn has_tag(&self, tag: &str) -> bool {
-        let below_base = self.path_from_base.find('/').map_or("", |slash| &self.path_from_base[slash..]);
-        format!("{below_base}/").to_ascii_lowercase().contains(&format!("/{}/", tag.to_ascii_lowercase()))
+    /// The names, in lower case, of all tags of up to `most_parts` folders that apply here.
+    pub fn tag_names(&self, most_parts: usize) -> Vec<Name> {
+        let path = self.path_from_base.to_ascii_lowercase();
+        let parts: Vec<_> = path.split('/').skip(1).collect();
+        (1..=most_parts.min(parts.len()))
+            .flat_map(|length| parts.windows(length))
+            .map(|run| run.join_compact("/"))
+            .collect()
     }
 }
+
+/// Above this many rules in one file, a name is tried only on those that a sieve lets through.
+const MOST_RULES_UNSIEVED: usize = 128;
 
 /// A loaded `.folder.blk`.
 #[derive(Debug)]
@@ -85,7 +115,11 @@ pub struct FolderConfig {
     pub settings: Block,
     pub rules: Vec<Arc<Rule>>,
     /// Every pattern of every rule, in order.
-    pub(super) patterns: Arc<OnceLock<PatternSet>>,
+    patterns: Arc<OnceLock<PatternSet>>,
+    /// Of the rules' `find` patterns.
+    sieve: Option<Sieve>,
+    /// Set by an audited scan, once it offers a file in a folder that these rules reach.
+    pub(super) has_file_in_reach: AtomicBool,
 }
 
 /// Compiled sets by their patterns. Projects repeat the same rules in thousands of folders, mostly through includes.
@@ -104,7 +138,17 @@ impl FolderConfig {
         let written =
             rules.iter().flat_map(|rule| rule.patterns()).map(|pattern| Name::new(&pattern.written)).collect();
         let patterns = sets.0.lock().unwrap_or_else(PoisonError::into_inner).entry(written).or_default().clone();
-        Some(Self { settings, rules, patterns })
+        let sieve =
+            if rules.len() > MOST_RULES_UNSIEVED { Sieve::new(rules.iter().map(|rule| &rule.find)) } else { None };
+        Some(Self { settings, rules, patterns, sieve, has_file_in_reach: AtomicBool::new(false) })
+    }
+
+    /// In order, the rules that might match a file. The others surely miss it.
+    pub(super) fn likely_rules(&self, folder: &Folder, file: &str) -> Cow<'_, [Arc<Rule>]> {
+        let Some(sieve) = &self.sieve else { return Cow::Borrowed(&self.rules) };
+        // The path holds the name, so it serves the rules with `findInPath` and those without.
+        let passed = sieve.pass(&text::to_bytes(&folder.path_below_base(file)));
+        passed.into_iter().map(|number| self.rules[number].clone()).collect()
     }
 
     pub(super) fn pattern_set(&self) -> &PatternSet {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
 
 use super::Folder;
 use crate::diagnostic::{Diagnostic, Location, Result};
@@ -14,16 +15,15 @@ const MAX_FILE_SIZE: u64 = 1 << 20;
 pub struct IgnoreList {
     rules: &'static IgnoreRules,
     matcher: Gitignore,
-    /// Each pattern with its line. Those that always apply have none.
-    lines: Vec<(String, Option<Location>)>,
+    /// The last line of each pattern. Those that always apply have none.
+    lines: FxHashMap<String, Option<Location>>,
 }
 
 impl IgnoreList {
     /// `None` if this kind of project ignores nothing.
     pub fn of(project: &Project, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
         let rules = project.preset?.ignore_rules()?;
-        let mut lines =
-            own_lines(&project.folder.join(rules.file)).map_err(|error| diagnostics.push(error)).unwrap_or_default();
+        let mut lines = own_lines(project, rules.file).map_err(|error| diagnostics.push(error)).unwrap_or_default();
         lines.extend(rules.always.split_whitespace().map(|pattern| (pattern.to_owned(), None)));
         let mut builder = GitignoreBuilder::new(&project.folder);
         // The official tools ignore case too.
@@ -33,6 +33,7 @@ impl IgnoreList {
             diagnostics.extend(builder.add_line(None, pattern).err().map(|error| faulty(error).at(*at)));
         }
         let matcher = builder.build().map_err(|error| diagnostics.push(faulty(error))).ok()?;
+        let lines = lines.into_iter().map(|(pattern, at)| (pattern.trim_end().to_owned(), at)).collect();
         Some(Self { rules, matcher, lines })
     }
 
@@ -50,7 +51,7 @@ impl IgnoreList {
     pub fn reason(&self, path: &Path, is_folder: bool) -> Option<(String, Option<Location>)> {
         let ignore::Match::Ignore(glob) = self.matcher.matched(path, is_folder) else { return None };
         let pattern = glob.original();
-        let at = self.lines.iter().rfind(|(line, _)| line.trim_end() == pattern.trim_end()).and_then(|(_, at)| *at);
+        let at = self.lines.get(pattern.trim_end()).copied().flatten();
         let subject = if is_folder { "a folder above it" } else { "it" };
         let origin =
             if at.is_some() { format!("in {}", self.rules.file) } else { "which is always ignored".to_owned() };
@@ -58,8 +59,8 @@ impl IgnoreList {
     }
 }
 
-fn own_lines(path: &Path) -> Result<Vec<(String, Option<Location>)>> {
-    let Some(path) = files::find(path)? else { return Ok(Vec::new()) };
+fn own_lines(project: &Project, file: &str) -> Result<Vec<(String, Option<Location>)>> {
+    let Some(path) = project.find(&project.folder.join(file))? else { return Ok(Vec::new()) };
     let (bytes, file) = (files::read_limited(&path, MAX_FILE_SIZE)?, Location::of_file(&path));
     if bytes.contains(&0) {
         return Err(Diagnostic::error("this file is UTF-16, or not text").at(file).with_help("save it as UTF-8"));

@@ -4,26 +4,36 @@ mod assets;
 mod audit;
 mod folder;
 mod ignore;
+mod links;
+mod listing;
 mod offer;
 mod rule;
+mod screen;
 mod short_form;
 mod spelling;
+mod tags;
 pub mod trace;
+mod traced;
 pub mod usage;
+mod version_control;
 mod walk;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 pub use assets::{Asset, AssetId, Assets, Displaced, Origin, Twin};
 pub use folder::{Folder, FolderId};
 pub use rule::Rule;
+pub use screen::Bar;
 pub use short_form::is_image;
 pub use walk::RULE_FILE;
 
 use crate::blk::Name;
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic::{self, Diagnostic, Severity};
 use crate::project::Project;
 use trace::FileTrace;
+use traced::Traced;
 use usage::Usage;
 
 /// Everything that a scan found, in scan order: a folder's files, then each subfolder in full.
@@ -35,17 +45,19 @@ pub struct Scan {
     pub unmatched: Vec<(FolderId, Name)>,
     /// Assets that gave way to another of the same name and class.
     pub displaced: Vec<Displaced>,
-    /// What happened to each watched file.
+    /// What happened to each traced file.
     pub traces: Vec<FileTrace>,
     /// Empty unless the scan was [`Self::audited`].
     pub usage: Usage,
     pub diagnostics: Vec<Diagnostic>,
+    /// The first this many diagnostics are about bases that are missing or empty.
+    unseen_bases: usize,
 }
 
 impl Scan {
-    /// Scans every base. Each `watched` path, which is absolute, gets a trace, and is scanned as if it existed.
-    pub fn new(project: &Project, watched: &[PathBuf]) -> Self {
-        Self::run(project, watched, false)
+    /// Scans every base. Each `traced` path, which is absolute, gets a trace, and is scanned as if it existed.
+    pub fn new(project: &Project, traced: &[PathBuf]) -> Self {
+        Self::run(project, traced, false)
     }
 
     /// A slower scan that also notes how each rule fared.
@@ -53,16 +65,27 @@ impl Scan {
         Self::run(project, &[], true)
     }
 
-    fn run(project: &Project, watched: &[PathBuf], audits: bool) -> Self {
+    fn run(project: &Project, traced: &[PathBuf], audits: bool) -> Self {
         let mut scan = Self { assets: Assets::of(project), ..Self::default() };
+        scan.diagnostics.extend(project.bases.iter().filter_map(|base| base.error_if_unseen(&project.folder)));
+        diagnostic::remove_repeats(&mut scan.diagnostics);
+        scan.unseen_bases = scan.diagnostics.len();
+        let traced = Traced::new(traced);
         let ignored = ignore::IgnoreList::of(project, &mut scan.diagnostics);
-        let walker = walk::Walker::new(project, watched, ignored.as_ref()).auditing(audits);
+        let walker = walk::Walker::new(project, ignored.as_ref(), audits);
         let preset_rules = walker.preset_rules(&mut scan.diagnostics);
+        // Mods share the folders above them.
+        let mut rules_above = FxHashMap::default();
         for (index, base) in project.bases.iter().enumerate() {
-            let above = walker.rules_above(&base.path, &mut scan.diagnostics);
-            let inherited: Vec<_> = preset_rules.iter().cloned().chain(above).collect();
-            scan.absorb(project, walker.base(&base.path, index, &inherited), None);
+            let mut inherited = Vec::from_iter(preset_rules.clone());
+            for folder in folders_above(&base.path, project) {
+                let rules =
+                    rules_above.entry(folder).or_insert_with(|| walker.rules_above(folder, &mut scan.diagnostics));
+                inherited.extend(rules.clone());
+            }
+            scan.absorb(project, walker.base(index, &inherited, &traced), None);
         }
+        scan.diagnostics.extend(walker.link_visits.error());
         scan.assets.compact();
         diagnostic::remove_repeats(&mut scan.diagnostics);
         scan
@@ -70,6 +93,9 @@ impl Scan {
 
     fn absorb(&mut self, project: &Project, mut found: walk::Found, parent: Option<FolderId>) {
         let id = FolderId(self.folders.len() as u32);
+        if let Some(config) = &found.folder.config {
+            self.usage.note_rules(config);
+        }
         self.folders.push(Folder { parent, ..found.folder });
         self.diagnostics.append(&mut found.files.diagnostics);
         self.traces.append(&mut found.files.traces);
@@ -90,6 +116,13 @@ impl Scan {
         for child in found.children {
             self.absorb(project, child, Some(id));
         }
+    }
+
+    /// The diagnostics for a command that only shows assets. It deletes nothing, so a missing base is just a warning.
+    pub fn diagnostics_for_showing(&self) -> Vec<Diagnostic> {
+        let (unseen_bases, others) = self.diagnostics.split_at(self.unseen_bases);
+        let warnings = unseen_bases.iter().map(|error| error.clone().with_severity(Severity::Warning));
+        warnings.chain(others.iter().cloned()).collect()
     }
 
     /// The assets, and then those that gave way to them.
@@ -115,4 +148,12 @@ impl Scan {
     pub fn shown_source(&self, asset: &Asset) -> String {
         self.folder(asset.folder).shown_path_of(&asset.file)
     }
+}
+
+/// The folders of a preset's project that lie above a base, from the top down.
+fn folders_above<'a>(base: &'a Path, project: &Project) -> Vec<&'a Path> {
+    let is_inside = |folder: &&Path| project.preset.is_some() && folder.starts_with(&project.folder);
+    let mut folders: Vec<_> = base.ancestors().skip(1).take_while(is_inside).collect();
+    folders.reverse();
+    folders
 }

@@ -1,13 +1,13 @@
 //! One `virtual_res_blk`, and the properties that it gives an asset.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::Folder;
+use super::tags::Tags;
 use crate::blk::{self, Block, Name, Precedence, Value};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::pattern::{Captures, Case, Pattern};
-
-const TAG_PREFIX: &str = "tag:";
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::pattern::{Captures, Case, Pattern, Room};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -28,14 +28,15 @@ pub struct Rule {
     pub loads_source: bool,
     pub ignores_duplicate: bool,
     pub overrides_duplicate: bool,
+    /// Set by an audited scan, on any thread, so that it need not go on asking whether the rule is shadowed.
+    pub(super) has_hit: AtomicBool,
 }
 
 /// A `contents{}` block, with its `"tag:T"{}` children set apart.
 #[derive(Debug)]
 pub struct Contents {
     plain: Arc<Block>,
-    /// Each is named after its tag, without the prefix.
-    pub tags: Vec<Block>,
+    pub tags: Tags,
     expands: bool,
 }
 
@@ -83,8 +84,15 @@ impl Rule {
             loads_source: flag("addSrcFileAsBlk", false),
             ignores_duplicate: flag("ignoreDupAsset", false),
             overrides_duplicate: flag("overrideDupAsset", false),
+            has_hit: AtomicBool::new(false),
             block,
         })
+    }
+
+    /// The name of the asset that this match makes.
+    pub(super) fn asset_name(&self, captures: &Captures<'_>) -> Result<Name> {
+        let name = captures.expand_within(&self.name_template, &mut Room::default());
+        name.map_err(|error| error.at(self.block.location_of("name")))
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
@@ -94,19 +102,7 @@ impl Rule {
 
 impl Contents {
     pub(super) fn new(mut block: Block, expands: bool, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let mut tags: Vec<Block> = Vec::new();
-        for tag in block.blocks.extract_if(.., |child| child.name.starts_with(TAG_PREFIX)) {
-            let name = Name::new(&tag.name[TAG_PREFIX.len()..]);
-            match tags.iter().find(|earlier| earlier.name.eq_ignore_ascii_case(&name)) {
-                None => tags.push(Block { name, ..tag }),
-                Some(earlier) => diagnostics.push(
-                    Diagnostic::warning(format!("this second `{}` block is ignored", tag.name))
-                        .at(tag.at)
-                        .with_related("the first", earlier.at)
-                        .with_help("move its properties into the first"),
-                ),
-            }
-        }
+        let tags = Tags::take_from(&mut block, diagnostics);
         Self { plain: Arc::new(Block { name: Block::default().name, ..block }), tags, expands }
     }
 
@@ -114,7 +110,7 @@ impl Contents {
     pub(super) fn template(&self, folder: &Folder) -> Template {
         let mut props = self.plain.clone();
         let mut is_tagged = false;
-        for tag in self.tags.iter().filter(|tag| folder.has_tag(&tag.name)) {
+        for tag in self.tags.applying_in(folder) {
             blk::merge(Arc::make_mut(&mut props), tag, Precedence::Source);
             is_tagged = true;
         }
@@ -123,12 +119,12 @@ impl Contents {
 }
 
 impl Template {
-    pub(super) fn fill(&self, captures: &Captures<'_>) -> Arc<Block> {
+    pub(super) fn fill(&self, captures: &Captures<'_>) -> Result<Arc<Block>> {
         let mut props = self.props.clone();
         if self.has_placeholders {
-            expand(Arc::make_mut(&mut props), captures);
+            expand(Arc::make_mut(&mut props), captures, &mut Room::default())?;
         }
-        props
+        Ok(props)
     }
 }
 
@@ -141,16 +137,16 @@ fn has_placeholders(block: &Block) -> bool {
     expands(block) && (in_params || block.blocks.iter().any(has_placeholders))
 }
 
-fn expand(block: &mut Block, captures: &Captures<'_>) {
+fn expand(block: &mut Block, captures: &Captures<'_>, room: &mut Room) -> Result<()> {
     if !expands(block) {
-        return;
+        return Ok(());
     }
     for param in &mut block.params {
         if let Value::Str(string) = &mut param.value
             && string.contains('$')
         {
-            *string = captures.expand(string);
+            *string = captures.expand_within(string, room).map_err(|error| error.at(param.at))?;
         }
     }
-    block.blocks.iter_mut().for_each(|child| expand(child, captures));
+    block.blocks.iter_mut().try_for_each(|child| expand(child, captures, room))
 }

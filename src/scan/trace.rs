@@ -1,4 +1,4 @@
-//! The record that the scan keeps of how it treated a watched file.
+//! The record that the scan keeps of how it treated a traced file.
 
 use std::path::PathBuf;
 use std::sync::Arc;

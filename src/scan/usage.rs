@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Rule;
+use super::folder::FolderConfig;
 use crate::blk::Name;
 use crate::diagnostic::Location;
 
@@ -31,7 +33,7 @@ type RuleKey = (Option<Location>, Name);
 pub struct RuleUse {
     pub rule: Arc<Rule>,
     pub has_hit: bool,
-    /// A file that it would have taken, and the rule that stopped the search before it.
+    /// A file that it would have taken, and the rule that stopped the search before it. Not kept up after a hit.
     pub shadowed: Option<(String, Option<Location>)>,
     /// A file that `find` matched, and the place of the key that turned it away.
     pub turned_away: Option<(String, Option<Location>)>,
@@ -65,6 +67,15 @@ impl Usage {
         known.shadowed = known.shadowed.take().or(later.shadowed);
         known.turned_away = known.turned_away.take().or(later.turned_away);
         known.odd_groups = known.odd_groups.take().or(later.odd_groups);
+    }
+
+    /// Adds the rules of a file, which may have met no name that they match. Call it once its folder is walked.
+    pub(super) fn note_rules(&mut self, config: &FolderConfig) {
+        if config.has_file_in_reach.load(Ordering::Relaxed) {
+            for rule in &config.rules {
+                self.add(RuleUse::new(rule));
+            }
+        }
     }
 
     pub(super) fn absorb(&mut self, mut later: Self) {

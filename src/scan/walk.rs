@@ -1,23 +1,28 @@
 //! Walks a base folder on all cores.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use super::Folder;
 use super::folder::{FolderConfig, KnownSets};
 use super::ignore::IgnoreList;
+use super::links::{self, Visits};
+use super::listing::Listing;
 use super::offer::{FolderFiles, Offers};
+use super::screen::{Own, Screen, Verdict};
 use super::trace::{FileTrace, Handling};
+use super::traced::Traced;
+use super::{Folder, version_control};
 use crate::blk::{self, Name};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::files;
 use crate::project::Project;
-use crate::{files, text};
 
 pub const RULE_FILE: &str = ".folder.blk";
 const MAX_FOLDER_DEPTH: usize = 256;
+const IN_VERSION_CONTROL: &str = "it lies in a folder of a version control system";
 
 /// One folder and everything below it.
 pub struct Found {
@@ -26,35 +31,52 @@ pub struct Found {
     pub children: Vec<Found>,
 }
 
-#[derive(Default)]
-struct Listing {
-    files: Vec<Name>,
-    folders: Vec<Name>,
-}
-
 pub struct Walker<'a> {
     project: &'a Project,
-    watched: &'a [PathBuf],
-    unscanned: Vec<PathBuf>,
     ignored: Option<&'a IgnoreList>,
+    own: Own,
     sets: KnownSets,
+    pub link_visits: Visits,
     audits: bool,
 }
 
-impl<'a> Walker<'a> {
-    pub fn new(project: &'a Project, watched: &'a [PathBuf], ignored: Option<&'a IgnoreList>) -> Self {
-        Self {
-            project,
-            watched,
-            ignored,
-            unscanned: project.unscanned_folders(),
-            sets: KnownSets::default(),
-            audits: false,
-        }
+/// What a folder gets from the way down to it.
+#[derive(Clone, Copy)]
+struct Descent<'a> {
+    /// The rule files from the top down.
+    configs: &'a [Arc<FolderConfig>],
+    depth: usize,
+    /// The real paths of the folders whose links were followed.
+    link_holders: &'a [&'a Path],
+    /// Only a scene or a mod has one.
+    screen: Option<&'a Screen<'a>>,
+    traced: &'a Traced,
+}
+
+/// Why the scan passes over something.
+struct Skip {
+    reason: String,
+    at: Option<Location>,
+}
+
+impl Skip {
+    fn new(reason: impl Into<String>, at: Option<Location>) -> Self {
+        Self { reason: reason.into(), at }
     }
 
-    pub fn auditing(self, audits: bool) -> Self {
-        Self { audits, ..self }
+    /// Gives the reason to the traced files at or below `path`.
+    fn record(&self, path: &Path, traced: &Traced, found: &mut FolderFiles) {
+        for path in traced.at_or_below(path) {
+            let handling = Handling::Skipped { reason: self.reason.clone(), at: self.at };
+            found.traces.push(FileTrace { path: path.clone(), handling });
+        }
+    }
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(project: &'a Project, ignored: Option<&'a IgnoreList>, audits: bool) -> Self {
+        let (sets, link_visits) = Default::default();
+        Self { project, ignored, own: Own::of(project), sets, link_visits, audits }
     }
 
     /// The rules that a preset puts above every base.
@@ -65,181 +87,253 @@ impl<'a> Walker<'a> {
         FolderConfig::new(loaded, &self.sets, diagnostics).map(Arc::new)
     }
 
-    /// The rule files of a preset's project that lie above a base, from the top down. Only their rules reach it.
-    pub fn rules_above(&self, base: &Path, diagnostics: &mut Vec<Diagnostic>) -> Vec<Arc<FolderConfig>> {
-        let is_inside = |folder: &&Path| self.project.preset.is_some() && folder.starts_with(&self.project.folder);
-        let load = |folder: &Path| {
-            let path = self.rule_file(folder, diagnostics)?;
-            FolderConfig::new(blk::load(&path, &self.project.roots, diagnostics), &self.sets, diagnostics).map(Arc::new)
-        };
-        let folders: Vec<_> = base.ancestors().skip(1).take_while(is_inside).collect();
-        folders.into_iter().rev().filter_map(load).collect()
-    }
-
-    pub fn base(&self, path: &Path, base: usize, inherited: &[Arc<FolderConfig>]) -> Found {
-        let shown_path = files::relative_text(path, &self.project.folder);
-        let path_from_base = files::name_as_text(path.file_name().unwrap_or_default()).into_owned();
-        self.visit(
-            Folder { path: path.to_path_buf(), shown_path, path_from_base, parent: None, base, config: None },
-            inherited,
-            0,
-        )
-    }
-
-    fn visit(&self, mut folder: Folder, inherited: &[Arc<FolderConfig>], depth: usize) -> Found {
-        let mut found = FolderFiles::default();
-        let listing = self.list(&folder.path, &mut found.diagnostics);
-        if self.audits {
-            found.usage.note_entries(&folder, listing.files.iter().chain(&listing.folders));
-        }
-        let mut configs = inherited.to_vec();
-        let is_rule_file = |name: &&Name| name.eq_ignore_ascii_case(RULE_FILE);
-        if listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice()).any(|name| is_rule_file(&name))
-            && let Some(path) = self.rule_file(&folder.path, &mut found.diagnostics)
-        {
-            let loaded = blk::load(&path, &self.project.roots, &mut found.diagnostics);
-            let Some(config) = FolderConfig::new(loaded, &self.sets, &mut found.diagnostics) else {
-                return self.visit_below_fault(folder, found, &listing, &path, depth);
-            };
-            folder.config = Some(Arc::new(config));
-            configs.extend(folder.config.clone());
-        }
-        let mut files = self.offer_files(&folder, &configs, &listing.files, found);
-        let children = self.visit_children(&folder, &configs, &listing.folders, &mut files, depth);
-        Found { folder, files, children }
+    /// The rule file of a folder that lies above a base. Only its rules reach the base.
+    pub fn rules_above(&self, folder: &Path, diagnostics: &mut Vec<Diagnostic>) -> Option<Arc<FolderConfig>> {
+        self.load_rules(&self.rule_file(folder, diagnostics)?, diagnostics)
     }
 
     fn rule_file(&self, folder: &Path, diagnostics: &mut Vec<Diagnostic>) -> Option<PathBuf> {
-        self.project.find(&folder.join(RULE_FILE)).map_err(|error| diagnostics.push(error.in_file(folder))).ok()?
+        self.project.find(&folder.join(RULE_FILE)).map_err(|error| diagnostics.push(error)).ok()?
     }
 
-    /// With a faulty rule file nothing can be said of its assets, but the files below it may hold errors of their own.
-    fn visit_below_fault(
-        &self,
-        folder: Folder,
-        mut found: FolderFiles,
-        listing: &Listing,
-        file: &Path,
-        depth: usize,
-    ) -> Found {
-        self.skip(&folder.path, "a rule file above it has errors", Some(Location::of_file(file)), &mut found);
+    fn load_rules(&self, path: &Path, diagnostics: &mut Vec<Diagnostic>) -> Option<Arc<FolderConfig>> {
+        FolderConfig::new(blk::load(path, &self.project.roots, diagnostics), &self.sets, diagnostics).map(Arc::new)
+    }
+
+    /// Walks the project's base of this number.
+    pub fn base(&self, base: usize, inherited: &[Arc<FolderConfig>], traced: &Traced) -> Found {
+        let path = &self.project.bases[base].path;
+        let folder = Folder {
+            path: path.clone(),
+            real_path: files::real_path(path),
+            shown_path: files::relative_text(path, &self.project.folder),
+            path_from_base: files::name_as_text(path.file_name().unwrap_or_default()).into_owned(),
+            parent: None,
+            base,
+            config: None,
+        };
+        let home = self.project.bases[base].published_from.as_ref();
+        let screen = home.map(|home| Screen::new(self.project, home, self.ignored, &self.own));
+        if let Some(bar) = screen.as_ref().and_then(|screen| screen.judge_target(&folder.real_path, true))
+            && path.is_symlink()
+        {
+            let mut found = FolderFiles::default();
+            found.diagnostics.push(bar.error(path, self.project));
+            Skip::new(format!("a folder above it is a link, and {}", bar.describe()), None)
+                .record(path, traced, &mut found);
+            return Found { folder, files: found, children: Vec::new() };
+        }
+        self.visit(folder, Descent { configs: inherited, depth: 0, link_holders: &[], screen: screen.as_ref(), traced })
+    }
+
+    fn visit(&self, mut folder: Folder, descent: Descent<'_>) -> Found {
+        let mut found = FolderFiles::default();
+        let listing = self.list(&folder, descent, &mut found.diagnostics);
+        if descent.depth > 0 && version_control::is_repository(folder.name(), &listing) {
+            Skip::new(IN_VERSION_CONTROL, None).record(&folder.path, descent.traced, &mut found);
+            return Found { folder, files: found, children: Vec::new() };
+        }
+        if self.audits {
+            found.usage.note_entries(&folder, listing.files.iter().chain(&listing.folders));
+        }
+        let mut first_names = listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice());
+        let has_rule_file = first_names.any(|name| name.eq_ignore_ascii_case(RULE_FILE));
+        let rule_file = if has_rule_file { self.rule_file(&folder.path, &mut found.diagnostics) } else { None };
+        let Some(rule_file) = rule_file else { return self.visit_entries(folder, &listing, descent, found) };
+        folder.config = self.load_rules(&rule_file, &mut found.diagnostics);
+        if let Some(config) = &folder.config {
+            let configs = [descent.configs, std::slice::from_ref(config)].concat();
+            return self.visit_entries(folder, &listing, Descent { configs: &configs, ..descent }, found);
+        }
+        // With a faulty rule file nothing can be said of its assets, but the files below may hold errors of their own.
+        let skip = Skip::new("a rule file above it has errors", Some(Location::of_file(&rule_file)));
+        skip.record(&folder.path, descent.traced, &mut found);
         found.usage.is_partial = self.audits;
-        let quiet = Walker::new(self.project, &[], self.ignored);
-        let mut files = quiet.offer_files(&folder, &[], &listing.files, found);
-        let children = quiet.visit_children(&folder, &[], &listing.folders, &mut files, depth);
+        self.visit_entries(folder, &listing, Descent { configs: &[], traced: &Traced::default(), ..descent }, found)
+    }
+
+    fn list(&self, folder: &Folder, descent: Descent<'_>, diagnostics: &mut Vec<Diagnostic>) -> Listing {
+        // A base is judged by itself, and `explain` imagines folders.
+        let may_be_absent = descent.depth == 0 || descent.traced.has_any_below(&folder.path);
+        let mut listing = Listing::read(&folder.path).unwrap_or_else(|error| {
+            if !(may_be_absent && error.kind() == ErrorKind::NotFound) {
+                diagnostics.push(Diagnostic::io("list", &folder.path, &error));
+            }
+            Listing::default()
+        });
+        let is_required_base = descent.depth == 0 && self.project.bases[folder.base].is_required;
+        if listing.is_empty() && !is_required_base && folder.path != self.project.folder {
+            diagnostics.extend(files::refuse_mount_point(&folder.path).err());
+        }
+        listing.imagine(&folder.path, descent.traced);
+        listing.sort();
+        listing
+    }
+
+    fn visit_entries(&self, folder: Folder, listing: &Listing, descent: Descent<'_>, found: FolderFiles) -> Found {
+        let mut files = self.offer_files(&folder, listing, descent, found);
+        self.check_links(&folder, listing, &mut files.diagnostics);
+        let children = self.visit_children(&folder, listing, descent, &mut files);
         Found { folder, files, children }
     }
 
-    fn offer_files(
-        &self,
-        folder: &Folder,
-        configs: &[Arc<FolderConfig>],
-        names: &[Name],
-        found: FolderFiles,
-    ) -> FolderFiles {
-        let mut offers = Offers::new(self.project, folder, configs, found, self.audits);
-        let watches_here = self.watched.iter().any(|path| path.parent() == Some(&folder.path));
+    /// A dangling link may stand for a file or for a folder, so it is an error unless neither would be scanned.
+    fn check_links(&self, folder: &Folder, listing: &Listing, diagnostics: &mut Vec<Diagnostic>) {
+        let scans_any = folder.switch("scan_assets") || folder.switch("scan_folders");
+        for (name, error) in &listing.broken_links {
+            let path = folder.path_of(name);
+            let is_ignored =
+                self.ignored.is_some_and(|list| !list.is_source(name) && list.reason(&path, true).is_some());
+            let is_scanned = scans_any && !is_ignored && !version_control::is_reserved_name(name);
+            if is_scanned || name.eq_ignore_ascii_case(RULE_FILE) {
+                self.project.roots.finder.note(&path);
+                diagnostics.push(files::broken_link(&path, error));
+            }
+        }
+    }
+
+    fn offer_files(&self, folder: &Folder, listing: &Listing, descent: Descent<'_>, found: FolderFiles) -> FolderFiles {
+        let mut offers = Offers::new(self.project, folder, descent.configs, found, self.audits);
+        let traces_here = descent.traced.has_any_below(&folder.path);
         let scans_assets = folder.switch("scan_assets");
-        for name in names {
-            let is_watched = watches_here && self.watched.contains(&folder.path_of(name));
-            let ignoring = self.ignored.and_then(|list| Some((list, list.file_reason(folder, name)?)));
-            if let Some((_, (reason, at))) = ignoring.as_ref().filter(|(list, _)| !list.is_source(name)) {
-                self.skip(&folder.path_of(name), reason, *at, &mut offers.found);
-            } else if scans_assets && !name.starts_with('.') {
-                offers.offer(name, is_watched);
-                if let Some((_, (_, at))) = ignoring {
-                    offers.withhold(name, at);
+        for name in &listing.files {
+            let is_traced = traces_here && descent.traced.contains(&folder.path_of(name));
+            let ignoring = self.ignored.and_then(|list| list.file_reason(folder, name));
+            let is_source = self.ignored.is_some_and(|list| list.is_source(name));
+            let offered = match &ignoring {
+                Some((reason, at)) if !is_source => Err(Skip::new(reason, *at)),
+                _ if name.starts_with('.') => Err(Skip::new("its name starts with a dot", None)),
+                _ if !scans_assets => {
+                    Err(Skip::new("its folder has scan_assets:b=no", folder.settings().location_of("scan_assets")))
                 }
-            } else if is_watched {
-                let (reason, at) = match name.starts_with('.') {
-                    true => ("its name starts with a dot", None),
-                    false => ("its folder has scan_assets:b=no", folder.settings().location_of("scan_assets")),
-                };
-                self.skip(&folder.path_of(name), reason, at, &mut offers.found);
+                _ => self.offer_file(&mut offers, name, listing, descent, is_traced),
+            };
+            match (offered, ignoring) {
+                (Ok(()), Some((_, at))) => offers.withhold_last(at),
+                (Err(skip), _) if is_traced => skip.record(&folder.path_of(name), descent.traced, &mut offers.found),
+                _ => {}
             }
         }
         offers.finish()
     }
 
+    fn offer_file(
+        &self,
+        offers: &mut Offers<'_>,
+        name: &Name,
+        listing: &Listing,
+        descent: Descent<'_>,
+        is_traced: bool,
+    ) -> Result<(), Skip> {
+        let folder = offers.folder;
+        let target = listing.links.get(name);
+        if target.is_some() {
+            self.project.roots.finder.note(&folder.path_of(name));
+        }
+        let Some(screen) = descent.screen else {
+            offers.offer(name, is_traced);
+            return Ok(());
+        };
+        self.skip_if_really_ignored(folder, name, false, descent)?;
+        let bar = match screen.judge_file(&folder.path_of(name), target.map(PathBuf::as_path)) {
+            Verdict::Own(reason) => return Err(Skip::new(reason, None)),
+            Verdict::Barred(bar) => Some(bar),
+            Verdict::Clean => None,
+        };
+        offers.offer(name, is_traced);
+        offers.bar_last(|asset| match asset.input_name() {
+            named if named != name => bar.or_else(|| screen.judge_named_source(&files::join(&folder.path, named))),
+            _ => bar,
+        });
+        Ok(())
+    }
+
+    /// Below a linked folder, an entry may be ignored by its real path, though not by the one that led to it.
+    fn skip_if_really_ignored(
+        &self,
+        folder: &Folder,
+        name: &str,
+        is_folder: bool,
+        descent: Descent<'_>,
+    ) -> Result<(), Skip> {
+        let screen = descent.screen.filter(|_| !descent.link_holders.is_empty());
+        match screen.and_then(|screen| screen.judge_target(&folder.real_path_of(name), is_folder)) {
+            Some(bar) => Err(Skip::new(format!("a folder above it is a link, and {}", bar.describe()), None)),
+            None => Ok(()),
+        }
+    }
+
     fn visit_children(
         &self,
         parent: &Folder,
-        configs: &[Arc<FolderConfig>],
-        names: &[Name],
+        listing: &Listing,
+        descent: Descent<'_>,
         found: &mut FolderFiles,
-        depth: usize,
     ) -> Vec<Found> {
-        if depth >= MAX_FOLDER_DEPTH && !names.is_empty() {
+        if descent.depth >= MAX_FOLDER_DEPTH && !listing.folders.is_empty() {
             let message = format!("folders are nested deeper than the limit of {MAX_FOLDER_DEPTH}");
             found.diagnostics.push(Diagnostic::error(message).in_file(&parent.path));
             return Vec::new();
         }
+        let holders_with_parent = [descent.link_holders, &[&parent.real_path]].concat();
+        let below = Descent { depth: descent.depth + 1, ..descent };
         let mut entered = Vec::new();
-        for name in names {
-            let path = parent.path_of(name);
-            if !parent.switch("scan_folders") {
-                let at = parent.settings().location_of("scan_folders");
-                self.skip(&path, "a folder above it has scan_folders:b=no", at, found);
-            } else if name.eq_ignore_ascii_case("CVS") || name.eq_ignore_ascii_case(".svn") {
-                self.skip(&path, &format!("folders named {name} are never scanned"), None, found);
-            } else if self.unscanned.contains(&path) {
-                self.skip(&path, "it lies in a folder that blkbuild writes to", None, found);
-            } else if let Some((reason, at)) = self.ignored.and_then(|list| list.reason(&path, true)) {
-                self.skip(&path, &reason, at, found);
-            } else {
-                let (shown_path, path_from_base) =
-                    (parent.shown_path_of(name), format!("{}/{name}", parent.path_from_base));
-                entered.push(Folder {
-                    path,
-                    shown_path,
-                    path_from_base,
-                    parent: None,
-                    base: parent.base,
-                    config: None,
-                });
+        for name in &listing.folders {
+            let target = listing.links.get(name);
+            let child = parent.child(name, target.cloned().unwrap_or_else(|| parent.real_path_of(name)));
+            let mut admitted = self.admit_folder(parent, &child, descent).map(|()| below);
+            if admitted.is_ok() && target.is_some() {
+                let through_link = Descent { link_holders: &holders_with_parent, ..below };
+                admitted = self.admit_link(parent, &child, through_link, &mut found.diagnostics).map(|()| through_link);
+            }
+            match admitted {
+                Ok(descent) => entered.push((child, descent)),
+                Err(skip) => skip.record(&child.path, descent.traced, found),
             }
         }
-        entered.into_par_iter().map(|folder| self.visit(folder, configs, depth + 1)).collect()
+        entered.into_par_iter().map(|(folder, descent)| self.visit(folder, descent)).collect()
     }
 
-    /// Records why the watched files at or below `path` are not scanned.
-    fn skip(&self, path: &Path, reason: &str, at: Option<Location>, found: &mut FolderFiles) {
-        for watched in self.watched.iter().filter(|watched| watched.starts_with(path)) {
-            found
-                .traces
-                .push(FileTrace { path: watched.clone(), handling: Handling::Skipped { reason: reason.into(), at } });
+    fn admit_folder(&self, parent: &Folder, child: &Folder, descent: Descent<'_>) -> Result<(), Skip> {
+        if !parent.switch("scan_folders") {
+            let at = parent.settings().location_of("scan_folders");
+            return Err(Skip::new("a folder above it has scan_folders:b=no", at));
         }
+        if version_control::is_reserved_name(child.name()) {
+            return Err(Skip::new(IN_VERSION_CONTROL, None));
+        }
+        if self.own.is_folder(&child.real_path) {
+            return Err(Skip::new("it lies in a folder that blkbuild writes to", None));
+        }
+        if let Some((reason, at)) = self.ignored.and_then(|list| list.reason(&child.path, true)) {
+            return Err(Skip::new(reason, at));
+        }
+        self.skip_if_really_ignored(parent, child.name(), true, descent)
     }
 
-    /// A folder's entries in scan order. A link to a file counts as that file; a link to a folder is not followed.
-    fn list(&self, folder: &Path, diagnostics: &mut Vec<Diagnostic>) -> Listing {
-        let mut listing = Listing::default();
-        for entry in WalkDir::new(folder).min_depth(1).max_depth(1) {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => {
-                    listing.folders.push(files::name_as_text(entry.file_name()).into())
-                }
-                Ok(entry) if entry.file_type().is_file() || entry.path().is_file() => {
-                    listing.files.push(files::name_as_text(entry.file_name()).into());
-                }
-                Ok(_) => {}
-                // A base that does not exist is empty, and so is a folder that `explain` only imagines.
-                Err(_) if matches!(folder.try_exists(), Ok(false)) => {}
-                Err(error) => diagnostics.push(Diagnostic::io("list", folder, &error.into())),
+    fn admit_link(
+        &self,
+        parent: &Folder,
+        child: &Folder,
+        descent: Descent<'_>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<(), Skip> {
+        if let Some(screen) = descent.screen {
+            if screen.leads_to_output(&child.path) {
+                return Err(Skip::new("it lies in a folder that blkbuild writes to", None));
+            }
+            if let Some(bar) = screen.judge_target(&child.real_path, true) {
+                diagnostics.push(bar.error(&child.path, self.project));
+                return Err(Skip::new(format!("a folder above it is a link, and {}", bar.describe()), None));
             }
         }
-        for below in self.watched.iter().filter_map(|path| path.strip_prefix(folder).ok()) {
-            let mut parts = below.iter().map(|part| Name::from(files::name_as_text(part)));
-            let Some(first) = parts.next().filter(|first| !folder.join(files::os_name(first)).exists()) else {
-                continue;
-            };
-            let list = if parts.next().is_some() { &mut listing.folders } else { &mut listing.files };
-            if !list.contains(&first) {
-                list.push(first);
-            }
+        if let Err(error) = links::refuse_cycle(&child.real_path, descent.link_holders) {
+            diagnostics.push(error.in_file(&child.path));
+            return Err(Skip::new("a folder above it is a link that makes a cycle", None));
         }
-        listing.files.sort_unstable_by(|left, right| text::compare_folded(left, right));
-        listing.folders.sort_unstable_by(|left, right| text::compare_folded(left, right));
-        listing
+        if !self.link_visits.admit(parent.real_path_of(child.name())) {
+            return Err(Skip::new("a folder above it is a link, and too many lead there", None));
+        }
+        Ok(())
     }
 }

@@ -14,8 +14,12 @@ struct Watch(Child, Receiver<String>);
 
 impl Watch {
     fn start(scratch: &Scratch) -> Self {
-        let mut child =
-            scratch.command(&["watch", "--json"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        Self::with(scratch, &[])
+    }
+
+    fn with(scratch: &Scratch, options: &[&str]) -> Self {
+        let mut command = scratch.command(&["watch", "--json"]);
+        let mut child = command.args(options).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let (lines, (sender, receiver)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
         std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self(child, receiver)
@@ -80,4 +84,82 @@ fn a_missing_include_and_the_target_of_a_link_are_waited_for() {
     watch.until("\"succeeded\":true");
     scratch.write("art/real.png", picture(6));
     watch.until("linked.png changed");
+}
+
+/// Each change must lead to a build whose outcome holds its text.
+fn changes_outside_and_inside_are_seen(options: &[&str]) {
+    let scratch = Scratch::two_packs();
+    scratch.write("assets/far.tex.blk", format!("{CONVERT}; name:t=\"../art/town/far.png\""));
+    scratch.write("Art/Town/Far.png", picture(4));
+    let watch = Watch::with(&scratch, options);
+    watch.until("\"succeeded\":true");
+    scratch.write("Art/Town/Far.png", picture(5));
+    watch.until("far.png changed");
+    for (seed, name) in [(6, "first"), (7, "second")] {
+        std::fs::rename(scratch.path("assets/two"), scratch.path(name)).unwrap();
+        scratch.write(&format!("assets/two/deep/{name}.png"), picture(seed));
+        watch.until(&format!("\"name\":\"{name}\""));
+    }
+    scratch.write("assets/two/deep/second.png", picture(8));
+    watch.until("second.png changed");
+    std::fs::rename(scratch.path("assets"), scratch.path("away")).unwrap();
+    watch.until("the folder assets does not exist");
+    std::fs::rename(scratch.path("away"), scratch.path("assets")).unwrap();
+    watch.until("\"succeeded\":true");
+}
+
+#[test]
+fn changes_are_seen_by_their_events() {
+    changes_outside_and_inside_are_seen(&[]);
+}
+
+#[test]
+fn changes_are_seen_by_polling() {
+    changes_outside_and_inside_are_seen(&["--poll", "0.1"]);
+}
+
+#[test]
+fn a_new_mod_and_a_mended_project_are_seen() {
+    let mods = Scratch::example("luavox");
+    let watch = Watch::start(mods.write("mods/new/assets/new/sound/step.ogg", "OggS"));
+    watch.until("\"succeeded\":true");
+    mods.write("mods/new/mod.json", r#"{"id": "new", "version": [1, 0, 0, 0]}"#);
+    watch.until("new:step.ogg");
+
+    let game = Scratch::two_packs();
+    let project = game.read("application.blk");
+    let watch = Watch::start(game.write("application.blk", "include \"settings/game.blk\""));
+    watch.until("settings/game.blk");
+    game.write("settings/game.blk", project);
+    watch.until("\"succeeded\":true");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_the_folders_that_are_read_get_a_watch() {
+    let scene = Scratch::example("decentraland");
+    for number in 0..100 {
+        scene.write(&format!("node_modules/p{number}/index.js"), "").write(&format!(".git/objects/{number}/x"), "");
+    }
+    for (options, expected) in [(&[][..], 1..20), (&["--poll"], 0..1)] {
+        let scene = scene.copy();
+        let watch = Watch::with(&scene, options);
+        watch.until("\"succeeded\":true");
+        let descriptors = std::fs::read_dir(format!("/proc/{}/fdinfo", watch.0.id())).unwrap();
+        let texts = descriptors.filter_map(|entry| std::fs::read_to_string(entry.ok()?.path()).ok());
+        let count: usize = texts.map(|text| text.matches("inotify wd:").count()).sum();
+        assert!(expected.contains(&count), "{count}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_watched() {
+    let scratch = Scratch::two_packs();
+    std::os::unix::fs::symlink(scratch.write("disk/far.png", picture(4)).path("disk"), scratch.path("assets/linked"))
+        .unwrap();
+    let watch = Watch::start(&scratch);
+    watch.until("\"name\":\"far\"");
+    scratch.write("disk/new.png", picture(5));
+    watch.until("\"name\":\"new\"");
 }

@@ -8,7 +8,7 @@ use crate::blk::{self, Block, Roots, binary, write};
 use crate::diagnostic::Result;
 use crate::formats::{a2d, dag, dds, ddsx, decentraland, dxp, json, shaders};
 use crate::inspect::{self, Pack};
-use crate::pattern::{self, Pattern, PatternSet};
+use crate::pattern::{self, Pattern, PatternSet, Room, Sieve};
 use crate::{pixels, text};
 
 pub struct Case<'a> {
@@ -151,8 +151,14 @@ fn pattern(case: &Case<'_>) -> Result<()> {
     let name = &name[..name.len().min(LONGEST_NAME)];
     let folding = if case.bytes.len().is_multiple_of(2) { pattern::Case::Ignore } else { pattern::Case::Exact };
     let pattern = Pattern::new(&written, folding, None)?;
-    black_box(PatternSet::new([&pattern].into_iter()).candidates(name).is_found(0, &pattern)?);
-    black_box(pattern.search(name)?.map(|captures| captures.expand("$1$2$99$&$`$'$")));
+    let regex_finds = PatternSet::new([&pattern].into_iter()).candidates(name).is_found(0, &pattern)?;
+    let found = pattern.search(name)?;
+    assert_eq!(regex_finds, found.is_some(), "`regex` and our matcher disagree");
+    if let Some(captures) = found {
+        let is_passed = Sieve::new([&pattern].into_iter()).is_none_or(|sieve| sieve.pass(name) == [0]);
+        assert!(is_passed, "the sieve holds back a pattern that matches");
+        black_box(captures.expand_within("$1$2$99$&$`$'$", &mut Room::default())?);
+    }
     Ok(())
 }
 

@@ -12,6 +12,7 @@ use super::progress::Bar;
 use crate::build::{self, Mode, Options, Outcome, Rebuild, Selection, Shard, SharedCache};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
+use crate::project::Site;
 use crate::report::{self, Report};
 
 /// The shell's code for a program that Ctrl-C ended.
@@ -130,9 +131,11 @@ pub fn run(args: Args, global: &Global, console: &mut Console) -> Result<()> {
     let mode = if args.dry_run { Mode::DryRun } else { args.shard.map_or(Mode::Write, Mode::FillCache) };
     let rebuild = Rebuild { everything: args.rebuild, ..Rebuild::default() };
     let options = Options { mode, rebuild, patch: args.patch, ..args.build.options() };
-    let mut outcome = build::export(global.project_path(), &options, &Bar::new());
-    let published: Vec<_> = args.reports.iter().filter_map(|report| report.warn_if_built(&outcome)).collect();
-    outcome.diagnostics.extend(published);
+    if !args.reports.is_empty() {
+        let published = Site::find(global.project_path(), &options.targets).ok().and_then(|site| site.preset_output());
+        args.reports.iter().try_for_each(|report| report.check_place(published.as_deref()))?;
+    }
+    let outcome = build::export(global.project_path(), &options, &Bar::new());
     print(&outcome, args.build.verbose, console);
     console.report(&args.reports.iter().filter_map(|report| report.write(&outcome).err()).collect::<Vec<_>>());
     Ok(())

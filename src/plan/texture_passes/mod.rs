@@ -16,18 +16,22 @@ struct Pass<'a> {
     project: &'a Project,
     scan: &'a mut Scan,
     base: usize,
+    /// The textures that the scan made, which are in the order of their bases.
+    textures: &'a [AssetId],
 }
 
 pub fn run(project: &Project, scan: &mut Scan) {
     stubs::assign(project, scan);
+    let textures: Vec<_> = scan.assets.iter().filter(|(_, asset)| asset.is_texture()).map(|(id, _)| id).collect();
+    let mut unsplit = split::Unsplit::default();
     for (base, Base { path: folder, .. }) in project.bases.iter().enumerate() {
-        let mut pass = Pass { project, scan, base };
+        let mut pass = Pass { project, scan, base, textures: &textures };
         if let Some(settings) = pass.load(folder, ".tex-hier.blk") {
             pass.pair_differences(&settings);
         }
         pass.drop_one_sided_pairs();
         if let Some(settings) = pass.load(folder, ".tex-hq-split.blk") {
-            pass.split_high_quality(&settings);
+            pass.split_high_quality(&settings, &mut unsplit);
         }
         if let Some(settings) = pass.load(folder, ".tex-tq-split.blk") {
             pass.add_thumbnails(&settings);
@@ -56,8 +60,9 @@ impl Pass<'_> {
 
     /// The textures that are not twins, in the bases from `first_base` to this one.
     fn originals(&self, first_base: usize) -> Vec<AssetId> {
-        let textures = self.scan.assets.iter().filter(|(_, asset)| asset.is_texture() && asset.twin.is_none());
-        textures.map(|(id, _)| id).filter(|&id| (first_base..=self.base).contains(&self.base_of(id))).collect()
+        let start = self.textures.partition_point(|&id| self.base_of(id) < first_base);
+        let end = self.textures.partition_point(|&id| self.base_of(id) <= self.base);
+        self.textures[start..end].to_vec()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Pass;
 use crate::blk::{Block, Name};
 use crate::diagnostic::Diagnostic;
@@ -12,8 +14,30 @@ use crate::scan::{Asset, AssetId, Twin};
 /// At or below this size the split is off.
 const LEAST_SPLIT: i32 = 32;
 
-fn lists(list: &Block, asset: &Asset, package: Option<&str>) -> bool {
-    list.strings("tex").any(|name| name == asset.name) || list.strings("pkg").any(|name| Some(name) == package)
+/// The textures of earlier bases that are still whole. The settings of a later base may split them.
+#[derive(Default)]
+pub(super) struct Unsplit {
+    textures: Vec<AssetId>,
+    /// The settings that left them whole, and would do so again.
+    settings: Block,
+    /// The first base whose textures have not been tried.
+    next_base: usize,
+}
+
+/// A block that names textures and packages.
+struct List<'a> {
+    textures: FxHashSet<&'a str>,
+    packages: FxHashSet<&'a str>,
+}
+
+impl<'a> List<'a> {
+    fn new(block: &'a Block) -> Self {
+        Self { textures: block.strings("tex").collect(), packages: block.strings("pkg").collect() }
+    }
+
+    fn has(&self, asset: &Asset, package: Option<&str>) -> bool {
+        self.textures.contains(asset.name.as_str()) || package.is_some_and(|name| self.packages.contains(name))
+    }
 }
 
 /// The game makes the mips of these, or they take part in a difference, so they stay whole by default.
@@ -23,19 +47,26 @@ fn needs_whole_chain(props: &Block) -> bool {
 }
 
 impl Pass<'_> {
-    pub(super) fn split_high_quality(&mut self, settings: &Block) {
+    pub(super) fn split_high_quality(&mut self, settings: &Block, unsplit: &mut Unsplit) {
         let Some(default_size) = settings.int("splitAtSize").filter(|&size| size > LEAST_SPLIT) else { return };
         let target = Target { platform: "PC".to_owned(), profile: None };
         let splits_any = settings.bool("allowRtMipGenSplit") == Some(true);
-        for id in self.originals(0) {
+        let excluded = List::new(settings.child("excludeSplit"));
+        let kept_together = List::new(settings.child("doNotSeparate"));
+        let mut textures =
+            if unsplit.settings == *settings { Vec::new() } else { std::mem::take(&mut unsplit.textures) };
+        textures.extend(self.originals(unsplit.next_base));
+        unsplit.settings = settings.clone();
+        unsplit.next_base = self.base + 1;
+        for id in textures {
             let asset = &self.scan.assets[id];
-            let package = package::unchecked(self.project, self.scan, asset, &target);
             let is_split = self.scan.assets.find(&format!("{}$hq", asset.name), "tex").is_some();
-            if is_split
-                || asset.props.bool("splitHigh") == Some(true)
-                || lists(settings.child("excludeSplit"), asset, package.as_deref())
-                || (!splits_any && needs_whole_chain(&asset.props))
-            {
+            if is_split || asset.props.bool("splitHigh") == Some(true) {
+                continue;
+            }
+            let package = package::unchecked(self.project, self.scan, asset, &target);
+            if excluded.has(asset, package.as_deref()) || (!splits_any && needs_whole_chain(&asset.props)) {
+                unsplit.textures.push(id);
                 continue;
             }
             let export = self.scan.folders[asset.folder.index()].export().clone();
@@ -54,18 +85,26 @@ impl Pass<'_> {
             if size != 0 || props.int("splitAt").unwrap_or(0) != 0 {
                 props.set_at("splitAt", size, at);
             }
-            if size != 0 {
-                self.add_high_quality_twin(id, settings, package.as_deref());
-                let props = self.scan.assets.props_mut(id);
-                props.set_at("splitVer", if splits_any { 2 } else { 1 }, settings.at);
-                if settings.bool("forceZlibForBQ") == Some(true) {
-                    props.set_at("forceZlib", true, settings.location_of("forceZlibForBQ"));
-                }
+            if size == 0 {
+                unsplit.textures.push(id);
+                continue;
+            }
+            self.add_high_quality_twin(id, settings, package.as_deref(), &kept_together);
+            let props = self.scan.assets.props_mut(id);
+            props.set_at("splitVer", if splits_any { 2 } else { 1 }, settings.at);
+            if settings.bool("forceZlibForBQ") == Some(true) {
+                props.set_at("forceZlib", true, settings.location_of("forceZlibForBQ"));
             }
         }
     }
 
-    fn add_high_quality_twin(&mut self, id: AssetId, settings: &Block, package: Option<&str>) {
+    fn add_high_quality_twin(
+        &mut self,
+        id: AssetId,
+        settings: &Block,
+        package: Option<&str>,
+        kept_together: &List<'_>,
+    ) {
         let asset = &self.scan.assets[id];
         let mut props = Block::clone(&asset.props);
         props.set_at("splitHigh", true, settings.at);
@@ -75,7 +114,7 @@ impl Pass<'_> {
         let scopes =
             std::iter::once(&*asset.props).chain(self.scan.ancestors(asset.folder).map(|folder| folder.export()));
         let stays = { scopes }.find_map(|block| block.bool("splitNotSeparate")) == Some(true)
-            || lists(settings.child("doNotSeparate"), asset, package);
+            || kept_together.has(asset, package);
         let named = package.filter(|&name| Some(name) != self.project.export().str("defaultBasePackage"));
         let elsewhere = match (named.zip(settings.str("hqPkgSuffix")), settings.str("hqPkg")) {
             _ if stays => None,

@@ -1,10 +1,12 @@
 //! Turns `stubTexTag` into the number of the placeholder that the game shows while a texture loads.
 
+use rustc_hash::FxHashMap;
+
 use crate::blk::{self, Block};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Project;
 use crate::scan::Scan;
-use crate::text;
+use crate::text::Speller;
 
 const TAG: &str = "stubTexTag";
 
@@ -20,10 +22,13 @@ pub fn assign(project: &Project, scan: &mut Scan) {
     };
     let stubs: Vec<&Block> = settings.blocks_named("stubTex").filter(|stub| stub.str("tag").is_some()).collect();
     scan.diagnostics.extend(shared_numbers(&stubs));
+    // The first stub of a tag counts.
+    let by_tag: FxHashMap<_, _> = stubs.iter().rev().filter_map(|stub| Some((stub.str("tag")?, stub))).collect();
+    let mut speller = Speller::new(stubs.iter().filter_map(|stub| stub.str("tag")).collect());
     for id in tagged {
         let asset = &scan.assets[id];
         let (tag, at) = (asset.props.str(TAG).unwrap_or_default(), asset.props.location_of(TAG));
-        let stub = stubs.iter().find(|stub| stub.str("tag") == Some(tag));
+        let stub = by_tag.get(tag);
         let subject = || format!("`{}` ({})", asset.name, scan.shown_source(asset));
         let error = match stub.map(|stub| (stub.int("idx").unwrap_or(0), stub)) {
             Some((number @ 1.., stub)) => {
@@ -35,7 +40,7 @@ pub fn assign(project: &Project, scan: &mut Scan) {
                     .with_related("defined here", stub.at)
             }
             None => Diagnostic::error(format!("{} has the unknown stub tag `{tag}`", subject())).with_help(
-                match text::nearest(tag, stubs.iter().filter_map(|stub| stub.str("tag"))) {
+                match speller.nearest(tag) {
                     Some(nearest) => format!("did you mean `{nearest}`?"),
                     None => {
                         "tags are the `stubTex{}` blocks of the file that `game{ texStreamingFile:t }` names".into()
@@ -48,13 +53,17 @@ pub fn assign(project: &Project, scan: &mut Scan) {
 }
 
 fn shared_numbers(stubs: &[&Block]) -> Vec<Diagnostic> {
-    let clash = |(position, stub): (usize, &&Block)| {
-        let number = stub.int("idx").filter(|_| stub.bool("alias") != Some(true))?;
-        let earlier = stubs[..position].iter().find(|earlier| earlier.int("idx") == Some(number))?;
-        let error = Diagnostic::error(format!("two stub tags have `idx` {number}")).at(stub.at);
-        Some(error.with_related("the first", earlier.at).with_help("give the later one `alias:b=yes`"))
-    };
-    stubs.iter().enumerate().filter_map(clash).collect()
+    let mut first_places = FxHashMap::default();
+    let mut errors = Vec::new();
+    for stub in stubs {
+        let Some(number) = stub.int("idx") else { continue };
+        if let Some(&first) = first_places.get(&number).filter(|_| stub.bool("alias") != Some(true)) {
+            let error = Diagnostic::error(format!("two stub tags have `idx` {number}")).at(stub.at);
+            errors.push(error.with_related("the first", first).with_help("give the later one `alias:b=yes`"));
+        }
+        first_places.entry(number).or_insert(stub.at);
+    }
+    errors
 }
 
 fn streaming_settings(project: &Project, complaints: &mut Vec<Diagnostic>) -> Result<Block> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{IgnoreRules, Preset, PresetKind};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{self, Finder};
 use crate::project::Base;
 
 const MARKER: &str = "scene.json";
@@ -27,14 +28,15 @@ pub const IGNORE_RULES: IgnoreRules = IgnoreRules {
     source_suffixes: &[".composite", ".scene.blk"],
 };
 
+/// A marker that cannot be reached counts, so that the load says what is wrong with it.
 fn is_at(folder: &Path) -> bool {
-    matches!(crate::files::find(&folder.join(MARKER)), Ok(Some(path)) if path.is_file())
+    files::find(&folder.join(MARKER)).map_or(true, |found| found.is_some_and(|path| path.is_file()))
 }
 
-fn bases(folder: &Path, _: &mut Vec<Diagnostic>) -> Result<Vec<Base>> {
-    if !is_at(folder) {
+fn bases(folder: &Path, finder: &Finder, _: &mut Vec<Diagnostic>) -> Result<Vec<Base>> {
+    if !finder.find(&folder.join(MARKER))?.is_some_and(|path| path.is_file()) {
         let error = Diagnostic::error(format!("there is no {MARKER} here or above")).in_file(folder);
         return Err(error.with_help("name the scene's folder with --project"));
     }
-    Ok(vec![Base { path: folder.to_path_buf(), at: None, layer: 0 }])
+    Ok(vec![Base { path: folder.to_path_buf(), published_from: Some(folder.to_path_buf()), ..Base::default() }])
 }

@@ -3,10 +3,11 @@
 mod decentraland;
 pub(super) mod luavox;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Base;
+use super::{Base, defaults};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Finder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PresetKind {
@@ -29,8 +30,10 @@ pub struct Preset {
     /// Whether this folder is such a project.
     pub(super) is_at: fn(&Path) -> bool,
     /// The folders to scan in the project at this folder.
-    pub(super) bases: fn(&Path, &mut Vec<Diagnostic>) -> Result<Vec<Base>>,
+    pub(super) bases: FindBases,
 }
+
+type FindBases = fn(&Path, &Finder, &mut Vec<Diagnostic>) -> Result<Vec<Base>>;
 
 /// What a preset leaves out of its scan, in gitignore-style patterns.
 #[derive(Debug)]
@@ -48,6 +51,10 @@ pub struct IgnoreRules {
 pub const PRESETS: [&Preset; 2] = [&decentraland::PRESET, &luavox::PRESET];
 
 impl Preset {
+    pub(super) fn output_in(&self, project_folder: &Path) -> PathBuf {
+        project_folder.join(defaults::OUTPUT_FOLDER).join(self.output)
+    }
+
     pub fn ignore_rules(&self) -> Option<&'static IgnoreRules> {
         (self.kind == PresetKind::Decentraland).then_some(&decentraland::IGNORE_RULES)
     }

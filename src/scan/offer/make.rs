@@ -9,10 +9,10 @@ use crate::pattern::Captures;
 use crate::scan::{Asset, FolderId, Origin, Rule, short_form, spelling};
 
 impl Offers<'_> {
-    /// A watched file may not exist yet, and then counts as empty.
-    fn load_props(&mut self, file: &str, is_watched: bool) -> Result<Block> {
+    /// A traced file may not exist yet, and then counts as empty.
+    fn load_props(&mut self, file: &str, is_traced: bool) -> Result<Block> {
         let path = self.folder.path_of(file);
-        if is_watched && !path.exists() {
+        if is_traced && !path.exists() {
             return Ok(Block { at: Some(Location::of_file(&path)), ..Block::default() });
         }
         let props = blk::load(&path, &self.project.roots, &mut self.found.diagnostics)?.root;
@@ -20,8 +20,8 @@ impl Offers<'_> {
         Ok(props)
     }
 
-    pub(super) fn explicit_asset(&mut self, file: &Name, name: &str, class: &str, is_watched: bool) -> Result<Asset> {
-        let props = self.load_props(file, is_watched)?;
+    pub(super) fn explicit_asset(&mut self, file: &Name, name: &str, class: &str, is_traced: bool) -> Result<Asset> {
+        let props = self.load_props(file, is_traced)?;
         let class = if class.eq_ignore_ascii_case("res") {
             let missing = || Diagnostic::error("a `.res.blk` file needs a `className:t`");
             let class = props.str("className").ok_or_else(missing)?;
@@ -41,7 +41,7 @@ impl Offers<'_> {
     }
 
     fn asset(&self, name: Name, class: Name, file: &Name, props: Arc<Block>, origin: Origin) -> Asset {
-        Asset { name, class, folder: FolderId::default(), file: file.clone(), props, origin, twin: None }
+        Asset { name, class, folder: FolderId::default(), file: file.clone(), props, origin, twin: None, bar: None }
     }
 
     pub(super) fn virtual_asset(
@@ -49,11 +49,11 @@ impl Offers<'_> {
         rule: &Arc<Rule>,
         captures: &Captures<'_>,
         file: &Name,
-        is_watched: bool,
+        is_traced: bool,
     ) -> Result<Asset> {
         let folder = self.folder;
         let blame = |error: Diagnostic| error.in_file(&folder.path_of(file)).with_related("made by this rule", rule.at);
-        let name = captures.expand(&rule.name_template);
+        let name = rule.asset_name(captures)?;
         if name.is_empty() {
             let error = Diagnostic::error(format!("the name `{}` expands to nothing", rule.name_template));
             return Err(blame(
@@ -61,9 +61,9 @@ impl Offers<'_> {
             ));
         }
         let prepared = self.prepare(rule);
-        let (mut props, rule_class) = (prepared.template.fill(captures), prepared.class.clone());
+        let (mut props, rule_class) = (prepared.template.fill(captures)?, prepared.class.clone());
         if rule.loads_source {
-            let mut own = self.load_props(file, is_watched)?;
+            let mut own = self.load_props(file, is_traced)?;
             blk::merge(&mut own, &props, Precedence::Target);
             props = Arc::new(own);
         }
@@ -79,7 +79,7 @@ impl Offers<'_> {
             (None, None) if short_form::is_image(file) => {
                 let class = known("tex")?;
                 if let Some(contents) = short_form::contents(rule, file) {
-                    props = contents.template(folder).fill(captures);
+                    props = contents.template(folder).fill(captures)?;
                 }
                 self.found.diagnostics.push(short_form::warning(rule, file));
                 class

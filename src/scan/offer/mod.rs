@@ -2,7 +2,9 @@
 
 mod make;
 
+use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +14,7 @@ use super::folder::FolderConfig;
 use super::rule::{Contents, Template};
 use super::trace::{Attempt, FileTrace, Handling, Hit, Outcome, Tag};
 use super::usage::Usage;
-use super::{Asset, Assets, Displaced, Folder, Rule};
+use super::{Asset, Assets, Bar, Displaced, Folder, Rule};
 use crate::blk::{Block, Name};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::pattern::{Candidates, Captures};
@@ -49,11 +51,13 @@ enum Next {
 
 pub struct Offers<'a> {
     project: &'a Project,
-    folder: &'a Folder,
+    pub folder: &'a Folder,
     /// The rule files from the base down to this folder.
     configs: &'a [Arc<FolderConfig>],
     prepared: FxHashMap<*const Rule, Prepared>,
     audit: Option<Audit<'a>>,
+    /// How many assets there were before the last offer.
+    made_before: usize,
     pub found: FolderFiles,
 }
 
@@ -71,6 +75,7 @@ impl<'a> Offers<'a> {
             configs,
             prepared: FxHashMap::default(),
             audit: audits.then(|| Audit::new(folder)),
+            made_before: 0,
             found: FolderFiles { assets: Assets::of(project), ..found },
         }
     }
@@ -80,27 +85,42 @@ impl<'a> Offers<'a> {
         self.found
     }
 
-    pub fn offer(&mut self, file: &Name, is_watched: bool) {
+    pub fn offer(&mut self, file: &Name, is_traced: bool) {
+        self.made_before = self.found.assets.as_slice().len();
         let handling = match explicit_name(file) {
             Some((name, class)) => {
-                match self.explicit_asset(file, name, class, is_watched) {
+                match self.explicit_asset(file, name, class, is_traced) {
                     Ok(asset) => drop(self.add(asset)),
                     Err(error) => self.found.diagnostics.push(error.in_file(&self.folder.path_of(file))),
                 }
                 Handling::Explicit
             }
-            None => Handling::Offered(self.try_rules(file, is_watched)),
+            None => Handling::Offered(self.try_rules(file, is_traced)),
         };
-        if is_watched {
+        if is_traced {
             self.found.traces.push(FileTrace { path: self.folder.path_of(file), handling });
         }
     }
 
-    /// Keeps what the rules made of a file from being published, because of the line at `at`.
-    pub fn withhold(&mut self, file: &Name, at: Option<Location>) {
-        let made = self.found.assets.iter().filter(|(_, asset)| asset.file == *file && asset.rule().is_some());
-        for id in made.map(|(id, _)| id).collect::<Vec<_>>() {
-            self.found.assets.props_mut(id).set_at("publish", false, at);
+    /// Keeps what the rules made of the last file from being published, because of the line at `at`.
+    pub fn withhold_last(&mut self, at: Option<Location>) {
+        for asset in self.found.assets.since_mut(self.made_before).iter_mut().filter(|asset| asset.rule().is_some()) {
+            Arc::make_mut(&mut asset.props).set_at("publish", false, at);
+        }
+    }
+
+    /// Marks the assets of the last file that may not be published. That is an error, unless the rules keep them out too.
+    pub fn bar_last(&mut self, bar_of: impl Fn(&Asset) -> Option<Bar>) {
+        for asset in self.found.assets.since_mut(self.made_before) {
+            asset.bar = bar_of(asset);
+            let Some(bar) = asset.bar else { continue };
+            let has_built_form =
+                self.project.exportable_classes().iter().any(|class| class.eq_ignore_ascii_case(&asset.class));
+            if has_built_form && self.folder.switch("exported") && asset.props.bool("export") != Some(false) {
+                let error = bar.error(&self.folder.path_of(&asset.file), self.project);
+                let named_at = asset.props.param("name").and_then(|name| name.at);
+                self.found.diagnostics.push(error.with_related("its source is named here", named_at));
+            }
         }
     }
 
@@ -113,19 +133,21 @@ impl<'a> Offers<'a> {
         Some(reason)
     }
 
-    /// Returns the attempts if the file is watched; otherwise it stops at the first rule that is not reached.
-    fn try_rules(&mut self, file: &Name, is_watched: bool) -> Vec<Attempt> {
+    /// Returns the attempts if the file is traced; otherwise it stops at the first rule that is not reached.
+    fn try_rules(&mut self, file: &Name, is_traced: bool) -> Vec<Attempt> {
         let (name, path) = (text::to_bytes(file), std::cell::OnceCell::new());
         let (mut attempts, mut next, mut is_taken) = (Vec::new(), Next::Rule, false);
         let mut stopper = None;
         for config in self.configs.iter().rev() {
             match next {
                 Next::File(_) => next = Next::Rule,
-                Next::Stop(_) | Next::NotInherited(_) if !is_watched => break,
+                Next::Stop(_) | Next::NotInherited(_) if !is_traced => break,
                 _ => {}
             }
             let mut candidates = [None, None];
-            for rule in &config.rules {
+            let rules =
+                if is_traced { Cow::Borrowed(&config.rules[..]) } else { config.likely_rules(self.folder, file) };
+            for rule in rules.iter() {
                 let outcome = match next {
                     Next::Rule => {
                         let path =
@@ -133,7 +155,7 @@ impl<'a> Offers<'a> {
                         let subject: &[u8] = if rule.finds_in_path { path() } else { &name };
                         let candidates = &mut candidates[usize::from(rule.finds_in_path)];
                         let candidates = candidates.get_or_insert_with(|| config.pattern_set().candidates(subject));
-                        let (outcome, after) = self.try_rule(rule, candidates, file, subject, is_watched);
+                        let (outcome, after) = self.try_rule(rule, candidates, file, subject, is_traced);
                         is_taken |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_));
                         self.audit.iter_mut().for_each(|audit| audit.note_outcome(rule, file, &outcome));
                         if let Next::File(at) | Next::Stop(at) = after {
@@ -142,11 +164,11 @@ impl<'a> Offers<'a> {
                         next = after;
                         outcome
                     }
-                    _ if !is_watched => break,
+                    _ if !is_traced => break,
                     Next::File(at) | Next::Stop(at) => Outcome::Stopped(at),
                     Next::NotInherited(at) => Outcome::NotInherited(at),
                 };
-                if is_watched {
+                if is_traced {
                     attempts.push(Attempt { rule: rule.clone(), outcome });
                 }
             }
@@ -154,8 +176,8 @@ impl<'a> Offers<'a> {
                 next = Next::NotInherited(config.settings.location_of("inherit_rules"));
             }
         }
-        if let Some(stopper) = stopper.filter(|_| self.audit.is_some()) {
-            self.audit_unreached(file, stopper);
+        if self.audit.is_some() {
+            self.audit_reach(file, stopper);
         }
         if !is_taken {
             self.found.unmatched.push(file.clone());
@@ -163,18 +185,19 @@ impl<'a> Offers<'a> {
         attempts
     }
 
-    /// Notes the rules that would have taken a file, had the rule at `stopper` not ended the search.
-    fn audit_unreached(&mut self, file: &str, stopper: Option<Location>) {
+    /// Notes which rules reach a file, and which would have taken it had the rule at `stopper` not ended the search.
+    fn audit_reach(&mut self, file: &str, stopper: Option<Option<Location>>) {
         let subjects = [text::to_bytes(file), text::to_bytes(&self.folder.path_below_base(file)).into_owned().into()];
         for config in self.configs.iter().rev() {
-            let mut candidates = [None, None];
-            for rule in &config.rules {
-                if self.audit.as_mut().is_some_and(|audit| audit.lacks_match(rule)) {
-                    let which = usize::from(rule.finds_in_path);
-                    let candidates =
-                        candidates[which].get_or_insert_with(|| config.pattern_set().candidates(&subjects[which]));
-                    if matches!(self.miss(rule, candidates), Ok(None)) {
-                        self.audit.iter_mut().for_each(|audit| audit.note_shadowed(rule, file, stopper));
+            config.has_file_in_reach.store(true, Ordering::Relaxed);
+            if let Some(stopper) = stopper {
+                let mut candidates = subjects.each_ref().map(|subject| config.pattern_set().candidates(subject));
+                for rule in config.likely_rules(self.folder, file).iter() {
+                    if self.audit.as_ref().is_some_and(|audit| audit.lacks_match(rule))
+                        && matches!(self.miss(rule, &mut candidates[usize::from(rule.finds_in_path)]), Ok(None))
+                        && let Some(audit) = &mut self.audit
+                    {
+                        audit.note_shadowed(rule, file, stopper);
                     }
                 }
             }
@@ -187,13 +210,13 @@ impl<'a> Offers<'a> {
     fn try_rule(
         &mut self,
         rule: &Arc<Rule>,
-        candidates: &Candidates<'_>,
+        candidates: &mut Candidates<'_>,
         file: &Name,
         subject: &[u8],
-        is_watched: bool,
+        is_traced: bool,
     ) -> (Outcome, Next) {
         let made = self.test(rule, candidates, subject).and_then(|tested| match tested {
-            Ok(captures) => Ok(Ok((self.virtual_asset(rule, &captures, file, is_watched)?, captures))),
+            Ok(captures) => Ok(Ok((self.virtual_asset(rule, &captures, file, is_traced)?, captures))),
             Err(miss) => Ok(Err(miss)),
         });
         let stop = if rule.stops { Next::Stop(rule.at) } else { Next::Rule };
@@ -201,7 +224,7 @@ impl<'a> Offers<'a> {
             Ok(Ok((asset, captures))) => {
                 let mut hit =
                     Hit { name: asset.name.clone(), class: asset.class.clone(), groups: vec![], tags: vec![] };
-                if is_watched {
+                if is_traced {
                     hit.groups = captures.groups().map(|group| Some(text::from_bytes(group?).into_owned())).collect();
                     hit.tags = self.traced_tags(&rule.contents);
                 }
@@ -222,7 +245,9 @@ impl<'a> Offers<'a> {
     }
 
     fn traced_tags(&self, contents: &Contents) -> Vec<Tag> {
-        let traced = |tag: &Block| Tag { name: tag.name.clone(), at: tag.at, applies: self.folder.has_tag(&tag.name) };
+        let applying = contents.tags.applying_in(self.folder);
+        let applies = |tag: &Block| applying.iter().any(|applied| applied.name == tag.name);
+        let traced = |tag: &Block| Tag { name: tag.name.clone(), at: tag.at, applies: applies(tag) };
         contents.tags.iter().map(traced).collect()
     }
 
@@ -230,7 +255,7 @@ impl<'a> Offers<'a> {
     fn test<'s>(
         &mut self,
         rule: &Rule,
-        candidates: &Candidates<'_>,
+        candidates: &mut Candidates<'_>,
         subject: &'s [u8],
     ) -> Result<Result<Captures<'s>, Outcome>> {
         match self.miss(rule, candidates)? {
@@ -239,7 +264,7 @@ impl<'a> Offers<'a> {
         }
     }
 
-    fn miss(&mut self, rule: &Rule, candidates: &Candidates<'_>) -> Result<Option<Outcome>> {
+    fn miss(&mut self, rule: &Rule, candidates: &mut Candidates<'_>) -> Result<Option<Outcome>> {
         if !candidates.is_found(rule.first_pattern, &rule.find)? {
             return Ok(Some(Outcome::Missed));
         }

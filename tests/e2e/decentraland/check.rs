@@ -118,10 +118,3 @@ entity{ id:i=701; Billboard{ bilboardMode:i=1; } }"#;
         "has a backslash",
     ]);
 }
-
-#[test]
-fn a_report_that_gets_published_is_pointed_out() {
-    let scratch = crate::fixture::Scratch::example("decentraland");
-    assert_eq!(scratch.ok(&["export", "--report", "report.html"]).stderr, "");
-    scratch.ok(&["export", "--report", "report.html"]).says(&["the last report was taken for an asset"]);
-}

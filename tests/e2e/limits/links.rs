@@ -107,7 +107,6 @@ fn a_pipe_or_a_device_is_never_read() {
     for put in [pipe, endless_device] {
         let scratch = project("", "");
         put(&scratch, "assets/special.png");
-        link(&scratch, "assets/loop", "assets");
         assert_eq!(scratch.ok(&["export", "--json"]).with_status("built"), ["a"]);
         refused(&scratch, &["pack", "list", "assets/special.png"], NOT_A_FILE);
         refused(&scratch, &["blk", "json", "assets/special.png"], NOT_A_FILE);

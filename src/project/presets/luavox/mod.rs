@@ -3,13 +3,14 @@
 mod manifest;
 mod order;
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Preset, PresetKind};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
-use crate::project::Base;
+use crate::diagnostic::{self, Diagnostic, Result};
+use crate::files::{self, Finder};
+use crate::project::{Base, defaults};
 use manifest::Manifest;
 
 const MANIFEST: &str = "mod.json";
@@ -24,7 +25,8 @@ pub const PRESET: Preset = Preset {
     rules: include_str!("rules.blk"),
     names_keep_case: true,
     output: "luavox/assets",
-    is_at: |folder| manifest_in(folder).is_some(),
+    // A manifest that cannot be reached counts, so that the load says what is wrong with it.
+    is_at: |folder| manifest_in(folder) != Ok(None),
     bases,
 };
 
@@ -32,46 +34,89 @@ pub const PRESET: Preset = Preset {
 /// stray mod in a home folder would claim everything below that.
 pub fn folder_of_mods(start: &Path) -> Option<&Path> {
     let overridden = start.ancestors().filter(|folder| folder.ends_with(OVERRIDES)).filter_map(Path::parent);
-    std::iter::once(start).chain(overridden).find(|folder| !manifests(folder).is_empty())
+    let has_mods = |folder: &&Path| !manifests(folder, &Finder::default(), &mut Vec::new()).is_empty();
+    std::iter::once(start).chain(overridden).find(has_mods)
 }
 
-fn child(folder: &Path, name: &str) -> PathBuf {
+fn child(folder: &Path, name: &str, finder: &Finder) -> Result<PathBuf> {
     let exact = folder.join(name);
-    files::find(&exact).ok().flatten().unwrap_or(exact)
+    Ok(finder.find(&exact)?.unwrap_or(exact))
 }
 
-fn manifest_in(folder: &Path) -> Option<PathBuf> {
-    Some(folder.join(MANIFEST)).filter(|path| path.is_file())
+fn manifest_in(folder: &Path) -> Result<Option<PathBuf>> {
+    let path = folder.join(MANIFEST);
+    Ok(files::metadata_if_present(&path)?.is_some_and(|found| found.is_file()).then_some(path))
 }
 
 /// That of the folder itself, or else those of its subfolders; and those in `mods/`.
-fn manifests(folder: &Path) -> Vec<PathBuf> {
-    let below = |folder: &Path| -> Vec<PathBuf> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        visible.filter_map(|entry| manifest_in(&entry.path())).collect()
+fn manifests(folder: &Path, finder: &Finder, errors: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
+    finder.note(&folder.join(MANIFEST));
+    let mut found = match manifest_in(folder).transpose() {
+        Some(own) => vec![own],
+        None => manifests_below(folder, finder),
     };
-    let mut found = manifest_in(folder).map_or_else(|| below(folder), |own| vec![own]);
-    found.extend(below(&child(folder, MODS)));
+    match finder.find(&folder.join(MODS)) {
+        Ok(Some(mods)) if mods.is_dir() => found.extend(manifests_below(&mods, finder)),
+        Ok(_) => {}
+        Err(error) => errors.push(error),
+    }
+    let mut found: Vec<_> =
+        found.into_iter().filter_map(|path| path.map_err(|error| errors.push(error)).ok()).collect();
     found.sort();
     found
 }
 
-/// A folder of domains, which is the `assets` child if there is one.
-fn root(folder: &Path) -> PathBuf {
-    Some(child(folder, ASSETS)).filter(|assets| assets.is_dir()).unwrap_or_else(|| folder.to_path_buf())
+/// A subfolder that cannot be seen into is an error, since it may be a mod.
+fn manifests_below(folder: &Path, finder: &Finder) -> Vec<Result<PathBuf>> {
+    finder.note(folder);
+    let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<OsString> = match listed {
+        Ok(names) => names,
+        Err(error) => return vec![Err(Diagnostic::io("list", folder, &error))],
+    };
+    if names.is_empty() {
+        return Vec::from_iter(files::refuse_mount_point(folder).err().map(Err));
+    }
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort();
+    let look_in = |name: &OsString| {
+        let subfolder = folder.join(name);
+        finder.note(&subfolder.join(MANIFEST));
+        if !name.eq_ignore_ascii_case(defaults::OUTPUT_FOLDER) {
+            files::refuse_mount_point(&subfolder)?;
+        }
+        manifest_in(&subfolder)
+    };
+    names.iter().filter_map(|name| look_in(name).transpose()).collect()
 }
 
-fn bases(folder: &Path, complaints: &mut Vec<Diagnostic>) -> Result<Vec<Base>> {
-    let (paths, mut errors) = (manifests(folder), Vec::new());
+/// The base of a folder of domains, which is the `assets` child if there is one.
+fn domains_in(folder: &Path, finder: &Finder) -> Result<Base> {
+    let assets = child(folder, ASSETS, finder)?;
+    let path = if assets.is_dir() { assets } else { folder.to_path_buf() };
+    Ok(Base { path, published_from: Some(folder.to_path_buf()), ..Base::default() })
+}
+
+fn bases(folder: &Path, finder: &Finder, complaints: &mut Vec<Diagnostic>) -> Result<Vec<Base>> {
+    let mut errors = Vec::new();
+    let paths = manifests(folder, finder, &mut errors);
     let read = |path: &PathBuf| Manifest::read(path, complaints).map_err(|error| errors.push(error)).ok();
     let mods: Vec<_> = paths.iter().filter_map(read).collect();
     let loaded = if errors.is_empty() { order::load_order(&mods, &mut errors) } else { Vec::new() };
+    diagnostic::remove_repeats(&mut errors);
     if let Some(last) = errors.pop() {
         complaints.append(&mut errors);
         return Err(last);
     }
-    let layers = loaded.iter().map(|each| (child(&each.folder, ASSETS), Some(each.at)));
-    let resource_pack = mods.is_empty().then(|| (root(folder), None));
-    Ok(Base::layers(layers.chain(resource_pack).chain([(root(&child(folder, OVERRIDES)), None)])).collect())
+    let mut bases = Vec::new();
+    for each in loaded {
+        let path = child(&each.folder, ASSETS, finder)?;
+        bases.push(Base { path, at: Some(each.at), published_from: Some(each.folder.clone()), ..Base::default() });
+    }
+    if mods.is_empty() {
+        // It is a resource pack.
+        bases.push(domains_in(folder, finder)?);
+    }
+    bases.push(domains_in(&child(folder, OVERRIDES, finder)?, finder)?);
+    Ok(Base::layers(bases).collect())
 }

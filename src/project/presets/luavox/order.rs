@@ -1,10 +1,12 @@
 //! The order in which mods load: after their dependencies, then by rising priority, then by id.
 
+use std::collections::BTreeSet;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::manifest::{Dependency, Manifest};
 use crate::diagnostic::Diagnostic;
-use crate::text;
+use crate::text::Speller;
 
 type Mods<'a> = IndexMap<&'a str, &'a Manifest>;
 
@@ -17,20 +19,38 @@ pub fn load_order<'a>(mods: &'a [Manifest], errors: &mut Vec<Diagnostic>) -> Vec
         }
     }
     let required = mods.iter().flat_map(|each| &each.dependencies).filter(|dependency| !dependency.is_optional);
-    errors.extend(required.filter_map(|dependency| unmet(dependency, &waiting)));
+    let mut speller = Speller::new(waiting.keys().copied().collect());
+    errors.extend(required.filter_map(|dependency| unmet(dependency, &waiting, &mut speller)));
     waiting.sort_by(|_, left, _, right| left.priority.total_cmp(&right.priority).then(left.id.cmp(&right.id)));
-    let mut loaded = Vec::new();
-    while let Some(ready) = waiting.values().position(|each| awaited(each, &waiting).is_none()) {
-        loaded.extend(waiting.shift_remove_index(ready).map(|(_, each)| each));
+    // By position in `waiting`: how many mods each still waits for, and which wait for it.
+    let mut awaited_counts = vec![0; waiting.len()];
+    let mut dependents = vec![Vec::new(); waiting.len()];
+    for (position, each) in waiting.values().enumerate() {
+        for needed in each.dependencies.iter().filter_map(|dependency| waiting.get_index_of(dependency.id.as_str())) {
+            awaited_counts[position] += 1;
+            dependents[needed].push(position);
+        }
     }
-    errors.extend(cycle(&waiting));
+    let mut ready: BTreeSet<_> = (0..waiting.len()).filter(|&position| awaited_counts[position] == 0).collect();
+    let mut loaded = Vec::new();
+    while let Some(position) = ready.pop_first() {
+        loaded.push(waiting[position]);
+        for &dependent in &dependents[position] {
+            awaited_counts[dependent] -= 1;
+            if awaited_counts[dependent] == 0 {
+                ready.insert(dependent);
+            }
+        }
+    }
+    let stuck = waiting.into_iter().zip(awaited_counts).filter(|(_, count)| *count > 0);
+    errors.extend(cycle(&stuck.map(|(entry, _)| entry).collect()));
     loaded
 }
 
-fn unmet(dependency: &Dependency, mods: &Mods<'_>) -> Option<Diagnostic> {
+fn unmet(dependency: &Dependency, mods: &Mods<'_>, speller: &mut Speller<'_>) -> Option<Diagnostic> {
     let id = dependency.id.as_str();
     let Some(found) = mods.get(id) else {
-        let help = match text::nearest(id, mods.keys().copied()) {
+        let help = match speller.nearest(id) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => "put both mods in one folder, and build that folder".to_owned(),
         };

@@ -1,0 +1,116 @@
+//! Finds the files that the arguments of `explain` stand for.
+
+use std::path::PathBuf;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use crate::build::Workers;
+use crate::cli::output::Console;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Project;
+use crate::scan::{Asset, Scan};
+use crate::text::Speller;
+use crate::{files, plan};
+
+/// Each file comes once. The project is scanned only if an argument is not an existing file.
+pub fn all(subjects: &[PathBuf], project: &Project, workers: &Workers, console: &mut Console) -> Vec<PathBuf> {
+    let scan = std::cell::LazyCell::new(|| workers.run(|| plan::scan(project, &[])));
+    let mut names = None;
+    let mut paths = IndexSet::new();
+    for subject in subjects {
+        let subject = files::name_as_text(subject.as_os_str());
+        let located = existing_file(&subject, project).and_then(|file| match file {
+            Some(file) => Ok(vec![file]),
+            None if may_be_name(&subject) => names.get_or_insert_with(|| Names::new(&scan)).locate(&subject, project),
+            None => imagined_file(&subject, project),
+        });
+        match located {
+            Ok(found) => paths.extend(found),
+            Err(error) => console.report(&[error]),
+        }
+    }
+    paths.into_iter().collect()
+}
+
+fn is_path(subject: &str) -> bool {
+    subject.contains(['/', '\\'])
+}
+
+fn may_be_name(subject: &str) -> bool {
+    !is_path(subject) || !subject.contains('.') || subject.contains(':')
+}
+
+/// From the working directory, and from the project's folder.
+fn candidates(subject: &str, project: &Project) -> Result<[PathBuf; 2]> {
+    let written = files::path_from_text(subject);
+    Ok([files::absolute(&written)?, files::clean(&project.folder.join(&written))])
+}
+
+fn existing_file(subject: &str, project: &Project) -> Result<Option<PathBuf>> {
+    for candidate in candidates(subject, project)? {
+        if let Some(file) = project.find(&candidate)?.filter(|file| file.is_file()) {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}
+
+fn imagined_file(subject: &str, project: &Project) -> Result<Vec<PathBuf>> {
+    let candidates = candidates(subject, project)?;
+    if candidates.iter().any(|candidate| candidate.is_dir()) {
+        let error = Diagnostic::error(format!("`{subject}` is a folder"));
+        return Err(error.with_help("name a file in it, which need not exist"));
+    }
+    let in_a_base =
+        candidates.iter().find(|candidate| project.bases.iter().any(|base| candidate.starts_with(&base.path)));
+    Ok(vec![in_a_base.unwrap_or(&candidates[0]).clone()])
+}
+
+/// The assets by all that a user may call them.
+struct Names<'a> {
+    scan: &'a Scan,
+    /// By `NAME`, `NAME:CLASS`, the file's name and the name without its extension, in lower case.
+    assets: FxHashMap<String, Vec<&'a Asset>>,
+    speller: Speller<'a>,
+}
+
+impl<'a> Names<'a> {
+    fn new(scan: &'a Scan) -> Self {
+        let mut assets: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for asset in scan.assets.as_slice() {
+            let with_class = format!("{}:{}", asset.name, asset.class);
+            for name in [asset.name.as_str(), &with_class, &asset.file].into_iter().chain(address(asset)) {
+                assets.entry(name.to_ascii_lowercase()).or_default().push(asset);
+            }
+        }
+        let speller = Speller::new(scan.assets.as_slice().iter().map(|asset| asset.name.as_str()).collect());
+        Self { scan, assets, speller }
+    }
+
+    /// An asset or a source of that name comes first, then a file that is yet to be made.
+    fn locate(&mut self, subject: &str, project: &Project) -> Result<Vec<PathBuf>> {
+        let is_meant = |asset: &&&Asset| {
+            asset.is_called(subject) || asset.file.eq_ignore_ascii_case(subject) || address(asset) == Some(subject)
+        };
+        let named = self.assets.get(&subject.to_ascii_lowercase()).into_iter().flatten().filter(is_meant);
+        let sources: Vec<_> = named.map(|asset| self.scan.source_path(asset)).collect();
+        if !sources.is_empty() {
+            return Ok(sources);
+        }
+        let imagined = imagined_file(subject, project)?;
+        if is_path(subject) || subject.contains('.') {
+            return Ok(imagined);
+        }
+        let help = match self.speller.nearest(subject.split(':').next().unwrap_or(subject)) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "`blkbuild list` shows the assets; give a file by its path".to_owned(),
+        };
+        Err(Diagnostic::error(format!("there is no asset or file `{subject}`")).with_help(help))
+    }
+}
+
+/// A LuaVox reference may leave out its extension.
+fn address(asset: &Asset) -> Option<&str> {
+    asset.name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| stem.contains(':'))
+}

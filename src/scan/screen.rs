@@ -1,0 +1,177 @@
+//! What a scene or a mod must not publish. They take nearly every file, and what is deployed is public for good.
+
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use super::ignore::IgnoreList;
+use super::version_control;
+use crate::diagnostic::Diagnostic;
+use crate::files::{self, Content};
+use crate::project::Project;
+use crate::text;
+
+/// How the names of key stores end. Some are encrypted throughout, so that their content says nothing.
+const KEY_STORES: [&str; 16] = [
+    ".p12",
+    ".pfx",
+    ".p8",
+    ".jks",
+    ".jceks",
+    ".bks",
+    ".keystore",
+    ".kdbx",
+    ".keychain",
+    ".keychain-db",
+    ".ppk",
+    ".pvk",
+    "secring.gpg",
+    "wallet.dat",
+    "key3.db",
+    "key4.db",
+];
+
+pub enum Verdict {
+    Clean,
+    /// It is blkbuild's own, and is passed over for this reason.
+    Own(&'static str),
+    Barred(Bar),
+}
+
+/// Why a file may not be published. It is an error, since the project may need the file and would ship broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bar {
+    PrivateKey,
+    Outside,
+    Ignored,
+    Unreadable,
+}
+
+impl Bar {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::PrivateKey => "it holds a private key",
+            Self::Outside => "it leads outside the scene or mod",
+            Self::Ignored => "it leads to something that is ignored",
+            Self::Unreadable => "it cannot be read",
+        }
+    }
+
+    pub(super) fn error(self, path: &Path, project: &Project) -> Diagnostic {
+        let cure = match self {
+            Self::PrivateKey => "move the key out of the project",
+            Self::Outside | Self::Ignored => "put a copy in its place if it is meant to be public; if not, remove it",
+            Self::Unreadable => "correct its permissions",
+        };
+        let ignore_rules = project.preset.and_then(|preset| preset.ignore_rules());
+        let other_cure = ignore_rules.map(|rules| format!(", or name it in {}", rules.file)).unwrap_or_default();
+        Diagnostic::error(format!("this is never published: {}", self.describe()))
+            .in_file(path)
+            .with_help(format!("{cure}{other_cure}"))
+    }
+}
+
+/// The screen of one scene or mod.
+pub struct Screen<'a> {
+    project: &'a Project,
+    ignored: Option<&'a IgnoreList>,
+    /// The real path of the scene's or the mod's folder.
+    home: PathBuf,
+    own: &'a Own,
+}
+
+/// The places that this run writes to.
+pub struct Own {
+    /// Real paths.
+    folders: Vec<PathBuf>,
+    /// The real path of a preset's output in lower case. A copy made on Windows may have it in any case.
+    folded_output: Option<PathBuf>,
+    /// Standard output and standard error.
+    streams: Vec<Handle>,
+}
+
+impl Own {
+    pub fn of(project: &Project) -> Self {
+        let output = project.preset_output().map(|output| files::find_or_extend(&output).unwrap_or(output));
+        Self {
+            folders: project.unscanned_folders().iter().map(|folder| files::real_path(folder)).collect(),
+            folded_output: output.map(|output| files::folded(files::real_path(&output)).into()),
+            streams: [Handle::stdout(), Handle::stderr()].into_iter().flatten().collect(),
+        }
+    }
+
+    pub fn is_folder(&self, real_path: &Path) -> bool {
+        self.folders.iter().any(|folder| folder == real_path)
+            || self.folded_output.as_ref().is_some_and(|output| output == Path::new(&files::folded(real_path)))
+    }
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(project: &'a Project, home: &Path, ignored: Option<&'a IgnoreList>, own: &'a Own) -> Self {
+        Self { project, ignored, home: files::real_path(home), own }
+    }
+
+    /// Judges a file by its name and content, and if it is a link by the real path of its target.
+    pub fn judge_file(&self, path: &Path, target: Option<&Path>) -> Verdict {
+        if let Some(bar) = target.and_then(|target| self.judge_target(target, false)) {
+            return Verdict::Barred(bar);
+        }
+        let name = files::name_as_text(target.unwrap_or(path).file_name().unwrap_or_default());
+        if KEY_STORES.iter().any(|ending| text::strip_suffix_folded(&name, ending).is_some()) {
+            return Verdict::Barred(Bar::PrivateKey);
+        }
+        if version_control::is_reserved_name(&name) {
+            return Verdict::Own("it belongs to a version control system");
+        }
+        let Ok(handle) = files::open(path).and_then(Handle::from_file) else {
+            // A file that `explain` only imagines is as good as empty.
+            return if matches!(path.try_exists(), Ok(false)) {
+                Verdict::Clean
+            } else {
+                Verdict::Barred(Bar::Unreadable)
+            };
+        };
+        if self.own.streams.contains(&handle) {
+            return Verdict::Own("it is the log that blkbuild is printing to");
+        }
+        match files::recognise(handle.as_file()) {
+            Ok(None) => Verdict::Clean,
+            Ok(Some(Content::Report)) => Verdict::Own("it is one of blkbuild's reports"),
+            Ok(Some(Content::Log)) => Verdict::Own("it is a log of what blkbuild printed"),
+            Ok(Some(Content::CacheEntry)) => Verdict::Own("it is part of blkbuild's cache"),
+            Ok(Some(Content::PrivateKey)) => Verdict::Barred(Bar::PrivateKey),
+            Err(_) => Verdict::Barred(Bar::Unreadable),
+        }
+    }
+
+    /// Judges the file that an asset's `name:t` chooses, which reaches as far as a link does.
+    pub fn judge_named_source(&self, path: &Path) -> Option<Bar> {
+        let path = self.project.find(path).ok().flatten().filter(|path| path.is_file())?;
+        match self.judge_file(&path, Some(&files::real_path(&path))) {
+            Verdict::Clean => None,
+            Verdict::Own(_) => Some(Bar::Ignored),
+            Verdict::Barred(bar) => Some(bar),
+        }
+    }
+
+    /// Judges a real path by where it lies.
+    pub fn judge_target(&self, target: &Path, is_folder: bool) -> Option<Bar> {
+        let Ok(below) = target.strip_prefix(&self.home) else { return Some(Bar::Outside) };
+        let is_ignored = |part: &Path| {
+            let name = files::name_as_text(part.file_name().unwrap_or_default());
+            let is_folder = is_folder || part != below;
+            name.starts_with('.')
+                || version_control::is_reserved_name(&name)
+                || self.own.is_folder(&self.home.join(part))
+                || self.ignored.is_some_and(|list| list.reason(&self.project.folder.join(part), is_folder).is_some())
+        };
+        below.ancestors().filter(|part| !part.as_os_str().is_empty()).any(is_ignored).then_some(Bar::Ignored)
+    }
+
+    /// Whether a link is the way to the output, as `build` is when it leads to another disk.
+    pub fn leads_to_output(&self, link: &Path) -> bool {
+        self.project
+            .preset_output()
+            .is_some_and(|output| Path::new(&files::folded(output)).starts_with(files::folded(link)))
+    }
+}
