@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::resource::{Packing, class_switch};
 use super::{Artifact, Context, Exporter, Reference, skeleton};
 use crate::blk::Block;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::a2d::{Animation, Channel, Kind, built};
 use crate::formats::grp::class;
 use crate::project::Target;
@@ -32,7 +32,7 @@ pub struct AnimationExporter;
 
 impl Exporter for AnimationExporter {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn settings(&self, _name: &str, mut props: Block, target: &Target) -> Block {
@@ -54,6 +54,18 @@ impl Exporter for AnimationExporter {
         Ok(skeleton::animation_references(context.settings()))
     }
 
+    fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
+        let check_channels = || {
+            let source = context.source()?;
+            let checked = Animation::read(&source.bytes).and_then(|mut animation| {
+                apply_masks(context.settings(), &mut animation.channels)?;
+                check_loadable(&animation.channels)
+            });
+            checked.map_err(|error| error.in_file(&source.path))
+        };
+        Vec::from_iter(check_channels().err())
+    }
+
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
         let source = context.source()?;
         let data = Animation::read(&source.bytes).and_then(|animation| build(context, animation));
@@ -68,6 +80,7 @@ fn build(context: &Context<'_>, mut animation: Animation) -> Result<Vec<u8>> {
     let source_labels = labels::trimmed(&animation.labels);
     let mut labels = labels::choose(context, &source_labels, &animation.times)?;
     apply_masks(settings, &mut animation.channels)?;
+    check_loadable(&animation.channels)?;
     complain(context, &animation.channels)?;
     let is_additive = settings.bool("makeAdditive") == Some(true);
     if is_additive {
@@ -129,11 +142,19 @@ fn complain(context: &Context<'_>, channels: &[Channel]) -> Result<()> {
             report("errorOnDuplicateNames", Diagnostic::error(problem))?;
         }
     }
+    Ok(())
+}
+
+/// Refuses channels at which the game's loader stops.
+fn check_loadable(channels: &[Channel]) -> Result<()> {
     let has = |kind: Kind| channels.iter().any(|channel| channel.kind == kind);
     if !has(Kind::Rotation) && (has(Kind::Position) || has(Kind::Scale)) {
-        context.warn(
-            Diagnostic::warning("the game refuses positions and scales with no rotations").at(context.location()),
-        );
+        return Err(Diagnostic::error("it has positions or scales and no rotations, which the game refuses")
+            .with_help("export rotation keys too, and keep them in `applyNodeMask{}`"));
+    }
+    for channel in channels.iter().filter(|channel| channel.kind.is_velocity()) {
+        let count = channel.tracks.len();
+        ensure!(count == 1, "it has {count} {} tracks, and the game takes one", channel.kind.word());
     }
     Ok(())
 }

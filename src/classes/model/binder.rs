@@ -73,10 +73,7 @@ impl<'a> Binder<'a> {
         let located = |diagnostic: Diagnostic| diagnostic.about(format_args!("material `{name}`")).in_file(&lod.path);
         let about_shader = |error: Diagnostic| located(error.about(format_args!("shader `{}`", material.shader)));
         let Some(shader) = library.find(&material.shader).map_err(about_shader)? else {
-            if !material.shader.is_empty() {
-                self.settings.context.warn(located(unknown_shader(material, library)));
-            }
-            return Ok(None);
+            return Err(located(unknown_shader(material, library)));
         };
         let key = (material.clone(), bones);
         if let Some(known) = self.known.get(&key) {
@@ -84,7 +81,7 @@ impl<'a> Binder<'a> {
         }
         let mut result = None;
         if let Some((bound, variant)) = bind(material, shader, bones).map_err(about_shader)? {
-            for mismatch in self.texture_mismatches(&bound, shader).map(about_shader) {
+            for mismatch in self.texture_mismatches(material, shader).map(about_shader) {
                 if self.checks_texture_types() {
                     return Err(mismatch);
                 }
@@ -97,13 +94,24 @@ impl<'a> Binder<'a> {
         Ok(result)
     }
 
+    /// Whether a face with this material would fail the model.
+    pub fn refuses(&self, material: &Material) -> bool {
+        match self.library.as_ref().map(|library| library.find(&material.shader)) {
+            Some(Ok(Some(shader))) => {
+                self.checks_texture_types() && self.texture_mismatches(material, shader).next().is_some()
+            }
+            Some(_) => true,
+            None => false,
+        }
+    }
+
     /// daBuild lets a texture of the wrong type through unless materials are rewritten, so projects may have some.
     fn checks_texture_types(&self) -> bool {
         let has_rules = self.settings.inherited(|block| block.child("processMat").blocks.first().map(drop)).is_some();
         has_rules || self.settings.is_on("allowProxyMat")
     }
 
-    fn texture_mismatches(&self, material: &model::Material, shader: &Shader) -> impl Iterator<Item = Diagnostic> {
+    fn texture_mismatches(&self, material: &Material, shader: &Shader) -> impl Iterator<Item = Diagnostic> {
         material.textures.iter().zip(shader.slots).enumerate().filter_map(|(number, (name, slot))| {
             let (Slot::Used(Some(wanted)), name) = (slot, name.as_ref()?.trim_end_matches('*')) else { return None };
             let texture = self.settings.context.asset(name, TEXTURE)?;
@@ -121,14 +129,17 @@ impl<'a> Binder<'a> {
 }
 
 fn unknown_shader(material: &Material, library: &Library) -> Diagnostic {
-    let help = match (material.proxymat(), text::nearest(&material.shader, library.names())) {
+    let shader = &material.shader;
+    let leave_out = format!("to leave its faces out, add `\"{shader}\":t=\"\"` to the class's `remapShaders{{}}`");
+    if shader.is_empty() {
+        return Diagnostic::error("it names no shader").with_help(format!("give it one; {leave_out}"));
+    }
+    let help = match (material.proxymat(), text::nearest(shader, library.names())) {
         (Some(_), _) => "set `allowProxyMat:b=yes` on the model to use proxymats".to_owned(),
-        (None, Some(nearest)) => format!("did you mean `{nearest}`?"),
-        (None, None) => {
-            "rename it in `remapShaders{}`; an empty name leaves the faces out without a warning".to_owned()
-        }
+        (None, Some(nearest)) => format!("did you mean `{nearest}`? Or, {leave_out}"),
+        (None, None) => format!("correct it; {leave_out}"),
     };
-    Diagnostic::warning(format!("there is no shader `{}`, so its faces are left out", material.shader)).with_help(help)
+    Diagnostic::error(format!("there is no shader `{shader}`")).with_help(help)
 }
 
 /// `None` if the shader does not draw this material.

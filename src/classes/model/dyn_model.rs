@@ -42,6 +42,7 @@ pub fn build(settings: &Settings<'_>) -> Result<DynModel> {
         packs_positions |= maker.builder.packs_positions;
         lods.push(model::Lod { range: lod.range, texture_scale: maker.builder.texture_scale(), content: maker.nodes });
     }
+    settings.drop_empty_last_lods(&mut lods, |nodes| nodes.rigids.is_empty() && nodes.skins.is_empty());
     Ok(DynModel {
         rigid_materials: rigid_binder.materials,
         skin_materials: skin_binder.materials,

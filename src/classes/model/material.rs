@@ -13,7 +13,6 @@ const ASSET_NAME: &str = "$(ASSET_NAME)";
 /// Equal materials count as one, whatever they are called.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Material {
-    /// Empty if its faces are left out.
     pub shader: String,
     pub script: String,
     /// Diffuse, ambient, specular and emissive, with 255 for 1.

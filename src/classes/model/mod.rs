@@ -19,6 +19,7 @@ mod weights;
 
 use std::path::Path;
 
+use self::binder::Binder;
 use self::rules::Rules;
 use self::settings::Settings;
 pub use self::settings::lod_file;
@@ -28,6 +29,7 @@ use crate::blk::{Block, Document, binary};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::Detail;
 use crate::formats::grp::class;
+use crate::formats::model::MAX_SOLID_PARTS;
 use crate::project::Target;
 
 /// The file, its meshes with normals and tangents, and the buffers.
@@ -59,7 +61,7 @@ impl Model {
 
 impl Exporter for Model {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn settings(&self, _name: &str, props: Block, target: &Target) -> Block {
@@ -93,7 +95,18 @@ impl Exporter for Model {
     }
 
     fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
-        Vec::from_iter(Settings::new(context, *self).refuse_unsupported().err())
+        let settings = Settings::new(context, *self);
+        if let Err(unsupported) = settings.refuse_unsupported() {
+            return vec![unsupported];
+        }
+        // Only the meshes tell which materials are drawn, so they are read where the materials give cause.
+        if !has_doubtful_materials(&settings).unwrap_or(false) {
+            return Vec::new();
+        }
+        Vec::from_iter(match self {
+            Self::RendInst => rend_inst::build(&settings).err(),
+            Self::DynModel => dyn_model::build(&settings).err(),
+        })
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
@@ -107,4 +120,19 @@ impl Exporter for Model {
         let description = settings.has_description_file().then(describe).transpose()?;
         Ok(Artifact { form: Form::Resource { class_id: self.class_id(), description }, data: written.data })
     }
+}
+
+/// Whether the materials that the nodes list would fail the model if faces used them all.
+fn has_doubtful_materials(settings: &Settings<'_>) -> Result<bool> {
+    let (rules, binder) = (Rules::new(settings)?, Binder::new(settings)?);
+    for lod in settings.lods()? {
+        let input = settings.context.read_file(&lod.file)?;
+        let applied = rules.apply(&read_scene(&input, Detail::Materials)?, &lod, &input.path)?;
+        let materials: Vec<_> = applied.materials.iter().flatten().collect();
+        let has_too_many = settings.model == Model::RendInst && materials.len() > MAX_SOLID_PARTS;
+        if has_too_many || materials.iter().any(|material| binder.refuses(material)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::binder::Group;
 use super::lod::Lod;
@@ -113,6 +113,25 @@ impl<'a> Builder<'a> {
         }
         Ok(())
     }
+}
+
+/// Joins the parts of each material as far as 16-bit indices allow.
+pub fn joined(parts: Vec<Part>) -> Vec<Part> {
+    let vertex_count = |part: &Part| part.vertices.len() / Channel::stride(&part.channels);
+    let mut joined: Vec<Part> = Vec::new();
+    let mut open_by_material = FxHashMap::default();
+    for part in parts {
+        let has_room = |&open: &usize| vertex_count(&joined[open]) + vertex_count(&part) <= usize::from(u16::MAX);
+        let Some(open) = open_by_material.get(&part.material).copied().filter(has_room) else {
+            open_by_material.insert(part.material, joined.len());
+            joined.push(part);
+            continue;
+        };
+        let first_vertex = vertex_count(&joined[open]) as u16;
+        joined[open].indices.extend(part.indices.iter().map(|index| index + first_vertex));
+        joined[open].vertices.extend(part.vertices);
+    }
+    joined
 }
 
 /// A part, and the channels whose values did not fit.

@@ -13,18 +13,13 @@ use super::vertex::Surface;
 use crate::classes::geometry::{Bounds, Sphere};
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 use crate::formats::dag::Face;
-use crate::formats::model::{self, Occluder, Part, RendInst};
+use crate::formats::model::{self, MAX_SOLID_PARTS, Occluder, Part, RendInst, solid_part_count};
 
-const LODS_THE_GAME_TAKES: usize = 8;
 /// How far an occluder quad's fourth corner may lie from the plane of the others.
 const FLATNESS: f32 = 1e-3;
 
 pub fn build(settings: &Settings<'_>) -> Result<RendInst> {
     let (rules, lod_settings, mut binder) = (Rules::new(settings)?, settings.lods()?, Binder::new(settings)?);
-    if let Some(extra) = lod_settings.get(LODS_THE_GAME_TAKES) {
-        let message = format!("it has {} LODs, and the game takes {LODS_THE_GAME_TAKES}", lod_settings.len());
-        settings.context.warn(Diagnostic::warning(message).at(extra.at));
-    }
     let (mut lods, mut points, mut lod_bounds) = (Vec::new(), Vec::new(), Vec::new());
     let (mut occluder, mut floater_box) = (None, None);
     for lod in &lod_settings {
@@ -33,6 +28,7 @@ pub fn build(settings: &Settings<'_>) -> Result<RendInst> {
         for piece in pieces {
             content.extend(piece_parts(piece, &mut builder, &mut binder, &mut points)?);
         }
+        let content = within_part_limit(content).map_err(|error| error.in_file(&lod.path))?;
         lod_bounds.push(Bounds::of(points[first_point..].iter().copied()));
         if let Some(node) = helpers(&lod, OCCLUDER).next().filter(|_| lods.is_empty() && !settings.is_stripped) {
             occluder = occluder_of(&lod, node).map_err(|error| lod.locate(node, error))?;
@@ -42,6 +38,7 @@ pub fn build(settings: &Settings<'_>) -> Result<RendInst> {
         }
         lods.push(model::Lod { range: lod.range, texture_scale: builder.texture_scale(), content });
     }
+    settings.drop_empty_last_lods(&mut lods, Vec::is_empty);
     let chosen_box = settings.asset.int("bboxFromLod").and_then(|lod| lod_bounds.get(usize::try_from(lod).ok()?));
     Ok(RendInst {
         materials: binder.materials,
@@ -52,6 +49,21 @@ pub fn build(settings: &Settings<'_>) -> Result<RendInst> {
         occluder,
         floater_box,
     })
+}
+
+fn within_part_limit(parts: Vec<Part>) -> Result<Vec<Part>> {
+    if solid_part_count(&parts) <= MAX_SOLID_PARTS {
+        return Ok(parts);
+    }
+    let parts = parts::joined(parts);
+    let count = solid_part_count(&parts);
+    if count > MAX_SOLID_PARTS {
+        return Err(Diagnostic::error(format!(
+            "this LOD has {count} parts that are not transparent, and the game takes {MAX_SOLID_PARTS}"
+        ))
+        .with_help("each material is a part for every 65,535 vertices: use fewer materials, or split the model"));
+    }
+    Ok(parts)
 }
 
 /// Adds the piece's vertices to `points`.

@@ -101,7 +101,8 @@ impl<'a> Rules<'a> {
             let textures = material.textures.iter().flatten();
             needed.extend(textures.map(|name| (TEXTURE, name.trim_end_matches('*').to_owned())));
         }
-        if let Some(renamed) = self.settings.class.child("remapShaders").strings(&material.shader).last() {
+        let renamed = self.settings.class.child("remapShaders").strings(&material.shader).last();
+        if let Some(renamed) = renamed {
             material.shader = renamed.to_owned();
         }
         self.check_allowed(&material.shader)?;
@@ -112,7 +113,8 @@ impl<'a> Rules<'a> {
                 needed.extend(name.map(|name| (TEXTURE, name)));
             }
         }
-        Ok(Some(material))
+        let is_left_out = renamed == Some("");
+        Ok(Some(material).filter(|_| !is_left_out))
     }
 
     fn check_allowed(&self, shader: &str) -> Result<()> {

@@ -4,7 +4,7 @@ use super::Model;
 use crate::blk::Block;
 use crate::classes::{Context, Reference};
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::formats::model::{MAX_LODS, Options};
+use crate::formats::model::{self, MAX_LODS, Options};
 use crate::project::Target;
 
 const VOXEL_IMPOSTOR: &str = "voxel_impostor";
@@ -89,23 +89,33 @@ impl<'a> Settings<'a> {
             at: block.location_of("fname"),
         };
         let blocks = &blocks[usize::from(skips_first)..];
-        let dropped = blocks.len().saturating_sub(self.lods_to_keep());
-        match blocks.len() - dropped {
-            1..=MAX_LODS => Ok(blocks.iter().enumerate().skip(dropped).map(lod).collect()),
-            count => {
-                Err(Diagnostic::error(format!("`lodsToKeep` leaves {count} LODs, and a model has 1 to {MAX_LODS}"))
-                    .at(self.class.child("lodsToKeep").at))
-            }
+        let count = blocks.len().min(self.lods_to_keep().unwrap_or(usize::MAX));
+        if count == 0 {
+            return Err(Diagnostic::error("`lodsToKeep` leaves no LOD").at(self.class.child("lodsToKeep").at));
         }
+        let dropped = blocks.len() - count;
+        if count > MAX_LODS {
+            return Err(Diagnostic::error(format!("it has {count} LODs, and the game takes {MAX_LODS}"))
+                .at(blocks[dropped + MAX_LODS].at)
+                .with_help("remove some `lod{}` blocks, or keep the last few with the class's `lodsToKeep{}`"));
+        }
+        Ok(blocks.iter().enumerate().skip(dropped).map(lod).collect())
     }
 
-    fn lods_to_keep(&self) -> usize {
-        let Some(block) = self.class.block("lodsToKeep") else { return MAX_LODS };
+    fn lods_to_keep(&self) -> Option<usize> {
+        let block = self.class.block("lodsToKeep")?;
         let entry = |kind: &str, name: Option<&str>| {
             usize::try_from(block.int(&format!("{kind}.{}", name.unwrap_or("*")))?).ok()
         };
-        let count = entry("package", self.context.package()).or_else(|| entry("profile", self.context.profile()));
-        count.unwrap_or(MAX_LODS)
+        entry("package", self.context.package()).or_else(|| entry("profile", self.context.profile()))
+    }
+
+    /// The game logs an error for each LOD at the end that draws nothing, and drops it.
+    pub fn drop_empty_last_lods<T>(&self, lods: &mut Vec<model::Lod<T>>, is_empty: impl Fn(&T) -> bool) {
+        if !self.is_stripped {
+            let last_drawn = lods.iter().rposition(|lod| !is_empty(&lod.content));
+            lods.truncate(last_drawn.unwrap_or(0) + 1);
+        }
     }
 
     /// Only the editors read it, so a broken one is a warning.

@@ -8,7 +8,7 @@ use crate::blk::Block;
 use crate::bytes::Put;
 use crate::classes::geometry::{Bounds, axis_lengths, with_unit_axes};
 use crate::classes::resource::keyword;
-use crate::diagnostic::{Result, ensure};
+use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::dag::{Mesh, Node};
 use crate::formats::resource::PutResource;
 
@@ -116,6 +116,12 @@ impl<'a> Body<'a> {
     pub fn put(&self, data: &mut Vec<u8>, default_material: &str, all_helpers: bool) -> Result<()> {
         let (frame, mass, moments) =
             mass::combine(&self.pieces.iter().filter_map(|piece| piece.mass).collect::<Vec<_>>());
+        if !(mass >= 0.0 && moments.cmpge(Vec3::ZERO).all()) {
+            let message =
+                format!("body `{}` has a negative mass or moment of inertia, which the game rejects", self.name);
+            return Err(Diagnostic::error(message)
+                .with_help("correct `mass` and `density`; a mesh with `massType:t=\"mesh\"` must be closed"));
+        }
         let (to_body, mut parts) = (frame.inverse(), Vec::new());
         put_tagged(&mut parts, b"Alia", |data| data.put_str(self.script.str("ref").unwrap_or_default()))?;
         put_tagged(&mut parts, b"Mat ", |data| data.put_str(self.script.str("phmat").unwrap_or(default_material)))?;

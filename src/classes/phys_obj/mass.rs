@@ -7,6 +7,9 @@ use glam::{Affine3, DMat3, DVec3};
 use crate::classes::geometry::{eigen, orthonormal};
 use crate::formats::dag::Mesh;
 
+/// As a share of the largest moment.
+const ROUNDING: f64 = 1e-6;
+
 /// In model space. At density 1, `amount` is the volume.
 #[derive(Clone, Copy)]
 pub struct Mass {
@@ -34,7 +37,7 @@ impl Mass {
     }
 
     /// The enclosed solid, summed from the tetrahedra between its faces and `inside`.
-    /// As in daBuild, its volume is negative if the matrix has a positive determinant.
+    /// A mirrored mesh has the same volume.
     pub fn of_mesh(inside: DVec3, mesh: &Mesh, world: &Affine3) -> Self {
         let (mut volume, mut moment, mut inertia) = (0.0, DVec3::ZERO, DMat3::ZERO);
         for face in &mesh.faces {
@@ -49,7 +52,7 @@ impl Mass {
             return Self { amount: 0.0, centre: inside, spread: DMat3::ZERO };
         }
         let offset = moment / volume;
-        Self { amount: volume, centre: inside + offset, spread: inertia / volume - inertia_at(offset) }
+        Self { amount: volume.abs(), centre: inside + offset, spread: inertia / volume - inertia_at(offset) }
     }
 }
 
@@ -67,5 +70,7 @@ pub fn combine(masses: &[Mass]) -> (Affine3, f32, glam::Vec3) {
     let (least, middle) = if moments[last] < moments[next] { (last, next) } else { (next, last) };
     let (x, y) = (axes.col(largest).as_vec3(), axes.col(least).as_vec3());
     let ordered = DVec3::new(moments[largest], moments[least], moments[middle]);
+    // The moment about a thin rod's own axis is zero, and rounding must not make it negative.
+    let ordered = ordered.map(|moment| if moment < 0.0 && moment > -ROUNDING * ordered.x { 0.0 } else { moment });
     (Affine3::from_cols(x, y, x.cross(y), centre.as_vec3()), total as f32, ordered.as_vec3())
 }

@@ -28,7 +28,7 @@ pub struct PhysicsExporter;
 
 impl Exporter for PhysicsExporter {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn depends_on_name(&self) -> bool {

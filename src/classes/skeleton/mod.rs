@@ -70,7 +70,7 @@ pub struct SkeletonExporter;
 
 impl Exporter for SkeletonExporter {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn depends_on_name(&self) -> bool {

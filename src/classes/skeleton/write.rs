@@ -14,6 +14,8 @@ const RECORD_SIZE: usize = 160;
 /// The first word holds the size of the data below this bit, and the count of unimportant nodes from it on.
 const SIZE_BITS: u32 = 20;
 const MAX_UNIMPORTANT: usize = (1 << (u32::BITS - SIZE_BITS)) - 1;
+/// A development build of the game stops at a matrix beyond this.
+const MAX_COORDINATE: f32 = 4e6;
 const PACKED_FLAG: u32 = 1 << 31;
 const NO_PARENT: usize = u32::MAX as usize;
 const PACKING: Packing = Packing { class: CLASS, level: 18, least_size: 513 };
@@ -30,6 +32,13 @@ pub fn to_bytes(context: &Context<'_>, skeleton: &Skeleton) -> Result<Vec<u8>> {
         "it has {unimportant} unimportant nodes, and the limit is {MAX_UNIMPORTANT}"
     );
 
+    if let Some(node) = skeleton.nodes.iter().find(|node| !is_in_range(&node.local) || !is_in_range(&node.world)) {
+        let message = format!("node `{}` has a matrix that is no number, or beyond ±{MAX_COORDINATE}", node.name);
+        return Err(
+            Diagnostic::error(message).with_help("correct its place and scale, and those of the nodes above it")
+        );
+    }
+
     let mut bytes = Vec::new();
     bytes.put_u32((data.len() | unimportant << SIZE_BITS) as u32);
     if let Some(packed) = PACKING.pack(context, &data)? {
@@ -40,6 +49,10 @@ pub fn to_bytes(context: &Context<'_>, skeleton: &Skeleton) -> Result<Vec<u8>> {
         bytes.extend(data);
     }
     Ok(bytes)
+}
+
+fn is_in_range(matrix: &Affine3) -> bool {
+    matrix.to_cols_array().iter().all(|number| number.abs() <= MAX_COORDINATE)
 }
 
 fn records_and_names(skeleton: &Skeleton) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use glam::Affine3;
 use indexmap::IndexSet;
 
-use super::store::{Contents, Store, Textures, put_name, start_table};
+use super::store::{Contents, Store, Textures, check_stride_runs, put_name, start_table};
 use super::{Corners, Lod, Material, Options, Part, Sphere, Written, description, put_lod_record, put_points};
 use crate::blk::Block;
 use crate::bytes::Put;
@@ -75,6 +75,7 @@ impl DynModel {
             lods[number].put_rigids(rigids, skins.len(), &nodes, &mut rigid_store, mark)?;
             lods[number].put_skins(skins, &nodes, &mut skin_store, mark)?;
         }
+        check_stride_runs(&[&rigid_store, &skin_store])?;
 
         let all_materials = || self.rigid_materials.iter().chain(&self.skin_materials);
         let textures = Textures::of(all_materials(), options);

@@ -12,16 +12,16 @@ use glam::Vec3;
 
 pub use self::dyn_model::{DynModel, Nodes, Rigid, Skin};
 pub use self::element::put_element;
-pub use self::rend_inst::{Occluder, RendInst};
+pub use self::rend_inst::{MAX_SOLID_PARTS, Occluder, RendInst, solid_part_count};
 use super::resource::PutResource;
 use super::shaders::{Channel, TEXTURE_SLOTS, Value};
 use crate::blk::Block;
 use crate::bytes::Put;
 
-/// A buffer's flags hold its LOD in four bits.
-pub const MAX_LODS: usize = 16;
-/// A buffer's record holds the size of a vertex in one byte.
-pub const MAX_STRIDE: usize = 255;
+/// The game keeps the number of a model's finest loaded LOD in three bits.
+pub const MAX_LODS: usize = 8;
+/// Where the game pools vertex buffers, it keeps the size of a vertex in a signed byte.
+pub const MAX_STRIDE: usize = 127;
 /// So many triangles always fit 16-bit indices.
 pub const MAX_PART_TRIANGLES: usize = u16::MAX as usize / 3;
 

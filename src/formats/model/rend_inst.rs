@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
-use super::store::{Contents, Store, Textures, start_table};
+use super::store::{Contents, Store, Textures, check_stride_runs, start_table};
 use super::{Corners, Lod, Material, Options, Part, Sphere, Written, description, put_lod_record, put_points};
 use crate::blk::Block;
 use crate::bytes::Put;
 use crate::diagnostic::Result;
 use crate::formats::resource::TABLE_SIZE;
+use crate::formats::shaders::TRANSPARENT_STAGE;
 
 const HAS_OCCLUDER_BOX: u32 = 1 << 25;
 const HAS_OCCLUDER_QUAD: u32 = 1 << 26;
@@ -15,6 +16,14 @@ const HAS_FLOATER_BOX: u16 = 1;
 const FLOATER_BOX_OFFSET: usize = 112;
 /// The two words before each mesh.
 const LOD_PREFIX_SIZE: usize = 8;
+
+/// The game has one bit of a word for each part of a LOD up to the decals.
+pub const MAX_SOLID_PARTS: usize = 32;
+
+/// How many of a LOD's parts count towards [`MAX_SOLID_PARTS`].
+pub fn solid_part_count(parts: &[Part]) -> usize {
+    parts.iter().filter(|part| part.stage < TRANSPARENT_STAGE).count()
+}
 
 pub struct RendInst {
     pub materials: Vec<Material>,
@@ -40,6 +49,7 @@ impl RendInst {
         for (number, lod) in self.lods.iter_mut().enumerate().rev() {
             store.put_mesh(&mut meshes[number], std::mem::take(&mut lod.content), options.lod_mark(number))?;
         }
+        check_stride_runs(&[&store])?;
 
         let textures = Textures::of(&self.materials, options);
         let mut contents = Contents::WithTextureNames(&self.materials, &textures);

@@ -16,6 +16,10 @@ const MAX_BUFFERS: usize = 255;
 const MAX_BUFFER_VERTICES: usize = 1 << 20;
 /// Keeps the size of a buffer's indices, packed or not, within its 28 bits.
 const MAX_BUFFER_INDICES: usize = 1 << 26;
+/// The game keeps the stored size of a store's buffers in 26 bits.
+const MAX_STORED_SIZE: usize = (1 << 26) - 1;
+/// The game gives each run of buffers with one size of vertex a slot in a fixed table.
+const MAX_STRIDE_RUNS: usize = 31;
 const INDEX_RANGE: usize = 1 << 16;
 /// The game takes a dynModel for obsolete if a buffer of this size is not packed.
 const LEAST_INDICES_TO_PACK: usize = 18;
@@ -190,6 +194,7 @@ impl Store {
         let packed = (body.len() >= LEAST_SIZE_TO_PACK)
             .then(|| packing::pack_zstd(&body, options.zstd_level, options.zstd_window_log))
             .transpose()?;
+        check_stored_size(packed.as_ref().unwrap_or(&body).len())?;
         out.put_u32(if packed.is_some() { head_size | ZSTD_BODY } else { head_size });
         if let Contents::WithTextureNames(_, textures) = contents {
             out.put_block(Codec::None, &textures.to_bytes())?;
@@ -200,6 +205,30 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn check_stored_size(size: usize) -> Result<()> {
+    if size <= MAX_STORED_SIZE {
+        return Ok(());
+    }
+    let size = text::byte_size(size as u64);
+    Err(Diagnostic::error(format!("its buffers take {size} once packed, and the game takes less than 64 MiB"))
+        .with_help("split it into several models, or use fewer triangles or LODs"))
+}
+
+/// Checks that the game can pool the buffers of a model's stores.
+pub fn check_stride_runs(stores: &[&Store]) -> Result<()> {
+    let buffers = stores.iter().flat_map(|store| &store.buffers);
+    let mut runs: Vec<usize> = buffers.map(|buffer| Channel::stride(&buffer.channels)).collect();
+    runs.dedup();
+    if runs.len() <= MAX_STRIDE_RUNS {
+        return Ok(());
+    }
+    let count = runs.len();
+    Err(Diagnostic::error(format!(
+        "its LODs have {count} vertex sizes when each LOD's are counted, and the game takes {MAX_STRIDE_RUNS}"
+    ))
+    .with_help("use fewer shaders in the far LODs, or set `dont_split_lods:b=yes`"))
 }
 
 impl Buffer {
@@ -269,4 +298,30 @@ fn put_buffer_records(head: &mut Vec<u8>, buffers: &[Buffer], stored_indices: &[
     }
     start_table(head, TABLE_SIZE, buffers.len());
     head.extend(records);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buffers_that_overflow_26_bits_are_refused() {
+        let mut noise = vec![0; 1 << 26];
+        blake3::Hasher::new().finalize_xof().fill(&mut noise);
+        let put = |size: usize| {
+            let vertices = noise[..size].to_vec();
+            let buffer =
+                Buffer { lod: 0, channels: [].into(), vertex_count: 0, base: 0, vertices, indices: Vec::new() };
+            let options = Options {
+                splits_lods: true,
+                describes_materials: true,
+                numbered_textures: Vec::new(),
+                zstd_level: 1,
+                zstd_window_log: None,
+            };
+            Store { buffers: vec![buffer] }.put(&mut Vec::new(), Contents::Described, &options)
+        };
+        assert!(put(63 << 20).is_ok());
+        assert!(put(64 << 20).unwrap_err().message.contains("less than 64 MiB"));
+    }
 }

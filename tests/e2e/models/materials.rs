@@ -59,7 +59,7 @@ fn overrides_and_proxymats_replace_a_material() {
     assert_eq!((diffuse, flags, textures(&proxied)), ([1.0, 0.0, 0.2, 1.0], 4, vec!["0=thing_d*".to_owned()]));
     let edited = proxied.with_file("assets/roof.proxymat.blk", "class:t=moving");
     assert_eq!(material(&edited).shader, "moving");
-    assert!(with_proxymat("").export_saying(&["allowProxyMat"]).parts().is_empty());
+    with_proxymat("").fails_saying(&["allowProxyMat"]);
 }
 
 #[test]
@@ -75,9 +75,16 @@ fn shaders_are_renamed_dropped_and_forbidden() {
 }
 
 #[test]
-fn an_unknown_shader_is_a_warning_that_names_asset_material_and_shader() {
-    let texts = ["warning", "thing", "material `skin`", "shader `plian`", "did you mean `plain`"];
-    assert!(Project::prop(ONE_LOD, "plian", "").export_saying(&texts).parts().is_empty());
+fn a_face_without_a_known_shader_is_an_error_unless_it_is_left_out() {
+    for (shader, text) in [("plian", "did you mean `plain`"), ("", "names no shader")] {
+        let project = Project::prop(ONE_LOD, shader, "");
+        project.is_refused(&["thing", "material `skin`", text, "remapShaders"]);
+        let left_out = project.with_class(&format!("remapShaders{{ \"{shader}\":t=\"\"; }}"));
+        assert!(left_out.export().parts().is_empty());
+    }
+    let undrawn = Project::new("rendInst", ONE_LOD, super::scene("plian", "", [super::triangle("face").hidden()]));
+    undrawn.scratch.ok(&["check"]);
+    undrawn.export();
 }
 
 #[test]

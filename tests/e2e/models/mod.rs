@@ -1,6 +1,7 @@
 //! Models, read back from their packs.
 
 mod dyn_model;
+mod limits;
 mod materials;
 mod reader;
 mod refusals;
@@ -103,6 +104,13 @@ impl Project {
         std::fs::remove_file(self.scratch.path("shaders/game.shaders.blk")).unwrap();
         self.scratch.ok(&["export", "--profile", "server"]);
         Model::read(&self.scratch.read("server/res/main.grp"))
+    }
+
+    /// Like [`Self::fails_saying`], where `check` can tell too.
+    #[track_caller]
+    fn is_refused(&self, texts: &[&str]) {
+        self.scratch.fails(&["check"]).says(texts);
+        self.fails_saying(texts);
     }
 
     #[track_caller]

@@ -43,7 +43,7 @@ fn a_dump_gives_variants_stages_and_defaults() {
 #[test]
 fn a_dump_that_appears_replaces_the_description() {
     let project = Project::prop(ONE_LOD, "rendinst_plain", "");
-    assert!(project.export().parts().is_empty());
+    project.fails_saying(&["there is no shader"]);
     assert_eq!(project.with_file("shaders/game.ps40.shdump.bin", DUMP).export().parts().len(), 1);
     with_dump("rendinst_plain", "", DUMP)
         .with_file("shaders/game.PC.exp.ps50.shdump.bin", "other")

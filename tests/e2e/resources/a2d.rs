@@ -141,3 +141,17 @@ fn faults_name_the_asset_and_the_file() {
     project("requireKey:t=jump", &walk()).fails(&["export"]).says(&["walk.a2d.blk:2", "`jump`"]);
     project("makeAdditive:b=yes; additiveRefPose:t=idle", &walk()).fails(&["export"]).says(&["no label `idle`"]);
 }
+
+#[test]
+fn channels_that_the_game_does_not_load_are_refused() {
+    let keys = [(0, STILL)];
+    for (settings, source, text) in [
+        ("", animation(&[], &[(POSITION, &[("hip", &keys)])]), "no rotations"),
+        ("applyNodeMask{ node:t=loose; }", walk(), "no rotations"),
+        ("", animation(&[], &[(VELOCITY, &[("hip", &keys), ("arm", &keys)])]), "2 linear velocity tracks"),
+    ] {
+        for command in ["check", "export"] {
+            project(settings, &source).fails(&[command]).says(&["take1.a2d", text]);
+        }
+    }
+}

@@ -91,3 +91,15 @@ fn faults_name_the_file_and_the_node() {
     let loose = piece("a", "physObj:b=yes; collType:t=box; joint{ type:t=hinge; body:t=b; }");
     project("", [loose]).ok(&["export"]).says(&["no other body `b`"]);
 }
+
+#[test]
+fn no_body_has_a_negative_mass() {
+    let simple = |piece: Node| project("simplePhysObj:b=yes", [piece]);
+    for scale in [1.0, -1.0] {
+        let solid = piece("rock", "collType:t=box; massType:t=mesh; density:r=3").scaled([scale, 1.0, 1.0]);
+        let (_, mut body) = records(&simple(solid)).remove(0);
+        let (_name, _frame) = (body.str(), body.floats::<12>());
+        assert_near(body.floats(), [8.0, 3.2, 3.2, 3.2]);
+    }
+    simple(piece("rock", "collType:t=box; massType:t=box; mass:r=-1")).fails(&["export"]).says(&["negative mass"]);
+}

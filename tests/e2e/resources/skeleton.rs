@@ -174,3 +174,12 @@ fn zstd_is_used_where_the_project_prefers_it_and_it_pays() {
 fn too_many_nodes_are_refused() {
     project(KEEP_ALL, (0..7000).map(|_| node("bone"))).fails(&["export"]).says(&["7001 nodes", "1 MiB"]);
 }
+
+#[test]
+fn a_matrix_at_which_the_game_stops_is_refused() {
+    for place in [f32::NAN, 1e7] {
+        project(KEEP_ALL, [node("lost").at([place, 0.0, 0.0])])
+            .fails(&["export"])
+            .says(&["has a matrix that is no number"]);
+    }
+}
