@@ -3,11 +3,13 @@
 use serde_json::Value;
 
 use super::Context;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::json::{self, Json};
 use crate::text;
 
 const MAX_SIZE: usize = 1 << 20;
+/// The engine counts the entries of any array or table in 16 bits.
+const MAX_ENTRIES: usize = u16::MAX as usize;
 const TRANSFORMATION_KEYS: [&str; 6] = ["x", "y", "z", "rx", "ry", "rz"];
 /// Minecraft's keys, which people bring along, and what LuaVox has in their place.
 const FOREIGN_KEYS: [(&str, &str); 4] =
@@ -72,12 +74,19 @@ pub fn table(
         let value = rewrite(key, &member.value).map_err(|error| error.at(member.key_at));
         Some((key.clone(), reported(context, value)?))
     };
+    check_length(json.object()?.len(), MAX_ENTRIES)?;
     Ok(json.object()?.iter().filter_map(rewritten).collect())
 }
 
 pub fn list(context: &Context<'_>, json: &Json, mut rewrite: impl FnMut(&Json) -> Result<Value>) -> Result<Value> {
     let rewritten = |item| reported(context, rewrite(item).map_err(|error| error.at(item.at)));
+    check_length(json.array()?.len(), MAX_ENTRIES)?;
     Ok(json.array()?.iter().filter_map(rewritten).collect())
+}
+
+pub fn check_length(length: usize, limit: usize) -> Result<()> {
+    ensure!(length <= limit, "this has {length} entries, and the engine takes {limit}");
+    Ok(())
 }
 
 pub fn number(json: &Json) -> Result<Value> {

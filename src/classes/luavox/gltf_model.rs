@@ -28,9 +28,10 @@ pub fn leave_out(context: &Context<'_>, key: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn warn_of_use(context: &Context<'_>, model: &str, at: Location) {
+pub fn report_use(context: &Context<'_>, model: &str, at: Location) {
     if is_gltf(model) {
-        context.warn(Diagnostic::warning(format!("`{model}` draws nothing, since the engine loads no glTF")).at(at));
+        let error = Diagnostic::error(format!("`{model}` would draw nothing, since the engine loads no glTF"));
+        context.report(error.at(at).with_help("build the shape from cuboids in a JSON model"));
     }
 }
 

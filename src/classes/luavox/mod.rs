@@ -26,6 +26,8 @@ use address::Address;
 pub const NODESTATE: &str = "nodestate";
 const MODEL: &str = "model";
 const TEXTURE: &str = "texture";
+/// The engine's server stops at a longer name of a slot or of a state, in bytes.
+const MAX_NAME_LENGTH: usize = 31;
 
 pub const EXPORTERS: &[(&str, &dyn Exporter)] = &[
     (NODESTATE, &Class::Nodestate),
@@ -73,7 +75,10 @@ impl Class {
 
 impl Exporter for Class {
     fn version(&self) -> u32 {
-        1
+        match self {
+            Self::Nodestate | Self::Model => 2,
+            Self::Texture | Self::TextureMeta | Self::Raw(_) => 1,
+        }
     }
 
     fn memory_needed(&self, source: &Path) -> u64 {

@@ -11,6 +11,9 @@ use crate::formats::json::Json;
 
 const KEYS: [&str; 6] = ["gui_light", "ambient_occlusion", "display", "textures", "cuboids", "sub_models"];
 const SIDES: [&str; 6] = ["down", "up", "north", "south", "west", "east"];
+const WHOLE_TEXTURE: [u8; 4] = [0, 0, 1, 1];
+/// The engine counts a model's sub-models, and a cuboid's transformations, in one byte.
+const MAX_SHORT_LIST: usize = u8::MAX as usize;
 
 pub fn files(context: &Context<'_>, own: Address<'_>, purpose: Purpose) -> Result<Files> {
     if !own.key.ends_with(".json") {
@@ -27,6 +30,7 @@ pub fn files(context: &Context<'_>, own: Address<'_>, purpose: Purpose) -> Resul
         "cuboids" => document::list(context, value, |item| cuboid(context, item)),
         _ => {
             document::reported(context, Models::new(context).check_own_tree().map_err(|error| error.at(value.at)));
+            document::check_length(value.array()?.len(), MAX_SHORT_LIST)?;
             document::list(context, value, |item| sub_model(context, item))
         }
     })?;
@@ -37,7 +41,10 @@ pub fn files(context: &Context<'_>, own: Address<'_>, purpose: Purpose) -> Resul
 fn cuboid(context: &Context<'_>, json: &Json) -> Result<Value> {
     record(context, json, [&["from", "to", "faces"], &["shade", "transformations"]], |key, value| match key {
         "shade" => value.bool().map(Value::from),
-        "transformations" => document::transformations(context, value),
+        "transformations" => {
+            document::check_length(value.array()?.len(), MAX_SHORT_LIST)?;
+            document::transformations(context, value)
+        }
         "faces" => document::table(context, value, |name, item| side(name).and(face(context, item))),
         _ => numbers(value, 3),
     })
@@ -51,23 +58,25 @@ fn side(name: &str) -> Result<Value> {
 }
 
 fn face(context: &Context<'_>, json: &Json) -> Result<Value> {
-    if json.get("texture").is_some() && json.get("uv").is_none() {
-        let warning = Diagnostic::warning("this face has a texture and no `uv`, for which the engine has no default");
-        context.warn(warning.at(json.at).with_help("add `\"uv\": [u0, v0, u1, v1]`"));
-    }
-    record(context, json, [&[], &["uv", "texture", "cullface", "tintindex", "rotation"]], |key, value| match key {
+    let keys = ["uv", "texture", "cullface", "tintindex", "rotation"];
+    let mut face = record(context, json, [&[], &keys], |key, value| match key {
         "uv" => numbers(value, 4),
-        "texture" => Ok(slots::name(value.str()?).into()),
+        "texture" => Ok(slots::exported_name(value.str()?).into()),
         "cullface" => side(value.str()?),
         "tintindex" => value.integer::<i32>().map(Value::from),
         _ => value.integer::<i16>().map(Value::from),
-    })
+    })?;
+    // The engine has no default, and would draw from whatever its memory holds.
+    if json.get("texture").is_some() && json.get("uv").is_none() {
+        face["uv"] = WHOLE_TEXTURE.into();
+    }
+    Ok(face)
 }
 
 fn sub_model(context: &Context<'_>, json: &Json) -> Result<Value> {
     let reference = sub_models::reference(json)?;
     let target = address::resolve(context, reference.str()?, MODEL).map_err(|error| error.at(reference.at))?;
-    gltf_model::warn_of_use(context, target.name(), reference.at);
+    gltf_model::report_use(context, target.name(), reference.at);
     if json.object().is_err() {
         return Ok(target.name().into());
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::condition::{self, Condition, META, META_VALUES};
 use super::document::{self, reported};
 use super::sub_models::Models;
-use super::{Context, MODEL, address, gltf_model};
+use super::{Context, MAX_NAME_LENGTH, MODEL, address, gltf_model};
 use crate::diagnostic::{Diagnostic, Location, Result, ensure};
 use crate::formats::json::{Json, Member};
 
@@ -95,7 +95,13 @@ fn route(context: &Context<'_>, written: &str, at: Location, condition: &Conditi
         true => error.at(at),
         false => error.at(at).with_help(&unsupplied),
     })?;
-    let spelled = if written.trim().is_empty() { Some(String::new()) } else { condition.for_engine() };
+    let spelled = if written.trim().is_empty() {
+        Some(String::new())
+    } else if names.iter().any(|name| name.len() > MAX_NAME_LENGTH) {
+        None
+    } else {
+        condition.for_engine()
+    };
     if holding.is_empty() && (names.is_empty() || condition.is_contradiction()) {
         let error = Diagnostic::error(format!("the condition `{written}` can never hold")).at(at);
         context.report(error.with_help(format!("correct or remove it; `{META}` runs from 0 to {}", META_VALUES.end())));
@@ -116,7 +122,8 @@ fn route(context: &Context<'_>, written: &str, at: Location, condition: &Conditi
                 "the engine cannot parse `{written}`, so it is exported as `{}`",
                 crate::text::shortened(&listing)
             );
-            context.warn(Diagnostic::warning(message).at(at).with_help("avoid `+`, `-` and parentheses around states"));
+            let help = format!("avoid `+`, `-` and parentheses around states, and names above {MAX_NAME_LENGTH} bytes");
+            context.warn(Diagnostic::warning(message).at(at).with_help(help));
         }
         listing
     });
@@ -165,7 +172,7 @@ impl Reader<'_, '_> {
             _ => {
                 let model = address::resolve(self.context, json.str()?, MODEL)?;
                 if self.checked.insert(model.name()) {
-                    gltf_model::warn_of_use(self.context, model.name(), json.at);
+                    gltf_model::report_use(self.context, model.name(), json.at);
                     self.models.report_unfilled_slots(model.name(), json.at);
                 }
                 Ok(model.name().into())

@@ -7,11 +7,13 @@ use serde_json::Value;
 use super::address::{self, Address};
 use super::document::reported;
 use super::program::{Base, Program, Size, Step};
-use super::{Context, Files, Input, Purpose, TEXTURE, texture};
+use super::{Context, Files, Input, MAX_NAME_LENGTH, Purpose, TEXTURE, texture};
 use crate::diagnostic::{Diagnostic, Location, Result, ensure};
 use crate::formats::json::Json;
 
 const MAX_SLOTS: usize = 1024;
+/// The largest side that the client's atlas takes. It throws on more.
+const MAX_DRAWN_SIDE: usize = 2048;
 /// The most texels that the bases and steps of one model's programs may make between them.
 const MAX_WORK: usize = 1 << 27;
 /// How many digits of its hash name a baked image.
@@ -20,6 +22,17 @@ const HASH_DIGITS: usize = 24;
 /// The documented `#all` is the slot `all`.
 pub fn name(written: &str) -> &str {
     written.trim_start_matches('#')
+}
+
+/// The name under which a slot is exported. A long one is cut, and ends in its hash so that models still agree on it.
+pub fn exported_name(written: &str) -> String {
+    const DIGITS: usize = 16;
+    let name = name(written);
+    if name.len() <= MAX_NAME_LENGTH {
+        return name.to_owned();
+    }
+    let start = &name[..name.floor_char_boundary(MAX_NAME_LENGTH - DIGITS - 1)];
+    format!("{start}_{}", &blake3::hash(name.as_bytes()).to_hex()[..DIGITS])
 }
 
 /// The images that it bakes are added to `files`.
@@ -39,7 +52,7 @@ pub fn rewrite(context: &Context<'_>, json: &Json, purpose: Purpose, files: &mut
     let programs: Option<Vec<_>> = programs.into_iter().map(|(slot, program)| Some((slot, program?))).collect();
     let baked = |(slot, (mut program, at)): (&str, (Program, Location))| {
         bake(context, &mut program, files).map_err(|error| error.at(at))?;
-        Ok((slot.to_owned(), program.to_string()))
+        Ok((exported_name(slot), program.to_string()))
     };
     programs.filter(|_| purpose == Purpose::Export).into_iter().flatten().map(baked).collect()
 }
@@ -53,14 +66,19 @@ struct Survey<'c, 'a> {
 impl Survey<'_, '_> {
     /// `None` if it has a broken reference, which is reported.
     fn program(&mut self, json: &Json) -> Result<Option<Program>> {
-        let mut warnings = Vec::new();
-        let mut program = Program::parse(json.str()?, &mut warnings)?;
+        let mut findings = Vec::new();
+        let mut program = Program::parse(json.str()?, &mut findings)?;
         let is_resolved = self.resolve(&mut program, json.at);
-        // A model that only names a texture does not depend on its content.
-        if is_resolved && !program.is_plain() {
-            self.measure(&program, &mut warnings)?;
+        let size = match &program.base {
+            _ if !is_resolved => None,
+            // A texture that cannot be read says so itself.
+            Base::Texture(name) if program.is_plain() => self.size_of(name).ok(),
+            _ => Some(self.measure(&program, &mut findings)?),
+        };
+        findings.extend(size.and_then(too_large_to_draw));
+        for finding in findings {
+            self.context.report(finding.at(json.at));
         }
-        warnings.into_iter().for_each(|warning| self.context.warn(warning.at(json.at)));
         Ok(is_resolved.then_some(program))
     }
 
@@ -77,21 +95,22 @@ impl Survey<'_, '_> {
         is_resolved
     }
 
-    fn measure(&mut self, program: &Program, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    /// Gives the size of the program's result.
+    fn measure(&mut self, program: &Program, findings: &mut Vec<Diagnostic>) -> Result<Size> {
         let mut size = match &program.base {
             Base::Texture(name) => self.size_of(name)?,
             Base::Fill(size, _) => *size,
         };
         self.count(size)?;
         for step in &program.steps {
-            warnings.extend(flaw(step, size));
+            findings.extend(flaw(step, size));
             if let Step::Blend(_, other) = step {
-                self.measure(other, warnings)?;
+                self.measure(other, findings)?;
             }
             size = step.size_after(size);
             self.count(size)?;
         }
-        Ok(())
+        Ok(size)
     }
 
     fn count(&mut self, size: Size) -> Result<()> {
@@ -106,11 +125,20 @@ impl Survey<'_, '_> {
     }
 }
 
+fn too_large_to_draw((width, height): Size) -> Option<Diagnostic> {
+    (width.max(height) > MAX_DRAWN_SIDE).then(|| {
+        Diagnostic::error(format!(
+            "this texture is {width}x{height}, and the engine draws no side above {MAX_DRAWN_SIDE}"
+        ))
+        .with_help("make the image smaller, or end the program with `|> resize(W, H)`")
+    })
+}
+
 /// What the engine will draw wrongly when it applies this step to an image of this size.
 fn flaw(step: &Step, size: Size) -> Option<Diagnostic> {
     match step {
         Step::Blend(_, other) if !other.is_static() => Some(
-            Diagnostic::warning("the engine cannot draw a nested program, and one with `anim` cannot be baked")
+            Diagnostic::error("the engine cannot draw a nested program, and one with `anim` cannot be baked")
                 .with_help("start from the animation, and lay the fixed images over it"),
         ),
         Step::Animate(animation) if animation.frames_on(size) < animation.frames.max(1) => {

@@ -12,7 +12,7 @@ use crate::text::byte_size;
 
 const MAX_SIZE: usize = 16 << 20;
 const MAX_DEPTH: usize = 128;
-const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 const STRICT: ParseOptions = ParseOptions {
     allow_comments: false,

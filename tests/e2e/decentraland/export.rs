@@ -56,10 +56,24 @@ fn the_example_builds_once_and_then_only_what_changes() {
     edit(&scratch, "bed.blk", "roughness:r=1", "roughness:r=0.5");
     assert_eq!(built(&scratch), ["garden", "main.crdt"]);
     scratch.write("sounds/hum.wav", "other");
-    assert_eq!(built(&scratch), ["sounds/hum.wav"]);
+    assert_eq!(built(&scratch), ["main.crdt", "sounds/hum.wav"]);
     scratch.write("more.composite", composite(&[("core::Transform", &[(700, json!({}))])]));
     assert_eq!(built(&scratch), ["more.composite", "main.crdt"]);
     assert_eq!(scratch.files("build").len(), first.len() + 1);
+}
+
+#[test]
+fn a_scene_that_a_server_or_client_would_refuse_is_not_exported() {
+    let scratch = Scratch::example("decentraland");
+    scratch.ok(&["export"]);
+    let (first, cloth) = (scratch.files("build"), scratch.read("models/cloth.png"));
+    scratch.remove("models/cloth.png").fails(&["export"]).says(&["cloth.png", "does not exist"]);
+    scratch.write("models/cloth.png", cloth);
+    for number in 0..400 {
+        scratch.write(&format!("notes/{number}.txt"), "");
+    }
+    scratch.fails(&["export"]).says(&["files, and the limit for 2 parcels is 400"]);
+    assert_eq!(scratch.files("build"), first);
 }
 
 #[test]

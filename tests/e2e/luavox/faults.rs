@@ -151,3 +151,45 @@ fn a_stray_file_in_the_output_is_removed_though_nothing_changed() {
     scratch.write("build/luavox/assets/old/model/broken.json", "{").ok(&["export"]);
     assert!(scratch.files("build") == clean);
 }
+
+#[test]
+fn no_slot_is_drawn_larger_than_the_atlas_takes() {
+    let scratch = core_mod();
+    scratch.write("assets/core/texture/strip.png", crate::fixture::png(1, 2049, |_, _| [0; 4]));
+    put(&scratch, "model/m", json!({"textures": {"a": "strip |> resize(1, 2048)", "b": "anim(strip, 1, 1)"}}));
+    scratch.ok(&["export"]);
+    for program in ["strip", "strip |> transform(1)", "stone |> resize(2049, 1)", "anim(strip)"] {
+        put(&scratch, "model/m", json!({"textures": {"all": program}}));
+        refused(&scratch, &["m.json:3", "2049", "no side above 2048"]);
+    }
+    // The model is unchanged, and its texture grows.
+    put(&scratch, "model/m", json!({"textures": {"all": "stone"}}));
+    scratch.ok(&["export"]);
+    scratch.write("assets/core/texture/stone.png", scratch.read("assets/core/texture/strip.png"));
+    refused(&scratch, &["no side above 2048"]);
+}
+
+#[test]
+fn what_the_engine_cannot_count_or_draw_is_refused() {
+    let cuboid = json!({"from": [0, 0, 0], "to": [1, 1, 1], "faces": {}, "transformations": vec!["x=1"; 256]});
+    for (path, asset, text) in [
+        ("model/m", json!({"sub_models": vec!["stone"; 256]}), "256 entries, and the engine takes 255"),
+        ("model/m", json!({"cuboids": [cuboid]}), "256 entries, and the engine takes 255"),
+        ("model/m", json!({"textures": {"a": "stone |> overlay(tex anim(stone, 8, 8))"}}), "cannot draw a nested"),
+        ("nodestate/n", json!({"": {"model": "stone", "transformations": vec!["x=1"; 65_536]}}), "takes 65535"),
+    ] {
+        refused(core_mod().write(&format!("assets/core/{path}.json"), asset.to_string()), &[text]);
+    }
+}
+
+#[test]
+fn a_mod_json_that_the_engine_refuses_is_pointed_at() {
+    for (manifest, text) in [
+        ("\u{FEFF}{\"id\": \"core\", \"version\": [1, 0, 0, 0]}", "byte order mark"),
+        (r#"{"id": "core", "version": [1.0, 0, 0, 0]}"#, "decimal point in a version"),
+        (r#"{"id": "core", "version": [1, 0, 0, 0], "load_priority": 1}"#, "`load_priority`"),
+        (r#"{"id": "core", "version": [1, 0, 0, 0], "hasLiveReload": 1}"#, "`hasLiveReload`"),
+    ] {
+        core_mod().write("mod.json", manifest).fails(&["check", "--deny-warnings"]).says(&["mod.json", text]);
+    }
+}

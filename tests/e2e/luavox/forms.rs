@@ -63,14 +63,10 @@ fn programs_are_baked_as_far_as_they_are_static() {
     let textures = json!({
         "still": "2x1 \"#C8643280\" |> overlay(t)",
         "moving": "t |> resize(4, 2) |> anim(2, 2, axis=x) |> mask(tex t |> noalpha) |> transform(5)",
-        "nested": "t |> overlay(tex anim(stone, 8, 8, 5, speed=2))",
+        "short": "anim(stone, 8, 8, 5, speed=2)",
     });
     put(&scratch, "model/m", json!({"textures": textures}));
-    scratch.ok(&["export"]).says(&[
-        "cannot draw a nested program",
-        "holds 4 whole frames",
-        "ignores the argument `speed`",
-    ]);
+    scratch.ok(&["export"]).says(&["holds 4 whole frames", "ignores the argument `speed`"]);
     let textures = &exported(&scratch, "model/m")["textures"];
     assert_eq!(image_of(&scratch, &textures["still"]).into_raw(), [0x41, 0x20, 0xBA, 0xBF].repeat(2));
     assert_eq!(image_of(&scratch, &textures["moving"]).dimensions(), (4, 2));
@@ -105,7 +101,9 @@ fn gltf_is_checked_and_left_out() {
     scratch.write("assets/core/model/text.gltf", gltf);
     scratch.write("assets/core/model/packed.glb", [b"glTF", &header[..], b"JSON", gltf.as_bytes()].concat());
     put(&scratch, "model/m", json!({"sub_models": ["text", {"model": "packed", "scene": 0}]}));
-    scratch.ok(&["export"]).says(&["it is left out", "`core:packed.glb` draws nothing"]);
+    scratch.fails(&["export"]).says(&["`core:packed.glb` would draw nothing"]);
+    put(&scratch, "model/m", json!({}));
+    scratch.ok(&["export"]).says(&["it is left out"]);
     assert_eq!(
         scratch.files(&format!("{OUTPUT}/core/model")).into_keys().collect::<Vec<_>>(),
         ["m.json", "stone.json"]
@@ -119,6 +117,23 @@ fn gltf_is_checked_and_left_out() {
         "has no scene 1",
         "an accessor that it lacks",
         "cannot be read as glTF",
-        "3 errors",
+        "4 errors",
     ]);
+}
+
+#[test]
+fn long_names_and_missing_uvs_take_forms_that_the_engine_loads() {
+    let scratch = core_mod();
+    let [slot, similar] = ["1", "2"].map(|end| format!("the_very_long_name_of_a_wall_slot_{end}"));
+    let cuboid = json!({"from": [0, 0, 0], "to": [1, 1, 1], "faces": {"up": {"texture": format!("#{slot}")}}});
+    put(&scratch, "model/shape", json!({"cuboids": [cuboid]}));
+    put(&scratch, "model/m", json!({"sub_models": ["shape"], "textures": {&slot: "stone", &similar: "stone"}}));
+    put(&scratch, "nodestate/m", json!({format!("meta == {slot}"): {"model": "m"}}));
+    scratch.ok(&["export"]);
+    let (face, model) =
+        (&exported(&scratch, "model/shape")["cuboids"][0]["faces"]["up"], exported(&scratch, "model/m"));
+    let slots = keys(&model["textures"]);
+    assert_eq!((slots.len(), slots[0].len(), &face["texture"]), (2, 31, &json!(slots[0])));
+    assert_eq!(face["uv"], json!([0, 0, 1, 1]));
+    assert_eq!(keys(&exported(&scratch, "nodestate/m")), ["meta == 0"]);
 }

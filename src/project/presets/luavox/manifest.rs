@@ -33,7 +33,13 @@ pub struct Dependency {
 
 impl Manifest {
     pub fn read(path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
-        let root = json::parse(&files::read_limited(path, MAX_SIZE)?, path, warnings)?;
+        let bytes = files::read_limited(path, MAX_SIZE)?;
+        let root = json::parse(&bytes, path, warnings)?;
+        if bytes.starts_with(json::UTF8_MARK) {
+            let warning = Diagnostic::warning("the engine refuses a mod.json that starts with a byte order mark");
+            warnings.push(warning.in_file(path).with_help("save it as UTF-8 without BOM"));
+        }
+        warnings.extend(refused_spellings(&root));
         for text in ["title", "description", "author"].iter().filter_map(|key| root.get(key)) {
             text.str()?;
         }
@@ -44,10 +50,6 @@ impl Manifest {
             }
         }
         let (id, priority) = (root.required("id")?, root.get("load_priority"));
-        if let Some(Json { value: Value::Number(whole), at }) = priority.filter(|priority| is_written_whole(priority)) {
-            let warning = Diagnostic::warning("the engine refuses a `load_priority` without a decimal point");
-            warnings.push(warning.at(*at).with_help(format!("write {whole}.0")));
-        }
         Ok(Self {
             id: id.str()?.to_owned(),
             at: id.at,
@@ -57,6 +59,32 @@ impl Manifest {
             dependencies,
         })
     }
+}
+
+/// Values whose meaning is clear, and which the engine refuses. They are warnings, since `mod.json` is not exported.
+fn refused_spellings(root: &Json) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    let mut refuse = |json: &Json, what: &str, help: &str| {
+        warnings.push(Diagnostic::warning(format!("the engine refuses {what}")).at(json.at).with_help(help));
+    };
+    if let Some(priority) = root.get("load_priority").filter(|priority| is_written_whole(priority)) {
+        refuse(priority, "a `load_priority` without a decimal point", "add `.0`");
+    }
+    if let Some(switch) = root.get("hasLiveReload").filter(|switch| switch.bool().is_err()) {
+        refuse(switch, "this `hasLiveReload`", "write true or false");
+    }
+    let dependencies = items(root.get("depends")).iter().chain(items(root.get("optional_depends")));
+    let bounds = dependencies.flat_map(|entry| [entry.get("version_min"), entry.get("version_max")]);
+    for number in bounds.chain([root.get("version")]).flat_map(items) {
+        if number.integer::<i64>().is_ok() && !is_written_whole(number) {
+            refuse(number, "a decimal point in a version", "write a whole number");
+        }
+    }
+    warnings
+}
+
+fn items(array: Option<&Json>) -> &[Json] {
+    array.and_then(|array| array.array().ok()).unwrap_or_default()
 }
 
 fn is_written_whole(json: &Json) -> bool {
