@@ -7,6 +7,8 @@ on:
   workflow_dispatch:
 
 env:
+  # The local cache: `cache:t` in application.blk, or .blkbuild in a project that has no such file.
+  LOCAL_CACHE: develop/.cache
   BLKBUILD_CACHE: ${{ vars.BLKBUILD_CACHE }}
   BLKBUILD_CACHE_TOKEN: ${{ secrets.BLKBUILD_CACHE_TOKEN }}
 
@@ -18,9 +20,14 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
+      # The checkout's own cleaning would delete the local cache every night.
       - uses: actions/checkout@v4
         with:
           lfs: true
+          clean: false
+      - name: Clean the checkout, but for the local cache
+        shell: bash
+        run: git reset --hard && git clean -ffdx --exclude "/$LOCAL_CACHE"
       - run: blkbuild export --platform PC --shard ${{ matrix.shard }}/${{ strategy.job-total }}
 
   assemble:
@@ -32,6 +39,10 @@ jobs:
       - uses: actions/checkout@v4
         with:
           lfs: true
+          clean: false
+      - name: Clean the checkout, but for the local cache
+        shell: bash
+        run: git reset --hard && git clean -ffdx --exclude "/$LOCAL_CACHE"
       - run: blkbuild export --platform PC --report report.html
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

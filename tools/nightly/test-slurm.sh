@@ -26,7 +26,7 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2
+NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=4
 PartitionName=all Nodes=node Default=YES State=UP
 END
 echo 'CgroupPlugin=cgroup/v1' >"$scratch/cgroup.conf"
@@ -45,9 +45,18 @@ done
 
 checkout "a game"
 cd "$scratch"
-BLKBUILD=$blkbuild "$submit" "a game" "$scratch/cache" 3 --platform PC
+# shellcheck disable=SC2016
+printf '%s\n' '#!/bin/sh' 'echo "CPUs: $SLURM_CPUS_ON_NODE"' 'exec "$REAL_BLKBUILD" "$@"' >counting
+chmod +x counting
+export BLKBUILD=$scratch/counting REAL_BLKBUILD=$blkbuild
+"$submit" "a game" "$scratch/cache" 3 --platform PC
+[[ $(cat blkbuild-*.log | grep -cx 'CPUs: 4') == 4 ]] || fail "each job should have had the whole node"
 grep -h assets: blkbuild-shard-*.log blkbuild-assemble-*.log
 [[ $(grep -l ' built' blkbuild-shard-*.log | wc -l) == 3 ]] || fail "each shard should have built something"
 grep -Eq 'assets: [0-9]+ from the cache$' blkbuild-assemble-*.log || fail "the assembly should have built nothing"
 expect_plain_output "a game"
+
+rm blkbuild-*.log
+BLKBUILD_CPUS=2 "$submit" "a game" "$scratch/cache" 1 --platform PC
+[[ $(cat blkbuild-*.log | grep -cx 'CPUs: 2') == 2 ]] || fail "each job should have had two CPUs"
 echo "Slurm: passed"
