@@ -12,52 +12,88 @@ use crate::cache::{Entry, Shared, Shelf};
 use crate::classes::{Query, Read, World};
 use crate::diagnostic::Result;
 use crate::files::Digest;
+use crate::scan::AssetId;
 
 /// One asset rarely has more than a draft and a final list. The oldest give way.
 const MAX_READ_LISTS: usize = 16;
 
 type ReadLists = Vec<Vec<Query>>;
 
+/// What the caches have for an asset.
+enum Found {
+    Nothing,
+    /// The shared cache has the result, and this run fetches nothing.
+    Elsewhere,
+    Here(Box<Made>),
+}
+
 /// Afterwards an item has its result, or is stale. A dry run fetches nothing, so there it may have neither.
 pub fn find(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) {
     let Some((exporter, basis)) = item.exporter.as_ref().filter(|_| !item.is_forced) else { return };
     let first_key = basis.first_key(world, item.id, *exporter);
-    let answered = |lists: ReadLists| -> Vec<(Digest, Vec<Read>)> {
-        let ask = |query: Query| Read { answer: world.answer(item.id, &query), query };
-        let lists = lists.into_iter().map(|queries| queries.into_iter().map(ask).collect::<Vec<_>>());
-        lists.map(|reads| (keys::result_key(&first_key, &reads), reads)).collect()
+    let found = match find_locally(session, world, item, &first_key) {
+        Some(made) => Found::Here(made),
+        None => find_shared(session, world, item.id, &first_key),
     };
-    let local = |(key, reads)| Some(Made { entry: session.store.get::<Built>(Shelf::Results, &key)?, key, reads });
-    let last = item.previous.filter(|_| item.status == AssetStatus::UpToDate);
-    let mut made = last.and_then(|last| local((last.record.key, last.reads().to_vec())));
-    made = made.or_else(|| answered(local_lists(session, &first_key)).into_iter().find_map(local));
-    let mut is_found = made.is_some();
-    if let Some(shared) = session.shared.as_ref().filter(|_| !is_found) {
-        let mut candidates = answered(shared.head(Shelf::Reads, &first_key).unwrap_or_default()).into_iter();
-        if session.options.mode.writes_nothing() {
-            is_found = candidates.any(|(key, _)| shared.has(Shelf::Results, &key));
-        } else {
-            made = candidates.filter(|(key, _)| shared.download(&session.store, Shelf::Results, key)).find_map(local);
-            is_found = made.as_ref().is_some_and(|made| remember_reads(session, &first_key, &made.reads).is_ok());
-        }
-    }
-    match (is_found || made.is_some(), item.status) {
-        (true, AssetStatus::Stale) => item.status = AssetStatus::Cached,
-        (false, AssetStatus::UpToDate) => {
+    match (&found, item.status) {
+        (Found::Elsewhere | Found::Here(_), AssetStatus::Stale) => item.status = AssetStatus::Cached,
+        (Found::Nothing, AssetStatus::UpToDate) => {
             item.status = AssetStatus::Stale;
             item.reasons.push(Reason::new("its result is no longer in the cache"));
         }
         _ => {}
     }
-    if let Some(made) = &made {
-        item.diagnostics = made.entry.head.warnings();
-        if !session.options.mode.writes_nothing() {
-            let now = SystemTime::now();
-            session.store.mark_used(Shelf::Results, &made.key, now);
-            session.store.mark_used(Shelf::Reads, &first_key, now);
+    let Found::Here(made) = found else { return };
+    if !session.options.mode.writes_nothing() {
+        let now = SystemTime::now();
+        session.store.mark_used(Shelf::Results, &made.key, now);
+        session.store.mark_used(Shelf::Reads, &first_key, now);
+    }
+    item.diagnostics = made.entry.head.warnings();
+    item.made = Some(made);
+}
+
+fn find_locally(session: &Session<'_>, world: &World<'_>, item: &Item<'_>, first_key: &Digest) -> Option<Box<Made>> {
+    if let Some(last) = item.previous.filter(|_| item.status == AssetStatus::UpToDate)
+        && let Some(made) = local_result(session, last.record.key, last.reads().to_vec())
+    {
+        return Some(made);
+    }
+    local_lists(session, first_key).into_iter().find_map(|queries| {
+        let reads = answered(world, item.id, queries);
+        local_result(session, keys::result_key(first_key, &reads), reads)
+    })
+}
+
+fn find_shared(session: &Session<'_>, world: &World<'_>, id: AssetId, first_key: &Digest) -> Found {
+    let Some(shared) = &session.shared else { return Found::Nothing };
+    let lists: ReadLists = shared.head(Shelf::Reads, first_key).unwrap_or_default();
+    for queries in lists {
+        let reads = answered(world, id, queries);
+        let key = keys::result_key(first_key, &reads);
+        if session.options.mode.writes_nothing() {
+            if shared.has(Shelf::Results, &key) {
+                return Found::Elsewhere;
+            }
+        } else if shared.download(&session.store, Shelf::Results, &key)
+            && let Some(made) = local_result(session, key, reads)
+        {
+            // Without the list, a later look-up only has to ask the shared cache again.
+            let _ = remember_reads(session, first_key, &made.reads);
+            return Found::Here(made);
         }
     }
-    item.made = made.map(Box::new);
+    Found::Nothing
+}
+
+/// Today's answers to what an earlier export asked.
+fn answered(world: &World<'_>, id: AssetId, queries: Vec<Query>) -> Vec<Read> {
+    queries.into_iter().map(|query| Read { answer: world.answer(id, &query), query }).collect()
+}
+
+fn local_result(session: &Session<'_>, key: Digest, reads: Vec<Read>) -> Option<Box<Made>> {
+    let entry = session.store.get::<Built>(Shelf::Results, &key)?;
+    Some(Box::new(Made { key, reads, entry }))
 }
 
 fn local_lists(session: &Session<'_>, first_key: &Digest) -> ReadLists {
@@ -96,8 +132,9 @@ pub fn share(session: &Session<'_>, shared: &Shared, world: &World<'_>, item: &I
         return;
     }
     // What was just built is sent even if the server has an entry, since that one must have been damaged.
-    if item.status == AssetStatus::Built || !shared.has(Shelf::Results, &made.key) {
-        shared.upload(&session.store, Shelf::Results, &made.key);
+    let is_there = item.status != AssetStatus::Built && shared.has(Shelf::Results, &made.key);
+    if !is_there && !shared.upload(&session.store, Shelf::Results, &made.key) {
+        return;
     }
     let first_key = basis.first_key(world, item.id, *exporter);
     if let Some(lists) = with_list(shared.head(Shelf::Reads, &first_key).unwrap_or_default(), &made.reads) {

@@ -64,8 +64,7 @@ impl<'a> Session<'a> {
     pub fn close(self, diagnostics: &mut Vec<Diagnostic>) {
         // A shard exists to fill the shared cache, so for it alone a cache that fails is an error.
         let is_shard = matches!(self.options.mode, Mode::FillCache(_));
-        let severity = if is_shard { Severity::Error } else { Severity::Warning };
-        diagnostics.extend(self.shared.and_then(Shared::trouble).map(|trouble| trouble.with_severity(severity)));
+        diagnostics.extend(self.shared.and_then(|shared| shared.trouble(is_shard)));
         if !self.options.mode.writes_nothing() {
             let saved = self.hashes.save(self.options.selection.is_full() && !is_shard);
             diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));

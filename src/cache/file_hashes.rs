@@ -1,9 +1,9 @@
 //! Remembers the hash of each file, so that one that has not changed is not read again.
 //!
 //! A stamp only ever saves hashing. It holds the change time, which no tool can set back, so an edit that keeps the size
-//! and the modification time is still seen.
+//! and the modification time is still seen. A hash is kept only if every later write must move the stamp.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,10 +14,14 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::sealed;
+use super::writers::{self, Writers};
 use crate::diagnostic::Result;
 use crate::files::{self, Digest, MAX_SOURCE_SIZE};
 
 const FILE_NAME: &str = "file-hashes";
+/// A write through a memory map moves a file's times only if it is the first since its page went to disk. Linux lets a
+/// page wait 30 s, and looks for such pages every 5 s.
+const LONGEST_DIRTY_PAGE: Duration = Duration::from_secs(35);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Stamp {
@@ -51,11 +55,26 @@ impl Stamp {
         }
     }
 
-    /// File times tick coarsely, so a file written just now could be written again under the same stamp.
-    fn has_settled(&self, now: Duration) -> bool {
+    /// For how long a hash that is taken `now` stands for this stamp.
+    fn trust(&self, now: Duration, writers: Writers) -> Trust {
+        // File times tick coarsely, so a file written just now could be written again under the same stamp.
         let tick = if self.changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
-        self.changed + tick < now
+        let age = now.saturating_sub(self.changed);
+        match writers {
+            _ if age <= tick => Trust::Never,
+            Writers::Absent => Trust::Lasting,
+            Writers::Unknown if age > LONGEST_DIRTY_PAGE + tick => Trust::Lasting,
+            Writers::Unknown | Writers::Present => Trust::ThisRun,
+        }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Trust {
+    Never,
+    /// The file may be mapped. The next run hashes it again, and so sees what this one missed.
+    ThisRun,
+    Lasting,
 }
 
 /// A path's hash, which is smaller and quicker to load than the path.
@@ -66,9 +85,9 @@ fn key_of(path: &Path) -> PathKey {
     std::array::from_fn(|index| hash.as_bytes()[index])
 }
 
-fn hash_file(path: &Path, size: u64) -> io::Result<Digest> {
+fn hash_file(mut file: File, size: u64) -> io::Result<Digest> {
     const CHUNK_SIZE: u64 = 4 << 20;
-    let (mut file, mut hasher) = (files::open(path)?, blake3::Hasher::new());
+    let mut hasher = blake3::Hasher::new();
     let mut chunk = Vec::with_capacity(size.min(CHUNK_SIZE) as usize + 1);
     while file.by_ref().take(CHUNK_SIZE).read_to_end(&mut chunk)? > 0 {
         files::hash_more(&mut hasher, &chunk);
@@ -77,45 +96,59 @@ fn hash_file(path: &Path, size: u64) -> io::Result<Digest> {
     Ok(hasher.finalize().into())
 }
 
+struct Learnt {
+    stamp: Stamp,
+    hash: Digest,
+    trust: Trust,
+}
+
+/// From an earlier run.
+struct Known {
+    stamp: Stamp,
+    hash: Digest,
+    is_used: AtomicBool,
+}
+
 pub struct FileHashes {
     file: PathBuf,
-    /// From earlier runs, each with whether this run has used it.
-    known: FxHashMap<PathKey, (Stamp, Digest, AtomicBool)>,
-    learnt: Mutex<FxHashMap<PathKey, (Stamp, Digest)>>,
+    known: FxHashMap<PathKey, Known>,
+    learnt: Mutex<FxHashMap<PathKey, Learnt>>,
 }
 
 impl FileHashes {
     pub fn load(state_folder: &Path) -> Self {
         let file = state_folder.join(FILE_NAME);
         let stored: Vec<(PathKey, Stamp, Digest)> = sealed::load_record(&file).unwrap_or_default();
-        let known = stored.into_iter().map(|(key, stamp, hash)| (key, (stamp, hash, AtomicBool::new(false)))).collect();
-        Self { file, known, learnt: Mutex::default() }
+        let unused = |(key, stamp, hash)| (key, Known { stamp, hash, is_used: AtomicBool::new(false) });
+        Self { file, known: stored.into_iter().map(unused).collect(), learnt: Mutex::default() }
     }
 
     /// `None` if it is not a file that can be read.
     pub fn of(&self, path: &Path) -> Option<Digest> {
-        let stamp =
-            Stamp::new(&fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_SOURCE_SIZE)?);
+        let metadata = fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_SOURCE_SIZE)?;
+        let stamp = Stamp::new(&metadata);
         let key = key_of(path);
-        if let Some((_, hash, is_used)) = self.known.get(&key).filter(|known| known.0 == stamp) {
-            is_used.store(true, Ordering::Relaxed);
-            return Some(*hash);
+        if let Some(known) = self.known.get(&key).filter(|known| known.stamp == stamp) {
+            known.is_used.store(true, Ordering::Relaxed);
+            return Some(known.hash);
         }
-        if let Some(&(_, hash)) = self.learnt().get(&key).filter(|learnt| learnt.0 == stamp) {
-            return Some(hash);
+        if let Some(learnt) = self.learnt().get(&key).filter(|learnt| learnt.stamp == stamp) {
+            return Some(learnt.hash);
         }
-        let started = since_epoch(Ok(SystemTime::now()));
-        let hash = hash_file(path, stamp.size).ok()?;
-        if stamp.has_settled(started) {
-            self.learnt().insert(key, (stamp, hash));
+        let file = files::open(path).ok()?;
+        // Both are asked before the file is read: a writer that comes later moves the stamp.
+        let trust = stamp.trust(since_epoch(Ok(SystemTime::now())), writers::of(&file));
+        let hash = hash_file(file, stamp.size).ok()?;
+        if trust != Trust::Never {
+            self.learnt().insert(key, Learnt { stamp, hash, trust });
         }
         Some(hash)
     }
 
-    /// Notes the hash of a file that this run has just written.
+    /// Notes the hash of a file that this run has just written, and that nobody can therefore have mapped.
     pub fn remember(&self, path: &Path, hash: Digest) {
         if let Ok(metadata) = fs::metadata(path) {
-            self.learnt().insert(key_of(path), (Stamp::new(&metadata), hash));
+            self.learnt().insert(key_of(path), Learnt { stamp: Stamp::new(&metadata), hash, trust: Trust::Lasting });
         }
     }
 
@@ -123,21 +156,58 @@ impl FileHashes {
     /// only after a full build, and only once they far outnumber the rest.
     pub fn save(&self, after_full_build: bool) -> Result<()> {
         let learnt = self.learnt();
-        if learnt.is_empty() {
+        let lasting = learnt.iter().filter(|(_, new)| new.trust == Trust::Lasting);
+        let mut entries: Vec<_> = lasting.map(|(key, new)| (key, new.stamp, new.hash)).collect();
+        if entries.is_empty() {
             return Ok(());
         }
-        let used = self.known.values().filter(|known| known.2.load(Ordering::Relaxed)).count() + learnt.len();
+        let is_used = |known: &Known| known.is_used.load(Ordering::Relaxed);
+        let used = self.known.values().filter(|known| is_used(known)).count() + learnt.len();
         let keeps_unused = !after_full_build || self.known.len() < 4 * used;
-        let kept = self
-            .known
-            .iter()
-            .filter(|(key, known)| !learnt.contains_key(*key) && (keeps_unused || known.2.load(Ordering::Relaxed)));
-        let entries =
-            kept.map(|(key, known)| (key, known.0, known.1)).chain(learnt.iter().map(|(key, new)| (key, new.0, new.1)));
-        sealed::save_record(&self.file, &entries.collect::<Vec<_>>())
+        for (key, known) in &self.known {
+            if !learnt.contains_key(key) && (keeps_unused || is_used(known)) {
+                entries.push((key, known.stamp, known.hash));
+            }
+        }
+        sealed::save_record(&self.file, &entries)
     }
 
-    fn learnt(&self) -> std::sync::MutexGuard<'_, FxHashMap<PathKey, (Stamp, Digest)>> {
+    fn learnt(&self) -> std::sync::MutexGuard<'_, FxHashMap<PathKey, Learnt>> {
         self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hash_lasts_only_if_no_dirty_mapped_page_can_hide_behind_its_stamp() {
+        let changed = Duration::new(1000, 1);
+        let stamp = Stamp { size: 1, modified: Duration::ZERO, changed, inode: 1 };
+        let after = |milliseconds, writers| stamp.trust(changed + Duration::from_millis(milliseconds), writers);
+        assert_eq!(after(5, Writers::Absent), Trust::Never);
+        assert_eq!(after(100, Writers::Absent), Trust::Lasting);
+        assert_eq!(after(34_000, Writers::Unknown), Trust::ThisRun);
+        assert_eq!(after(36_000, Writers::Unknown), Trust::Lasting);
+        assert_eq!(after(99_000, Writers::Present), Trust::ThisRun);
+        assert_eq!(stamp.trust(Duration::ZERO, Writers::Absent), Trust::Never);
+    }
+
+    #[test]
+    fn a_file_that_is_open_for_writing_is_hashed_again_by_the_next_run() {
+        let folder = tempfile::tempdir().unwrap();
+        let [source, output] = ["source", "output"].map(|name| folder.path().join(name));
+        let writer = File::create(&source).unwrap();
+        fs::write(&output, "packed").unwrap();
+        assert_ne!(writers::of(&File::open(&source).unwrap()), Writers::Absent);
+        // Past the tick of the clock, which would keep the hash from lasting for another reason.
+        std::thread::sleep(Duration::from_millis(30));
+        let hashes = FileHashes::load(folder.path());
+        hashes.of(&source).unwrap();
+        hashes.remember(&output, [1; 32]);
+        hashes.save(true).unwrap();
+        drop(writer);
+        assert_eq!(Vec::from_iter(FileHashes::load(folder.path()).known.into_keys()), [key_of(&output)]);
     }
 }

@@ -6,6 +6,7 @@ mod marker_lock;
 mod sealed;
 mod shared;
 mod store;
+mod writers;
 
 pub use file_hashes::FileHashes;
 pub use lock::Lock;

@@ -87,11 +87,6 @@ pub fn read_from<T: DeserializeOwned>(
     Some((postcard::from_bytes(&head).ok()?, payload_size))
 }
 
-/// The head of a file that is in memory, if all of the file is sound.
-pub fn open<T: DeserializeOwned>(bytes: &[u8], label: &[u8]) -> Option<T> {
-    read_from(bytes, bytes.len() as u64, label, &mut |_| {}).map(|(head, _)| head)
-}
-
 /// Reads a file that is all head. `None` if it is missing or damaged: whatever it knew can be found out again.
 pub fn load_record<T: DeserializeOwned>(path: &Path) -> Option<T> {
     read(path, &[], &mut |_| {}).map(|(record, _)| record)

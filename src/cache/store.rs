@@ -1,6 +1,7 @@
 //! The local content-addressed store.
 
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,6 +9,7 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
 use super::sealed;
@@ -91,9 +93,9 @@ impl Store {
         )
     }
 
-    /// Takes in the whole file of an entry from another store.
-    pub(super) fn adopt(&self, shelf: Shelf, key: &Digest, file: &[u8]) -> Result<()> {
-        self.count_in(shelf, key, file.len() as u64, files::write_unsynced(&self.path(shelf, key), &[file]))
+    /// Starts to take in the file of an entry from another store.
+    pub(super) fn receive<'a>(&'a self, shelf: Shelf, key: &'a Digest) -> Arrival<'a> {
+        Arrival { store: self, shelf, key, file: None, size: 0 }
     }
 
     /// Equal sources make equal entries at once, and Windows does not replace a file that another thread or process
@@ -163,9 +165,68 @@ impl Store {
     }
 }
 
+/// The file of an entry, as it comes in piece by piece. Dropped, it leaves nothing behind.
+pub(super) struct Arrival<'a> {
+    store: &'a Store,
+    shelf: Shelf,
+    key: &'a Digest,
+    /// `None` until the first piece, so that a miss touches no disk.
+    file: Option<io::Result<NamedTempFile>>,
+    size: u64,
+}
+
+impl Arrival<'_> {
+    /// An error is kept for [`Self::adopt`].
+    pub fn write(&mut self, bytes: &[u8]) {
+        let file = self.file.get_or_insert_with(|| {
+            let path = self.store.path(self.shelf, self.key);
+            let folder = path.parent().unwrap_or(&path);
+            fs::create_dir_all(folder).and_then(|()| unfinished_entry_in(folder))
+        });
+        if let Ok(open) = file
+            && let Err(error) = open.write_all(bytes)
+        {
+            *file = Err(error);
+        }
+        self.size += bytes.len() as u64;
+    }
+
+    /// Makes it an entry of the store. The caller has verified it.
+    pub fn adopt(self) -> Result<()> {
+        let path = self.store.path(self.shelf, self.key);
+        let file = self.file.unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into()));
+        let renamed = file.and_then(|file| fs::rename(file.into_temp_path(), &path));
+        let written = renamed.map_err(|error| Diagnostic::io("write", &path, &error));
+        self.store.count_in(self.shelf, self.key, self.size, written)
+    }
+}
+
+/// A file for an entry in transfer, which goes when dropped. Unlike [`files::AtomicFile`] it is made under no lock of
+/// the whole process, which a share that hangs would hold for ever.
+pub(super) fn unfinished_entry_in(folder: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".blkbuild-").suffix(".partial");
+    // Temporary files are private by default, and other users must read this one.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(folder)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_transfer_that_was_killed_is_cleaned_up() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(folder.path());
+        let mut arrival = store.receive(Shelf::Results, &[7; 32]);
+        arrival.write(b"half");
+        arrival.file.unwrap().unwrap().keep().unwrap();
+        assert_eq!((store.files().count(), store.contents().len()), (1, 0));
+        store.remove_unfinished(SystemTime::now());
+        assert_eq!(store.files().count(), 0);
+    }
 
     #[test]
     fn the_loser_of_a_race_for_one_entry_fails_only_if_no_whole_entry_is_there() {

@@ -16,9 +16,9 @@ fn a_texture_that_names_itself_leaves_no_entry_that_fits_another() {
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::process::Command;
+    use std::process::{Command, Stdio};
 
-    use crate::fixture::{Run, Scratch};
+    use crate::fixture::{CONVERT, Run, Scratch, rule};
 
     /// Compiles C, with the compiler that the dependencies need anyway.
     fn compile(tools: &Scratch, source: &str, flags: &[&str]) -> std::path::PathBuf {
@@ -26,6 +26,27 @@ mod linux {
         let status = Command::new("cc").args(flags).args(["-o", "tool", "tool.c"]).current_dir(tools.path("")).status();
         assert!(status.unwrap().success());
         tools.path("tool")
+    }
+
+    #[test]
+    fn a_save_through_a_memory_map_is_seen_though_a_build_fell_in_its_middle() {
+        // It closes the file at once, so only the mapping is left. It writes once, and again when its input ends.
+        let painter = "#include <fcntl.h>\n#include <string.h>\n#include <sys/mman.h>\n#include <unistd.h>\n\
+            int main(int count, char **words) { int file = open(words[1], O_RDWR); char byte = 0;\
+            char *texels = mmap(0, 66, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0); close(file);\
+            texels[18] = 9; usleep(50000); write(1, &byte, 1); read(0, &byte, 1); memset(texels + 18, 200, 48); }";
+        let tools = Scratch::new();
+        let painter = compile(&tools, painter, &["-w"]);
+        let scratch = Scratch::project(&rule("tga", "tex", CONVERT));
+        scratch
+            .write("assets/a.tga", [&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 4, 0, 24, 0][..], &[1; 48]].concat());
+        let mut painter = Command::new(painter);
+        let painter = painter.arg(scratch.path("assets/a.tga")).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut painter = painter.spawn().unwrap();
+        std::io::Read::read_exact(painter.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+        scratch.ok(&["export"]);
+        assert!(painter.wait().unwrap().success());
+        scratch.ok(&["export"]).says(&["a.tga changed", "1 built"]);
     }
 
     #[test]

@@ -1,74 +1,53 @@
 //! Several machines: the shared cache and shards. The servers are small stand-ins on the loopback address.
 
-use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+#[cfg(feature = "network-cache")]
+mod http;
+#[cfg(feature = "network-cache")]
+mod s3;
+#[cfg(feature = "network-cache")]
+mod server;
 
 use crate::fixture::{Run, Scratch};
 
-const SECRET: &str = "hunter2secret";
+type Environment<'a> = &'a [(&'a str, &'a str)];
 
-/// Serves each request with `answer`, which gets its head and body. Returns the server's address.
-fn serve(answer: impl Fn(&str, Vec<u8>) -> (u16, Vec<u8>) + Send + Sync + 'static) -> String {
-    let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(answer));
-    let address = format!("http://{}", listener.local_addr().unwrap());
-    let converse = move |mut stream: TcpStream| {
-        let mut reader = BufReader::new(&stream);
-        let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-        let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-        let mut body = vec![0; length.unwrap_or(0)];
-        reader.read_exact(&mut body)?;
-        let (status, body) = answer(&head.join("\n"), body);
-        let fields = "Connection: close\r\nETag: \"1\"\r\nLast-Modified: Thu, 01 Jan 2026 00:00:00 GMT";
-        write!(stream, "HTTP/1.1 {status} X\r\n{fields}\r\nContent-Length: {}\r\n\r\n", body.len())?;
-        stream.write_all(if head[0].starts_with("HEAD") { &[] } else { &body })
-    };
-    std::thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            let converse = converse.clone();
-            std::thread::spawn(move || converse(stream));
-        }
-    });
-    address
-}
+const ALL: [&str; 3] = ["a", "b", "c"];
 
-/// Stores what it is sent, for requests whose head holds `required`. It refuses others by quoting them.
-fn storage(required: &'static str) -> String {
-    let objects = Mutex::new(HashMap::<String, Vec<u8>>::new());
-    serve(move |head, body| match head.split(' ').collect::<Vec<_>>()[..2] {
-        _ if !head.contains(required) => (403, head.as_bytes().to_vec()),
-        ["PUT", path] => (200, objects.lock().unwrap().insert(path.into(), body).map_or(vec![], |_| vec![])),
-        [_, path] => objects.lock().unwrap().get(path).map_or((404, vec![]), |object| (200, object.clone())),
-        _ => (400, vec![]),
-    })
-}
-
-fn export(scratch: &Scratch, options: &[&str], environment: &[(&str, &str)]) -> Run {
+/// Runs `export --json` with none of the credentials and proxies of whoever runs the tests.
+fn try_export(scratch: &Scratch, options: &[&str], environment: Environment<'_>) -> Run {
     let mut command = scratch.command(&[&["export", "--json"], options].concat());
-    Run::of(command.envs(environment.iter().copied()).env("NO_PROXY", "127.0.0.1")).expect_code(0)
+    for (name, _) in std::env::vars_os() {
+        let upper = name.to_string_lossy().to_uppercase();
+        if upper.starts_with("AWS_") || upper.starts_with("BLKBUILD_") || upper.ends_with("_PROXY") {
+            command.env_remove(name);
+        }
+    }
+    // A busy machine must not pass for a stalled server.
+    Run::of(command.env("BLKBUILD_CACHE_TIMEOUT", "60").envs(environment.iter().copied()))
+}
+
+#[track_caller]
+fn export(scratch: &Scratch, options: &[&str], environment: Environment<'_>) -> Run {
+    try_export(scratch, options, environment).expect_code(0)
+}
+
+/// One checkout fills the cache without a word, and a fresh one gets all from it.
+#[track_caller]
+fn expect_round_trip(cache: &str, environment: Environment<'_>) {
+    let first = Scratch::two_packs();
+    let fresh = Scratch::two_packs();
+    // What was built before there was a shared cache is shared too.
+    first.ok(&["export", "--pack", "one"]);
+    assert_eq!(export(&first, &["--cache", cache], environment).stderr, "");
+    assert_eq!(export(&fresh, &["--cache", cache, "--dry-run"], environment).with_status("cached"), ALL);
+    assert_eq!(export(&fresh, &["--cache", cache], environment).with_status("cached"), ALL);
+    assert_eq!(fresh.files("game"), first.files("game"));
 }
 
 #[test]
 fn a_fresh_checkout_with_a_warm_cache_encodes_nothing() {
     let share = Scratch::new();
-    let (folder, web, s3) =
-        (share.path("cache").display().to_string(), storage("Bearer hunter2secret"), storage("Credential=builder/"));
-    let aws = [("AWS_ENDPOINT", s3.as_str()), ("AWS_ACCESS_KEY_ID", "builder"), ("AWS_SECRET_ACCESS_KEY", SECRET)];
-    for (cache, environment) in
-        [(&*folder, &[][..]), (&web, &[("BLKBUILD_CACHE_TOKEN", SECRET)]), ("s3://bucket/game", &aws)]
-    {
-        let (first, fresh) = (Scratch::two_packs(), Scratch::two_packs());
-        // What was built before there was a shared cache is shared too.
-        first.ok(&["export", "--pack", "one"]);
-        assert_eq!(export(&first, &["--cache", cache], environment).stderr, "");
-        assert_eq!(
-            export(&fresh, &["--cache", cache, "--dry-run"], environment).with_status("cached"),
-            ["a", "b", "c"]
-        );
-        assert_eq!(export(&fresh, &["--cache", cache], environment).with_status("cached"), ["a", "b", "c"]);
-        assert_eq!(fresh.files("game"), first.files("game"));
-    }
+    expect_round_trip(&share.path("cache").display().to_string(), &[]);
 }
 
 #[test]
@@ -82,25 +61,6 @@ fn a_read_only_cache_is_not_written_and_a_damaged_entry_is_a_miss() {
     share.write(&format!("results/{name}"), &bytes[..bytes.len() - 1]);
     assert_eq!(export(&Scratch::two_packs(), &["--cache", &folder], &[]).with_status("built").len(), 1);
     assert_eq!(share.read(&format!("results/{name}")), bytes);
-}
-
-#[test]
-fn a_server_that_is_absent_silent_or_refusing_gives_one_warning_and_no_secret() {
-    let closed = format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    let servers = [
-        closed,
-        format!("http://{}", silent.local_addr().unwrap()),
-        storage("never sent"),
-        serve(|head, _| (500, head.into())),
-    ];
-    for cache in servers {
-        let run = export(&Scratch::two_packs(), &["--cache", &cache], &[("BLKBUILD_CACHE_TOKEN", SECRET)]);
-        assert_eq!((run.with_status("built").len(), run.stderr.matches("warning").count()), (3, 1), "{}", run.stderr);
-        assert!(!run.stdout.contains(SECRET) && !run.stderr.contains(SECRET));
-    }
-    let run = Scratch::two_packs().fails(&["export", "--cache", &format!("http://me:{SECRET}@127.0.0.1/")]);
-    assert!(run.stderr.contains("BLKBUILD_CACHE_PASSWORD") && !run.stderr.contains(SECRET));
 }
 
 #[test]
@@ -125,7 +85,9 @@ fn three_shards_and_an_assembly_give_the_bytes_of_one_build() {
 
 #[test]
 fn a_shard_that_cannot_fill_the_cache_fails() {
-    Scratch::two_packs().fails(&["export", "--shard", "1/1", "--cache", "no/such/share"]).says(&["shared cache"]);
+    Scratch::two_packs()
+        .fails(&["export", "--shard", "1/1", "--cache", "no/such/share"])
+        .says(&["shared cache", "mounted"]);
 }
 
 #[test]
@@ -137,4 +99,40 @@ fn a_cache_that_was_emptied_fills_again() {
     std::fs::remove_dir_all(&folder).unwrap();
     assert_eq!(export(&builder, &["--cache", &folder], &[]).with_status("up_to_date"), ["a", "b", "c"]);
     assert_eq!(share.files(""), filled);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn large_entries_and_their_report_pass_through_little_memory() {
+    const SIDE: u32 = 4096;
+    const TEXTURE_SIZE: u64 = (SIDE * SIDE) as u64;
+    let scratch = Scratch::project(&crate::fixture::rule("dds", "tex", ""));
+    scratch.write("application.blk", crate::fixture::application("", "preferZSTD:b=yes; zstdCompressionLevel:i=1"));
+    for number in 0..6_u8 {
+        let mut header = [0_u32; 32];
+        header[..8].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x81007, SIDE, SIDE, SIDE * SIDE, 0, 1]);
+        header[19..22].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DXT5")]);
+        header[27] = 0x1000;
+        let mut blocks = vec![0; TEXTURE_SIZE as usize];
+        blake3::Hasher::new().update(&[number]).finalize_xof().fill(&mut blocks);
+        scratch.write(&format!("assets/t{number}.dds"), [header.map(u32::to_le_bytes).concat(), blocks].concat());
+    }
+    let peak = |options: &[&str]| {
+        let mut command = scratch.command(&[&["export", "-j1", "--memory", "32M"], options].concat());
+        let mut child = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+        let mut kilobytes = 0;
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+            kilobytes = line.map_or(kilobytes, |number| number.trim().parse::<u64>().unwrap());
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        assert!(child.wait().unwrap().success() && kilobytes > 0);
+        kilobytes << 10
+    };
+    let building = peak(&[]);
+    assert!(peak(&["--cache", "shared"]) < building, "uploading");
+    std::fs::remove_dir_all(scratch.path("develop")).unwrap();
+    assert!(peak(&["--cache", "shared", "--shard", "1/1"]) < building, "downloading");
+    assert!(peak(&["--report", "report.html"]) < building + 2 * TEXTURE_SIZE, "reporting");
 }

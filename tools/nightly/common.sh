@@ -22,6 +22,6 @@ fail() {
 
 # Fails unless a checkout's packs are those of a build with no shared cache.
 expect_plain_output() {
-  [[ -d $scratch/plain ]] || { checkout plain && "$blkbuild" export --project "$scratch/plain" >/dev/null; }
+  [[ -d $scratch/plain ]] || { checkout plain && "$blkbuild" export --project "$scratch/plain" --cache "" >/dev/null; }
   diff -r "$scratch/plain/build/pc" "$scratch/$1/build/pc" || fail "the packs of $1 differ from a plain build's"
 }
