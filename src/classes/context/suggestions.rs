@@ -28,8 +28,21 @@ impl Suggestions {
         let same_start = neighbours(&self.by_start, word, text::compare_folded);
         let same_end = neighbours(&self.by_end, word, compare_backwards);
         let new_ones = same_end.iter().filter(|name| !same_start.contains(name));
-        text::nearest(word, same_start.iter().chain(new_ones).map(Name::as_str))
+        let candidates = same_start.iter().chain(new_ones).map(Name::as_str);
+        text::nearest(word, candidates.filter(|name| has_similar_letters(name, word)))
     }
+}
+
+/// A quick test that spares most names the edit distance. Each slip changes the counts of at most two letters.
+fn has_similar_letters(left: &str, right: &str) -> bool {
+    const MOST_SLIPS: u32 = 3;
+    let mut surplus = [0_i32; 64];
+    for (name, step) in [(left, 1), (right, -1)] {
+        for letter in name.chars() {
+            surplus[letter.to_ascii_uppercase() as usize % surplus.len()] += step;
+        }
+    }
+    surplus.iter().map(|count| count.unsigned_abs()).sum::<u32>() <= 2 * MOST_SLIPS
 }
 
 fn neighbours<'a>(sorted: &'a [Name], word: &str, compare: fn(&str, &str) -> Ordering) -> &'a [Name] {
