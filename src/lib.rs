@@ -39,6 +39,7 @@ mod fuzz;
 mod inspect;
 mod lint;
 mod memory;
+mod output;
 mod pattern;
 mod pixels;
 mod plan;

@@ -2,18 +2,76 @@
 
 use indexmap::IndexMap;
 
-use super::destination::PackFormat;
 use super::item::Made;
-use super::publish::{OutputFile, Piece};
+use super::stage::{AssembledFile, Piece};
 use crate::classes::Form;
-use crate::diagnostic::{Result, bail, ensure};
+use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 use crate::formats::{dxp, grp};
+use crate::plan::PackKind;
+use crate::project::{PresetKind, Project};
+
+/// Part of a pack's key in the ledger, by position.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub enum PackFormat {
+    Resources {
+        version: u32,
+    },
+    Textures {
+        version: u32,
+    },
+    /// A folder of `.ddsx` files.
+    SeparateTextures,
+    /// A folder of whatever files the assets make.
+    Files,
+    /// A folder of files named by their hashes, with their manifest and entity. The time is in milliseconds.
+    Scene {
+        timestamp: u64,
+    },
+}
+
+/// The format of each kind of pack in a project.
+#[derive(Clone, Copy)]
+pub struct PackFormats {
+    resources: PackFormat,
+    textures: PackFormat,
+}
+
+impl PackFormats {
+    pub fn new(project: &Project) -> Result<Self> {
+        let for_both = |format: PackFormat| Ok(Self { resources: format, textures: format });
+        match project.preset.map(|preset| preset.kind) {
+            Some(PresetKind::Decentraland) => {
+                return for_both(PackFormat::Scene { timestamp: super::manifest::timestamp()? });
+            }
+            Some(PresetKind::LuaVox) => return for_both(PackFormat::Files),
+            None => {}
+        }
+        let version = |key: &str| match project.build().int(key).unwrap_or(3) {
+            version @ (2 | 3) => Ok(version as u32),
+            other => Err(Diagnostic::error(format!("`{key}` is {other}, but the pack versions are 2 and 3"))
+                .at(project.build().location_of(key))),
+        };
+        let textures = if project.export().bool("buildTexSeparate") == Some(true) {
+            PackFormat::SeparateTextures
+        } else {
+            PackFormat::Textures { version: version("writeDdsxTexPackVer")? }
+        };
+        Ok(Self { resources: PackFormat::Resources { version: version("writeGameResPackVer")? }, textures })
+    }
+
+    pub fn of(self, kind: PackKind) -> PackFormat {
+        match kind {
+            PackKind::Resources => self.resources,
+            PackKind::Textures => self.textures,
+        }
+    }
+}
 
 /// An asset's name and its result.
 pub type Member<'a> = (&'a str, &'a Made);
 
 /// The one file of a pack, or the files of a pack that is a folder. `members` are in scan order.
-pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<OutputFile>> {
+pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<AssembledFile>> {
     match format {
         PackFormat::Resources { version } => {
             let layout = grp::layout(version, &members.iter().map(resource_entry).collect::<Result<Vec<_>>>()?)?;
@@ -30,7 +88,7 @@ pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<OutputFil
 }
 
 /// Several assets may make one file, if it is named by its content.
-fn loose_files(members: &[Member<'_>]) -> Result<Vec<OutputFile>> {
+fn loose_files(members: &[Member<'_>]) -> Result<Vec<AssembledFile>> {
     let mut files = IndexMap::new();
     for &(asset, made) in members {
         let Form::Files(sizes) = &made.entry.head.form else { bail!("`{asset}` makes no files") };
@@ -42,7 +100,7 @@ fn loose_files(members: &[Member<'_>]) -> Result<Vec<OutputFile>> {
                 "`{asset}` would be written to `{name}`, which is no plain path inside the output folder"
             );
             let pieces = vec![Piece::Cached(made.key, start..start + size)];
-            files.entry(name).or_insert(OutputFile { name: name.clone(), pieces });
+            files.entry(name).or_insert(AssembledFile { name: name.clone(), pieces });
             start += size;
         }
     }
@@ -64,15 +122,19 @@ fn texture_entry(&(name, made): &Member<'_>) -> Result<dxp::Entry> {
     Ok(dxp::Entry { name: format!("{name}{name_tail}"), header: *ddsx_header, size: made.entry.size })
 }
 
-fn separate_texture(member: &Member<'_>) -> Result<OutputFile> {
+fn separate_texture(member: &Member<'_>) -> Result<AssembledFile> {
     let (name, made) = member;
     ensure!(!name.contains(['/', '\\', ':']), "the texture name `{name}` cannot be the name of a file");
     let pieces =
         vec![Piece::Bytes(texture_entry(member)?.header.to_vec()), Piece::Cached(made.key, 0..made.entry.size)];
-    Ok(OutputFile { name: format!("{}.ddsx", name.to_ascii_lowercase()), pieces })
+    Ok(AssembledFile { name: separate_texture_name(name), pieces })
 }
 
-fn packed(head: Vec<u8>, offsets: &[u64], file_size: u64, members: &[Member<'_>]) -> OutputFile {
+pub fn separate_texture_name(asset: &str) -> String {
+    format!("{}.ddsx", asset.to_ascii_lowercase())
+}
+
+fn packed(head: Vec<u8>, offsets: &[u64], file_size: u64, members: &[Member<'_>]) -> AssembledFile {
     let mut placed: Vec<_> = offsets.iter().zip(members).filter(|(_, (_, made))| made.entry.size > 0).collect();
     placed.sort_by_key(|&(offset, _)| offset);
     let mut end = head.len() as u64;
@@ -82,5 +144,5 @@ fn packed(head: Vec<u8>, offsets: &[u64], file_size: u64, members: &[Member<'_>]
         end = offset + made.entry.size;
     }
     pieces.push(Piece::Zeros(file_size - end));
-    OutputFile { name: String::new(), pieces }
+    AssembledFile { name: String::new(), pieces }
 }

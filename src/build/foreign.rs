@@ -1,115 +1,159 @@
-//! Carries over, from the pack on disk, what only daBuild can build.
+//! Carries over, from the packs on disk, what only daBuild can build.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use super::destination::Place;
+use rustc_hash::FxHashMap;
+
 use super::item::{Built, Item, Made};
-use super::session::Session;
-use super::{AssetStatus, descriptions, keys};
-use crate::blk::Block;
-use crate::bytes::Reader;
+use super::keys::OWN_SOURCE;
+use super::old_packs::{OldPack, StoredName};
+use super::pack_job::PackJob;
+use super::target::TargetBuild;
+use super::{AssetStatus, Reason, keys, reasons};
 use crate::cache::{Entry, Shelf};
-use crate::classes::{Form, World};
-use crate::diagnostic::{Diagnostic, Result, ensure, shown_path};
-use crate::formats::{dxp, grp, pack_head};
-use crate::scan::Asset;
+use crate::classes::{Context, Form, Query, Question, Read, World};
+use crate::diagnostic::{Diagnostic, Result, bail, ensure, shown_path};
+use crate::output::descriptions;
+use crate::{files, text};
 
-/// The head of the pack on disk.
-struct OldPack {
-    file: File,
-    head: Vec<u8>,
-    size: u64,
-}
-
-/// What the pack's index says of one asset, and the offset and size of its bytes.
-type Found = (Built, u64, u64);
+/// A checkout or a copy writes its files in any order, so a source that is only this much newer than its pack proves nothing.
+const CHECKOUT_TIME: Duration = Duration::from_secs(10 * 60);
 
 /// Gives each item that failed only for being unsupported its old bytes, or else a better error.
-pub fn carry_over(session: &Session<'_>, world: &World<'_>, place: &Place<'_>, items: &mut [Item<'_>]) {
-    let is_foreign = |item: &&mut Item<'_>| {
-        item.status == AssetStatus::Failed
-            && item.diagnostics.iter().all(|each| !each.is_error() || each.is_unsupported)
-    };
-    let mut foreign: Vec<_> = items.iter_mut().filter(is_foreign).collect();
-    if foreign.is_empty() {
-        return;
-    }
-    let path = place.released.as_ref().filter(|_| !place.path.exists()).unwrap_or(&place.path);
-    let folder = if *path == place.path { &place.package.layout.folder } else { place.package.released_folder() };
-    let assets: Vec<_> = foreign.iter().map(|item| world.asset(item.id)).collect();
-    let old = OldPack::open(path).and_then(|old| Ok((old.find_all(&assets)?, old)));
-    let mut old_descriptions = rustc_hash::FxHashMap::default();
-    for (position, (item, asset)) in foreign.iter_mut().zip(assets).enumerate() {
-        let blocks = old_descriptions
-            .entry(&asset.class)
-            .or_insert_with(|| descriptions::on_disk(world.plan, folder, &asset.class));
-        let carried = old.as_ref().map_err(Clone::clone).and_then(|(found, old)| {
-            let found = found[position].clone().ok_or_else(|| Diagnostic::error("it does not hold this asset"))?;
-            keep(session, old, found, blocks.as_ref().map(|blocks| blocks.block(&asset.name)))
-        });
-        match carried {
-            Ok(made) => {
-                (item.status, item.made, item.duration) = (AssetStatus::Carried, Some(Box::new(made)), None);
-                item.diagnostics.clear();
-            }
-            Err(cause) => {
-                let pack = shown_path(path, &world.plan.project.folder);
-                let help = format!(
-                    "it cannot be carried over from {pack} ({}); let daBuild build that pack first",
-                    cause.message
-                );
-                item.diagnostics = item.diagnostics.drain(..).map(|each| each.with_help(&help)).collect();
-            }
+pub fn carry_over(build: &TargetBuild<'_>, job: &mut PackJob<'_>) {
+    let mut carrier = Carrier { build, keeps_payloads: job.keeps_payloads, descriptions: FxHashMap::default() };
+    for item in job.items.iter_mut().filter(|item| item.is_foreign()) {
+        let holders = build.old_packs().holders(&StoredName::of(build.world.asset(item.id)));
+        let holder = holders.iter().find(|holder| **holder == job.place.path).or(holders.first());
+        let old = holder.map(|place| &build.old_packs().packs[place]);
+        let carried = match old {
+            Some(old) => carrier.carry(item, old),
+            None if job.place.file_in_use().is_none() => Err(Diagnostic::error("there is no such file")),
+            None => Err(Diagnostic::error("it does not hold this asset")),
+        };
+        if let Err(cause) = carried {
+            let file = old.map(|old| old.file.as_path()).or(job.place.file_in_use()).unwrap_or(&job.place.path);
+            let pack = shown_path(file, &build.world.plan.project.folder);
+            let cure = cause.help.as_deref().unwrap_or("let daBuild build that pack first");
+            let help = format!("it cannot be carried over from {pack} ({}); {cure}", cause.message);
+            item.diagnostics = item.diagnostics.drain(..).map(|each| each.with_help(&help)).collect();
         }
     }
 }
 
-/// `block` is `None` if the class has no description file, and `Some(None)` if that file lacks the asset.
-fn keep(session: &Session<'_>, old: &OldPack, found: Found, block: Option<Option<&Block>>) -> Result<Made> {
-    let (mut head, offset, size) = found;
-    if let (Form::Resource { description, .. }, Some(block)) = (&mut head.form, block) {
-        let block = block.ok_or_else(|| Diagnostic::error("the description file beside it lacks this asset"))?;
-        *description = Some(descriptions::to_bytes(block)?);
-    }
-    let mut data = Vec::new();
-    let read = (&old.file).seek(SeekFrom::Start(offset)).and_then(|_| (&old.file).take(size).read_to_end(&mut data));
-    ensure!(read.is_ok_and(|length| length as u64 == size), "it cannot be read");
-    let key = keys::digest(&(&head, blake3::hash(&data).as_bytes()));
-    if !session.options.mode.writes_nothing() && session.store.get::<Built>(Shelf::Results, &key).is_none() {
-        session.store.put(Shelf::Results, &key, &head, &data)?;
-    }
-    Ok(Made { key, reads: Vec::new(), entry: Entry { head, size } })
+struct Carrier<'a> {
+    build: &'a TargetBuild<'a>,
+    keeps_payloads: bool,
+    descriptions: FxHashMap<PathBuf, descriptions::Blocks>,
 }
 
-impl OldPack {
-    fn open(path: &Path) -> Result<Self> {
-        ensure!(path.is_file(), "there is no such file");
-        let failed = |error| Diagnostic::io("read", path, &error);
-        let file = File::open(path).map_err(failed)?;
-        let size = file.metadata().map_err(failed)?.len();
-        Ok(Self { head: pack_head::read(&file)?, file, size })
+impl Carrier<'_> {
+    fn carry(&mut self, item: &mut Item<'_>, old: &OldPack) -> Result<()> {
+        let TargetBuild { session, world, .. } = self.build;
+        let Some(Some(stored)) = old.assets.get(&StoredName::of(world.asset(item.id))) else {
+            bail!("it is a folder of separate textures");
+        };
+        let reads = fingerprint(world, item);
+        self.refuse_if_changed(item, old, &reads)?;
+        let mut head = stored.head.clone();
+        if let Form::Resource { description, .. } = &mut head.form {
+            *description = self.old_description(item, old)?;
+        }
+        let data = old.bytes_of(stored)?;
+        let key = keys::digest(&(&head, blake3::hash(&data).as_bytes()));
+        if !session.options.mode.writes_nothing() && session.store.get::<Built>(Shelf::Results, &key).is_none() {
+            session.store.put(Shelf::Results, &key, &head, &data)?;
+        }
+        item.made = Some(Box::new(Made { key, reads, entry: Entry { head, size: data.len() as u64 } }));
+        item.unstored_payload = self.keeps_payloads.then_some(data);
+        item.status = AssetStatus::Carried;
+        item.duration = None;
+        item.diagnostics.clear();
+        Ok(())
     }
 
-    fn find_all(&self, assets: &[&Asset]) -> Result<Vec<Option<Found>>> {
-        let mut by_name = rustc_hash::FxHashMap::default();
-        let built = |form, references| Built { form, references, warnings: Vec::new() };
-        if Reader::new(&self.head).array()? == dxp::MAGIC {
-            for (entry, offset) in dxp::read_index(&self.head, self.size)?.entries {
-                let (name, tail) = entry.name.split_at(entry.name.find('*').unwrap_or(entry.name.len()));
-                let form = Form::Texture { name_tail: tail.to_owned(), ddsx_header: entry.header };
-                by_name.insert(name.to_ascii_lowercase(), (built(form, Vec::new()), offset, entry.size));
+    /// `None` if the class has no description file.
+    fn old_description(&mut self, item: &Item<'_>, old: &OldPack) -> Result<Option<Vec<u8>>> {
+        let plan = self.build.world.plan;
+        let asset = self.build.world.asset(item.id);
+        let described = descriptions::described_classes(plan);
+        let Some(class) = described.iter().find(|class| asset.class.eq_ignore_ascii_case(class)) else {
+            return Ok(None);
+        };
+        let package = &self.build.folder.survey.packages[&old.package];
+        // A patch's file has only the blocks that differ from the release's.
+        for folder in [&package.layout.folder, package.released_folder()] {
+            let file = descriptions::path(plan, folder, class);
+            if !self.descriptions.contains_key(&file) {
+                self.descriptions.insert(file.clone(), descriptions::read(&file)?);
             }
-        } else {
-            let header = grp::Header::read(&self.head, self.size)?;
-            for resource in &header.resources {
-                let form = Form::Resource { class_id: resource.class_id, description: None };
-                let references = header.references(resource).map(|name| name.map(Into::into)).collect();
-                let found = (built(form, references), resource.offset, resource.size_bound);
-                by_name.insert(header.name(resource).to_ascii_lowercase(), found);
+            if let Some(block) = self.descriptions[&file].get(&asset.name) {
+                return Ok(Some(block.clone()));
             }
         }
-        Ok(assets.iter().map(|asset| by_name.remove(asset.name.to_ascii_lowercase().as_str())).collect())
+        bail!("the description file beside it lacks this asset")
+    }
+
+    fn refuse_if_changed(&self, item: &Item<'_>, old: &OldPack, fingerprint: &[Read]) -> Result<()> {
+        let TargetBuild { session, world, .. } = self.build;
+        let Some(previous) = item.previous.filter(|previous| previous.pack.written.is_intact(session, &old.file))
+        else {
+            return refuse_newer_files(world, item, fingerprint, &old.file, CHECKOUT_TIME);
+        };
+        ensure!(previous.record.basis.is_none(), "blkbuild made those bytes, before the asset needed daBuild");
+        let changes = reasons::for_reads(world, item.id, previous.reads());
+        if changes.is_empty() {
+            return Ok(());
+        }
+        // daBuild may have built the changed asset into the very same bytes, which only the user can know.
+        if item.is_forced {
+            return refuse_newer_files(world, item, fingerprint, &old.file, Duration::ZERO);
+        }
+        let changes = Reason::joined(&changes, &world.plan.project.folder);
+        Err(Diagnostic::error(format!("since its bytes were made, {changes}"))
+            .with_help("let daBuild build that pack again, and if that gives the same file, export with --rebuild"))
+    }
+}
+
+/// The asset's properties and files, by which a later run sees that it has changed.
+fn fingerprint(world: &World<'_>, item: &Item<'_>) -> Vec<Read> {
+    let mut queries = vec![Query { subject: None, question: Question::Settings }];
+    let own_file = world.asset(item.id).input_name();
+    // An asset's own BLK counts through its properties, so that a comment changes nothing.
+    if text::strip_suffix_folded(own_file, ".blk").is_none() {
+        queries.push(OWN_SOURCE);
+    }
+    if let Some((exporter, _)) = &item.exporter {
+        let names = exporter.source_files(&Context::new(world, item.id)).unwrap_or_default();
+        let others = names.into_iter().filter(|name| name != own_file);
+        queries.extend(others.map(|name| Query { subject: None, question: Question::File(name.into()) }));
+    }
+    queries.into_iter().map(|query| Read { answer: world.answer(item.id, &query), query }).collect()
+}
+
+/// For a pack that blkbuild has not seen before, file times are all there is to go by.
+fn refuse_newer_files(
+    world: &World<'_>,
+    item: &Item<'_>,
+    fingerprint: &[Read],
+    pack: &Path,
+    margin: Duration,
+) -> Result<()> {
+    let modified = |path: &Path| -> Option<SystemTime> { files::find(path).ok()??.metadata().ok()?.modified().ok() };
+    let Some(pack_time) = modified(pack) else { return Ok(()) };
+    let asset = world.asset(item.id);
+    let mut names = vec![asset.file.as_str(), asset.input_name()];
+    for read in fingerprint {
+        if let Question::File(name) = &read.query.question {
+            names.push(name);
+        }
+    }
+    let is_newer =
+        |name: &&str| modified(&world.file_path(item.id, name)).is_some_and(|time| time > pack_time + margin);
+    match names.into_iter().find(is_newer) {
+        Some(name) => Err(Diagnostic::error(format!("{name} was saved after that pack was written"))
+            .with_help("delete that pack, and let daBuild build it again")),
+        None => Ok(()),
     }
 }

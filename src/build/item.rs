@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::Basis;
 use super::ledger::Previous;
-use super::{AssetOutcome, AssetStatus, Reason, Rebuild, reasons};
+use super::{AssetOutcome, AssetStatus, Mode, Reason, Rebuild, reasons};
 use crate::cache::Entry;
 use crate::classes::{self, Exporter, Form, Read, World};
 use crate::diagnostic::Diagnostic;
@@ -50,6 +50,10 @@ pub struct Item<'a> {
     pub status: AssetStatus,
     pub reasons: Vec<Reason>,
     pub made: Option<Box<Made>>,
+    /// In a run that writes nothing, the bytes of a result that the cache lacks, if they are needed.
+    pub unstored_payload: Option<Vec<u8>>,
+    /// Whether it asks for something that only daBuild builds.
+    pub needs_dabuild: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub duration: Option<Duration>,
 }
@@ -75,6 +79,8 @@ impl<'a> Item<'a> {
             status,
             reasons,
             made: None,
+            unstored_payload: None,
+            needs_dabuild: false,
             diagnostics: Vec::new(),
             duration: None,
         };
@@ -84,12 +90,29 @@ impl<'a> Item<'a> {
         item
     }
 
-    pub fn fail(&mut self, error: Diagnostic) {
+    pub fn fail(&mut self, mut error: Diagnostic) {
         self.status = AssetStatus::Failed;
-        self.diagnostics.push(match error.is_unsupported && error.help.is_none() {
-            true => error.with_help("let daBuild build its pack, and then export with --keep-foreign"),
-            false => error,
-        });
+        self.made = None;
+        self.needs_dabuild |= error.is_unsupported;
+        if error.is_unsupported && error.help.is_none() {
+            error = error.with_help("let daBuild build its pack, and then export with --keep-foreign");
+        }
+        self.diagnostics.push(error);
+    }
+
+    /// Whether it failed only for what daBuild alone builds.
+    pub fn is_foreign(&self) -> bool {
+        self.status == AssetStatus::Failed
+            && self.diagnostics.iter().all(|each| !each.is_error() || each.is_unsupported)
+    }
+
+    /// What its exporter read, apart from its settings and main source.
+    pub fn reads(&self) -> &[Read] {
+        match (&self.made, self.previous) {
+            (Some(made), _) => &made.reads,
+            (None, Some(previous)) if self.status == AssetStatus::UpToDate => previous.reads(),
+            _ => &[],
+        }
     }
 
     /// The key of its result, once that is known.
@@ -98,7 +121,12 @@ impl<'a> Item<'a> {
         self.made.as_ref().map(|made| made.key).or(last.map(|previous| previous.record.key))
     }
 
-    pub fn into_outcome(self, world: &World<'_>) -> AssetOutcome {
+    pub fn into_outcome(mut self, world: &World<'_>, mode: Mode) -> AssetOutcome {
+        // A dry run builds some assets only to learn the names of their files.
+        if mode == Mode::DryRun && self.status == AssetStatus::Built {
+            self.status = AssetStatus::Stale;
+            self.duration = None;
+        }
         let asset = world.asset(self.id);
         let previous_size = self.previous.map(|previous| previous.record.size);
         let kept_size = previous_size.filter(|_| self.status == AssetStatus::UpToDate);

@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::keys::Basis;
-use super::publish::Published;
+use super::stage::Written;
 use crate::blk::{Block, Name, binary};
 use crate::cache;
 use crate::classes::Read;
 use crate::diagnostic::Result;
-use crate::files::Digest;
-use crate::project::Target;
+use crate::files::{self, Digest};
+use crate::plan::Plan;
 use crate::scan::Asset;
 
 const FOLDER: &str = "builds";
@@ -24,15 +24,14 @@ const FOLDER: &str = "builds";
 pub struct Ledger {
     pub packs: BTreeMap<String, PackRecord>,
     /// Indexes and description files.
-    pub side_files: BTreeMap<String, Published>,
-    /// Those that had packs and an index. `None` is the root.
+    pub side_files: BTreeMap<String, Written>,
+    /// Only in a ledger from before the record of owners, which takes it over. `None` is the root.
     pub packages: BTreeMap<Option<Name>, PackageRecord>,
     /// Each asset's pack and position, made when an asset is first missed at its old place.
     #[serde(skip)]
     places: OnceLock<FxHashMap<(Name, Name), (String, usize)>>,
 }
 
-/// Lets a package be cleaned after it has lost all its packs, or its index has changed its name or form.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PackageRecord {
     pub folder: String,
@@ -42,7 +41,7 @@ pub struct PackageRecord {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PackRecord {
-    pub published: Published,
+    pub written: Written,
     pub assets: Vec<AssetRecord>,
     /// Most assets of a pack read the same things, so each list is stored once.
     pub read_lists: Vec<Vec<Read>>,
@@ -65,11 +64,20 @@ pub struct AssetRecord {
     pub description: Option<Vec<u8>>,
 }
 
+/// What one run changes in the ledger.
+#[derive(Default)]
+pub struct Update {
+    pub packs: Vec<(String, PackRecord)>,
+    pub dropped_packs: BTreeSet<String>,
+    pub side_files: BTreeMap<String, Written>,
+    pub has_all_side_files: bool,
+}
+
 /// How an asset was last built.
 #[derive(Clone, Copy)]
 pub struct Previous<'a> {
     pub record: &'a AssetRecord,
-    pack: &'a PackRecord,
+    pub pack: &'a PackRecord,
 }
 
 impl<'a> Previous<'a> {
@@ -84,14 +92,25 @@ impl<'a> Previous<'a> {
 }
 
 impl Ledger {
-    fn path(state_folder: &Path, target: &Target) -> PathBuf {
-        // Platforms and profiles differ by case, and file names may not.
-        let hash = blake3::hash(target.to_string().as_bytes()).to_hex();
-        state_folder.join(FOLDER).join(&hash[..16])
+    /// Platforms and profiles differ by case, and file names may not.
+    fn path_named(state_folder: &Path, name: &str) -> PathBuf {
+        state_folder.join(FOLDER).join(&blake3::hash(name.as_bytes()).to_hex()[..16])
     }
 
-    pub fn load(state_folder: &Path, target: &Target) -> Self {
-        cache::load_record(&Self::path(state_folder, target)).unwrap_or_default()
+    /// Project files that share a state folder each have their own.
+    fn path(state_folder: &Path, plan: &Plan<'_>) -> PathBuf {
+        match plan.project.file.as_deref().and_then(Path::file_name).map(files::folded) {
+            Some(file) if file != "application.blk" => {
+                Self::path_named(state_folder, &format!("{} {file}", plan.target))
+            }
+            _ => Self::path_named(state_folder, &plan.target.to_string()),
+        }
+    }
+
+    /// A project file with no ledger of its own starts from the target's, which was once the only one.
+    pub fn load(state_folder: &Path, plan: &Plan<'_>) -> Self {
+        let of_target = || cache::load_record(&Self::path_named(state_folder, &plan.target.to_string()));
+        cache::load_record(&Self::path(state_folder, plan)).or_else(of_target).unwrap_or_default()
     }
 
     /// Those of every target that was ever built.
@@ -100,30 +119,23 @@ impl Ledger {
         files.filter_map(|file| cache::load_record(&file.path())).collect()
     }
 
-    pub fn save(&self, state_folder: &Path, target: &Target) -> Result<()> {
-        cache::save_record(&Self::path(state_folder, target), self)
+    pub fn save(&self, state_folder: &Path, plan: &Plan<'_>) -> Result<()> {
+        cache::save_record(&Self::path(state_folder, plan), self)
     }
 
-    /// Takes in what a run wrote, and returns whether that changed anything. After a run that saw every pack,
-    /// `all_packs` names them, and whatever else is recorded is dropped.
-    pub fn update(
-        &mut self,
-        packs: Vec<(String, PackRecord)>,
-        side_files: BTreeMap<String, Published>,
-        packages: BTreeMap<Option<Name>, PackageRecord>,
-        all_packs: Option<BTreeSet<String>>,
-    ) -> bool {
-        let before = (self.packs.len(), self.side_files.clone(), self.packages.clone());
-        if let Some(all_packs) = all_packs {
-            self.packs.retain(|path, _| all_packs.contains(path));
+    /// Takes in what a run wrote, and returns whether that changed anything.
+    pub fn update(&mut self, update: Update) -> bool {
+        let old_pack_count = self.packs.len();
+        let old_side_files = self.side_files.clone();
+        self.packs.retain(|name, _| !update.dropped_packs.contains(name));
+        if update.has_all_side_files {
             self.side_files.clear();
-            self.packages.clear();
         }
-        let has_other_packs = !packs.is_empty() || self.packs.len() != before.0;
-        self.packs.extend(packs);
-        self.side_files.extend(side_files);
-        self.packages.extend(packages);
-        has_other_packs || self.side_files != before.1 || self.packages != before.2
+        let has_other_packs = !update.packs.is_empty() || self.packs.len() != old_pack_count;
+        self.packs.extend(update.packs);
+        self.side_files.extend(update.side_files);
+        self.packages.clear();
+        has_other_packs || self.side_files != old_side_files
     }
 
     /// Looks first at `position` in `pack`, where an asset nearly always still is.

@@ -3,14 +3,13 @@
 use indexmap::IndexMap;
 
 use super::assemble::Member;
-use super::publish::{OutputFile, Piece};
+use super::stage::{AssembledFile, Piece};
 use crate::classes::Form;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::decentraland::content_hash;
 use crate::formats::decentraland::entity::Manifest;
+use crate::output::{ENTITY_ID_FILE, MANIFEST_FILE};
 
-const MANIFEST_FILE: &str = "manifest.json";
-const ENTITY_ID_FILE: &str = "entity-id.txt";
 const TIME_VARIABLE: &str = "SOURCE_DATE_EPOCH";
 
 /// The entity's time, in milliseconds.
@@ -23,7 +22,7 @@ pub fn timestamp() -> Result<u64> {
 }
 
 /// What names other files comes after them, so that a reader never finds a name without its file.
-pub fn files(members: &[Member<'_>], timestamp: u64) -> Result<Vec<OutputFile>> {
+pub fn files(members: &[Member<'_>], timestamp: u64) -> Result<Vec<AssembledFile>> {
     let (mut manifest, mut pieces, mut scene) = (Manifest::default(), IndexMap::new(), None);
     for &(name, made) in members {
         let Form::Content { hash, description, keeps_name } = &made.entry.head.form else { continue };
@@ -51,5 +50,5 @@ pub fn files(members: &[Member<'_>], timestamp: u64) -> Result<Vec<OutputFile>> 
         (MANIFEST_FILE, format!("{:#}\n", manifest.to_json())),
     ];
     pieces.extend(texts.map(|(name, text)| (name.to_owned(), Piece::Bytes(text.into_bytes()))));
-    Ok(pieces.into_iter().map(|(name, piece)| OutputFile { name, pieces: vec![piece] }).collect())
+    Ok(pieces.into_iter().map(|(name, piece)| AssembledFile { name, pieces: vec![piece] }).collect())
 }

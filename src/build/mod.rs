@@ -1,32 +1,36 @@
-//! Builds the packs of a plan: finds what changed, exports it, and publishes the result.
+//! Builds the packs of a plan: finds what changed, exports it, and asks `output` to put it in the game.
 
 mod assemble;
 mod attribution;
-mod descriptions;
-mod destination;
-mod finish;
+mod earlier_outputs;
 mod foreign;
 pub mod housekeeping;
-mod index;
 mod inputs;
 mod item;
 mod keys;
 mod ledger;
 mod look_up;
+mod make;
 mod manifest;
+mod old_packs;
 mod options;
 mod outcome;
 mod pack_job;
 mod produce;
-mod publish;
+mod reachability;
 mod reasons;
 mod references;
+mod request;
 mod run;
 mod selection;
 mod session;
 mod shard;
+mod side_files;
 mod single;
-mod twins;
+mod stage;
+mod target;
+mod ties;
+mod torn;
 mod validate;
 pub mod watch;
 mod workers;
@@ -36,7 +40,7 @@ use std::time::Instant;
 
 pub use inputs::Inputs;
 pub use options::{Mode, Options, Rebuild, SharedCache};
-pub use outcome::{AssetOutcome, AssetStatus, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
+pub use outcome::{AssetOutcome, AssetStatus, DroppedAsset, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
 pub use selection::Selection;
 pub use session::{BUILDING, Progress};
 pub use shard::Shard;
@@ -47,9 +51,11 @@ pub use workers::Workers;
 use crate::cache::Lock;
 use crate::classes::World;
 use crate::diagnostic::{self, Diagnostic, Result};
+use crate::files;
+use crate::output::{self, Destinations};
 use crate::plan::{self, Plan};
 use crate::project::Site;
-use destination::Destinations;
+use assemble::PackFormats;
 use session::{Session, WAITING_FOR_LOCK};
 
 /// Builds the project at `path`, which is an `application.blk` or a folder. Every problem is in the outcome.
@@ -109,7 +115,7 @@ fn attempt(
         diagnostics.push(warning.with_help("add `types{ type:t=\"tex\" }` and the like to `assets{ export{} }`"));
         return Ok(Attempt::Done);
     }
-    let destinations: Vec<_> = plans.iter().map(|plan| Destinations::new(plan, options.patch, diagnostics)).collect();
+    let destinations: Vec<_> = find_destinations(&plans, options.patch, diagnostics);
     if diagnostic::has_errors(diagnostics) {
         return Ok(Attempt::Done);
     }
@@ -135,23 +141,39 @@ fn attempt(
         }
     }
     if lock.as_ref().is_some_and(|lock| lock.follows_crash) {
-        let folders = destinations.iter().flat_map(Destinations::folders).chain([state_folder.as_path()]);
-        folders.for_each(publish::remove_partial_files);
+        files::remove_partial_files(&state_folder);
     }
     diagnostics.extend(lock.as_ref().and_then(|lock| lock.warning.clone()));
     let session = Session::open(options, workers, progress, state_folder)?;
     for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
         let hash_file = |path: &Path| session.hashes.of(path);
         let world = World::new(plan, options.draft, &hash_file);
-        outcome.targets.push(run::build_target(&session, &world, destinations, selected, diagnostics));
+        match run::build_target(&session, &world, destinations, selected, diagnostics) {
+            Ok(target) => outcome.targets.push(target),
+            Err(error) => diagnostics.push(error),
+        }
     }
     session.close(diagnostics);
     Ok(Attempt::Done)
 }
 
-/// The errors that keep a plan's packs from having a place on disk.
-pub fn check_destinations(plan: &Plan<'_>) -> Vec<Diagnostic> {
-    let mut diagnostics = Vec::new();
-    Destinations::new(plan, false, &mut diagnostics);
-    diagnostics
+/// One for each plan, unless there is an error.
+fn find_destinations(plans: &[Plan<'_>], is_patch_build: bool, errors: &mut Vec<Diagnostic>) -> Vec<Destinations> {
+    let mut found = Vec::new();
+    for plan in plans {
+        errors.extend(PackFormats::new(plan.project).err());
+        match Destinations::new(plan, is_patch_build) {
+            Ok(destinations) => found.push((plan, destinations)),
+            Err(more) => errors.extend(more),
+        }
+    }
+    errors.extend(output::shared_files(&found));
+    found.into_iter().map(|(_, destinations)| destinations).collect()
+}
+
+/// The errors that keep the packs of these plans from each having a place on disk.
+pub fn check_destinations(plans: &[Plan<'_>]) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    find_destinations(plans, false, &mut errors);
+    errors
 }

@@ -1,6 +1,7 @@
 //! What a build is asked to do.
 
 use super::{Selection, Shard};
+use crate::output::Permissions;
 use crate::project::TargetRequest;
 use crate::scan::Asset;
 
@@ -13,6 +14,7 @@ pub struct Options {
     pub rebuild: Rebuild,
     /// Write changed packs to the patch folder of each package that has a valid patch.
     pub patch: bool,
+    pub permissions: Permissions,
     /// Take what blkbuild cannot build from the pack already on disk.
     pub keep_foreign: bool,
     /// Delete the old file of a pack that fails.

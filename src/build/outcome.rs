@@ -1,5 +1,6 @@
 //! What a build did, or in a dry run would do.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use serde::Serialize;
 use super::Inputs;
 use crate::blk::Name;
 use crate::diagnostic::{self, Diagnostic, Location};
+use crate::output::{Action, Cause, Change, Kind};
 use crate::project::Target;
 
 #[derive(Debug, Default)]
@@ -70,6 +72,41 @@ pub struct TargetOutcome {
     pub packs: Vec<PackOutcome>,
     /// Stale packs, each with its size.
     pub removed: Vec<(PathBuf, u64)>,
+    /// Every write and removal in the game's folder, in the order in which they are made.
+    pub changes: Vec<Change>,
+    pub dropped_assets: Vec<DroppedAsset>,
+}
+
+impl TargetOutcome {
+    pub(super) fn new(target: &Target) -> Self {
+        Self {
+            target: target.clone(),
+            packs: Vec::new(),
+            removed: Vec::new(),
+            changes: Vec::new(),
+            dropped_assets: Vec::new(),
+        }
+    }
+
+    pub(super) fn set_changes(&mut self, changes: Vec<Change>) {
+        let mut removed: BTreeMap<PathBuf, u64> = BTreeMap::new();
+        for change in changes.iter().filter(|change| change.action == Action::Delete) {
+            if matches!(change.file.kind, Kind::Pack | Kind::File) && change.why != Cause::NotMade {
+                *removed.entry(change.file.whole.clone()).or_default() += change.old_size.unwrap_or(0);
+            }
+        }
+        self.removed = removed.into_iter().collect();
+        self.changes = changes;
+    }
+}
+
+/// An asset that was in the last build, and is in no pack now.
+#[derive(Debug)]
+pub struct DroppedAsset {
+    pub name: Name,
+    pub class: Name,
+    /// The one that held it.
+    pub pack: PathBuf,
 }
 
 #[derive(Debug)]

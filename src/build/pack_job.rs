@@ -5,135 +5,192 @@ use std::path::Path;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::destination::Place;
+use super::assemble::{self, PackFormat};
 use super::item::Item;
-use super::ledger::{AssetRecord, Ledger, PackRecord};
-use super::publish::{self, Published};
-use super::session::Session;
-use super::{AssetStatus, PackOutcome, PackStatus, Reason, assemble, keys};
+use super::ledger::{AssetRecord, PackRecord};
+use super::stage::{self, StagedFile, Stager, Written};
+use super::target::TargetBuild;
+use super::{AssetStatus, Mode, PackOutcome, PackStatus, Reason, Rebuild, keys};
 use crate::blk::{Document, binary};
 use crate::classes::{Form, World};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{self, Digest};
+use crate::files::Digest;
+use crate::output::{Place, descriptions};
 use crate::plan::Pack;
 use crate::text::counted;
 
 pub struct PackJob<'a> {
+    /// The pack's position in the plan.
+    pub index: usize,
     pub pack: &'a Pack,
-    pub place: Place<'a>,
+    pub place: &'a Place,
+    pub format: PackFormat,
     pub items: Vec<Item<'a>>,
+    /// `Written` from the moment that it is staged.
     pub status: PackStatus,
     /// Whether the released copy is the right one, so that the patch needs none.
     pub is_released: bool,
-    previous: Option<&'a PackRecord>,
-    pub written: Option<PackRecord>,
+    /// Whether a run that writes nothing must have the bytes to say which files go.
+    pub keeps_payloads: bool,
+    /// Why a partial build covers it, though it was not selected.
+    pub joined_because: Option<Reason>,
+    /// Whether an asset has moved to or from it. Known only after a failure.
+    pub has_moves: bool,
+    pub previous: Option<&'a PackRecord>,
+    /// Whether the pack that the game loads today is the one in `previous`.
+    is_as_recorded: bool,
+    pub new_record: Option<PackRecord>,
+    pub staged: Vec<StagedFile>,
     previous_size: Option<u64>,
     pub error: Option<Diagnostic>,
 }
 
-/// The name of an output in the ledger.
-pub fn ledger_name(path: &Path, world: &World<'_>) -> String {
-    files::relative_text(path, &world.plan.project.folder)
-}
-
-impl PackRecord {
-    /// Whether the output at `path` is the one that `key` stands for.
-    fn holds(&self, key: Option<Digest>, session: &Session<'_>, path: &Path) -> bool {
-        Some(self.published.key) == key && self.published.is_intact(session, path)
-    }
-}
-
 impl<'a> PackJob<'a> {
     /// Compares the pack and each of its assets with the last build.
-    pub fn survey(
-        session: &Session<'_>,
-        world: &World<'_>,
-        ledger: &'a Ledger,
-        pack: &'a Pack,
-        place: Place<'a>,
-    ) -> Self {
-        let record_of = |path: &Path| ledger.packs.get(&ledger_name(path, world));
-        let released = place.released.as_deref().and_then(record_of);
-        let previous = record_of(&place.path).or(released);
-        let survey = |(position, &id)| {
-            Item::survey(world, id, ledger.previous(world.asset(id), previous, position), &session.options.rebuild)
+    pub fn survey(build: &'a TargetBuild<'a>, index: usize, rebuild: &Rebuild) -> Self {
+        let TargetBuild { session, world, ledger, .. } = build;
+        let pack = &world.plan.packs[index];
+        let place = &build.destinations.places[index];
+        let released = place.released.as_deref().and_then(|path| Some((path, build.record_of(path)?)));
+        let previous = build.record_of(&place.path).or(released.map(|(_, record)| record));
+        let survey =
+            |(position, &id)| Item::survey(world, id, ledger.previous(world.asset(id), previous, position), rebuild);
+        let in_use = place.file_in_use();
+        let mut job = Self {
+            index,
+            pack,
+            place,
+            format: build.formats.of(pack.kind),
+            items: pack.assets.par_iter().with_min_len(64).enumerate().map(survey).collect(),
+            status: PackStatus::Stale,
+            is_released: false,
+            keeps_payloads: false,
+            joined_because: None,
+            has_moves: false,
+            previous,
+            is_as_recorded: previous.zip(in_use).is_some_and(|(record, file)| record.written.is_intact(session, file)),
+            new_record: None,
+            staged: Vec::new(),
+            previous_size: in_use.and_then(stage::size_of),
+            error: None,
         };
-        let items = pack.assets.par_iter().with_min_len(64).enumerate().map(survey).collect();
-        let previous_size = publish::size_of(&place.path).or_else(|| publish::size_of(place.released.as_ref()?));
-        let (status, is_released) = (PackStatus::Stale, false);
-        let mut job =
-            Self { pack, place, items, status, is_released, previous, written: None, previous_size, error: None };
-        let key = job.key(world);
-        let holds =
-            |record: Option<&PackRecord>, path: &Path| record.is_some_and(|record| record.holds(key, session, path));
-        job.is_released = job.place.released.as_ref().is_some_and(|path| holds(released, path));
-        if job.is_released {
-            job.previous = released;
-        }
-        let own = record_of(&job.place.path);
-        let has_strays =
-            world.plan.project.preset.is_some() && own.is_some_and(|own| own.published.has_strays(&job.place.path));
-        if job.is_released || (holds(own, &job.place.path) && !has_strays) {
-            job.status = PackStatus::UpToDate;
-        }
+        job.keeps_payloads = session.options.mode.writes_nothing() && job.bytes_decide_removals(build);
+        job.compare_keys(build);
         job
     }
 
-    /// Stands for all that decides the pack's bytes. `None` until every asset's result is known.
-    fn key(&self, world: &World<'_>) -> Option<Digest> {
-        let members = self.items.iter().map(|item| Some((&world.asset(item.id).name, item.key()?)));
-        Some(keys::digest(&(self.place.format, members.collect::<Option<Vec<_>>>()?)))
+    fn bytes_decide_removals(&self, build: &TargetBuild<'_>) -> bool {
+        let plan = build.world.plan;
+        let package = &build.destinations.packages[&self.pack.package];
+        let has_patched_models = |class: &&str| {
+            descriptions::has_models(plan, std::slice::from_ref(self.pack), class)
+                && descriptions::path(plan, &package.layout.folder, class).exists()
+        };
+        let names_files_by_content = matches!(self.format, PackFormat::Files | PackFormat::Scene { .. });
+        names_files_by_content
+            || (package.patch.is_some()
+                && (self.place.path.exists() || descriptions::described_classes(plan).iter().any(has_patched_models)))
     }
 
-    /// Where the right copy of the pack is, or will be.
-    pub fn path(&self) -> &Path {
-        self.place.released.as_ref().filter(|_| self.is_released).unwrap_or(&self.place.path)
-    }
-
-    /// The record that describes the pack now. `None` unless it is up to date or was written.
-    pub fn record(&self) -> Option<&PackRecord> {
-        self.written.as_ref().or(self.previous.filter(|_| self.status == PackStatus::UpToDate))
-    }
-
-    /// Decides a stale pack's fate from that of its assets, in a run that writes no packs.
-    pub fn predict(&mut self, session: &Session<'_>, world: &World<'_>) {
-        if self.items.iter().any(|item| item.status == AssetStatus::Failed) {
-            self.status = PackStatus::Failed;
-        } else if self.previous.is_some_and(|record| record.holds(self.key(world), session, &self.place.path)) {
+    /// Finds the pack up to date if the ledger shows that its file, or the released one, has these very results.
+    fn compare_keys(&mut self, build: &'a TargetBuild<'a>) {
+        let Some(key) = self.key(build.world) else { return };
+        let current_record = |path: &Path| {
+            build
+                .record_of(path)
+                .filter(|record| record.written.key == key && record.written.is_intact(build.session, path))
+        };
+        if let Some(released) = self.place.released.as_deref().and_then(current_record) {
+            self.is_released = true;
+            self.previous = Some(released);
+            self.status = PackStatus::UpToDate;
+        } else if current_record(&self.place.path).is_some() {
             self.status = PackStatus::UpToDate;
         }
     }
 
-    pub fn write(&mut self, session: &Session<'_>, world: &World<'_>) {
+    /// The hash of all that decides the pack's bytes. `None` until every asset's result is known.
+    fn key(&self, world: &World<'_>) -> Option<Digest> {
+        let members = self.items.iter().map(|item| Some((&world.asset(item.id).name, item.key()?)));
+        Some(keys::digest(&(self.format, members.collect::<Option<Vec<_>>>()?)))
+    }
+
+    /// Where the right copy of the pack is, or will be.
+    pub fn path(&self) -> &'a Path {
+        self.place.released.as_ref().filter(|_| self.is_released).unwrap_or(&self.place.path)
+    }
+
+    /// The record that describes the pack after this run. `None` if it failed, or a dry run cannot know.
+    pub fn record(&self) -> Option<&PackRecord> {
+        self.new_record.as_ref().or(self.previous.filter(|_| self.status == PackStatus::UpToDate))
+    }
+
+    /// Whether the pack on disk is known to hold the result that this item has now.
+    pub fn holds_current(&self, item: &Item<'_>) -> bool {
+        let in_this_pack = item.previous.filter(|last| self.previous.is_some_and(|own| std::ptr::eq(own, last.pack)));
+        self.is_as_recorded && in_this_pack.is_some_and(|last| item.key() == Some(last.record.key))
+    }
+
+    pub fn would_change(&self) -> bool {
+        matches!(self.status, PackStatus::Written | PackStatus::Stale) || (self.is_released && self.place.path.exists())
+    }
+
+    pub fn keep_old_file(&mut self) {
         self.status = PackStatus::Failed;
-        let Some(key) = self.key(world) else { return };
-        match self.publish(session, world, key) {
-            Ok((published, has_changed)) => {
-                self.status = if has_changed { PackStatus::Written } else { PackStatus::UpToDate };
-                self.written = Some(self.new_record(world, published));
-            }
-            Err(error) => self.error = Some(error.in_file(&self.place.path)),
+        self.is_released = false;
+        self.new_record = None;
+        self.staged.clear();
+    }
+
+    /// Stages a pack that is stale, or in a run that writes no packs finds out what it can.
+    pub fn settle(&mut self, build: &'a TargetBuild<'a>) {
+        if self.items.iter().any(|item| item.status == AssetStatus::Failed) {
+            return self.keep_old_file();
+        }
+        if self.status != PackStatus::Stale {
+            return;
+        }
+        if build.session.options.mode != Mode::Write && !self.keeps_payloads {
+            return self.compare_keys(build);
+        }
+        let Some(key) = self.key(build.world) else { return self.keep_old_file() };
+        if let Err(error) = self.stage(build, key) {
+            self.error = Some(error.in_file(&self.place.path));
+            self.keep_old_file();
         }
     }
 
-    fn publish(&mut self, session: &Session<'_>, world: &World<'_>, key: Digest) -> Result<(Published, bool)> {
+    fn stage(&mut self, build: &TargetBuild<'_>, key: Digest) -> Result<()> {
+        let TargetBuild { session, world, .. } = build;
         // What was exported again on request is written again too, in case it came out differently.
         let is_forced = self.items.iter().any(|item| item.is_forced);
-        let previous = self.previous.filter(|_| !is_forced).map(|record| &record.published);
+        let previous = self.previous.filter(|_| !is_forced).map(|record| &record.written);
         let members =
             self.items.iter().filter_map(|item| Some((world.asset(item.id).name.as_str(), item.made.as_deref()?)));
-        let files = assemble::files(self.place.format, &members.collect::<Vec<_>>())?;
-        let staged = publish::stage(session, &self.place.path, key, &files, previous)?;
-        self.is_released = self.place.released.as_ref().is_some_and(|path| staged.published.is_intact(session, path));
-        if self.is_released {
-            return Ok((staged.published, false));
+        let files = assemble::files(self.format, &members.collect::<Vec<_>>())?;
+        let unstored = self.items.iter().filter_map(|item| item.key().zip(item.unstored_payload.as_deref())).collect();
+        let whole = stage::pack_file(&self.place.path, &self.pack.package);
+        let (written, staged) =
+            Stager { session, staging: &build.folder.staging, whole: &whole, unstored }.stage(key, &files, previous)?;
+        self.is_released = self.place.released.as_ref().is_some_and(|path| written.is_intact(session, path));
+        if !self.is_released {
+            self.staged = staged;
         }
-        staged.commit(session, world.plan.project.preset.is_some())
+        self.status = PackStatus::UpToDate;
+        if self.staged.iter().any(|file| file.wanted.differs) {
+            self.mark_changed(session.options.mode);
+        }
+        self.new_record = Some(self.describe(world, written));
+        Ok(())
     }
 
-    fn new_record(&self, world: &World<'_>, published: Published) -> PackRecord {
+    pub fn mark_changed(&mut self, mode: Mode) {
+        self.status = if mode.writes_nothing() { PackStatus::Stale } else { PackStatus::Written };
+    }
+
+    fn describe(&self, world: &World<'_>, written: Written) -> PackRecord {
         let mut record = PackRecord {
-            published,
+            written,
             assets: Vec::new(),
             read_lists: Vec::new(),
             settings: Default::default(),
@@ -168,36 +225,40 @@ impl<'a> PackJob<'a> {
 
     /// Why the pack needs writing, beyond its assets needing to be built.
     fn reasons(&self, world: &World<'_>) -> Vec<Reason> {
-        let Some(previous) = self.previous.filter(|_| self.previous_size.is_some()) else {
-            return vec![Reason::new(if self.previous_size.is_none() {
-                "it is not there"
-            } else {
-                "it was not written here"
-            })];
-        };
+        if self.previous_size.is_none() {
+            return vec![Reason::new("it is not there")];
+        }
+        let Some(previous) = self.previous else { return vec![Reason::new("it was not written here")] };
         let now: IndexSet<_> = self.items.iter().map(|item| &world.asset(item.id).name).collect();
         let stayed = previous.assets.iter().filter(|asset| now.contains(&asset.name)).count();
-        let changes = [(now.len().saturating_sub(stayed), "joined"), (previous.assets.len() - stayed, "left")];
-        let changes = changes.into_iter().filter(|(count, _)| *count > 0);
-        let mut reasons: Vec<_> =
-            changes.map(|(count, verb)| Reason::new(format!("{} {verb} it", counted(count, "asset")))).collect();
+        let mut reasons = Vec::new();
+        for (count, verb) in [(now.len().saturating_sub(stayed), "joined"), (previous.assets.len() - stayed, "left")] {
+            if count > 0 {
+                reasons.push(Reason::new(format!("{} {verb} it", counted(count, "asset"))));
+            }
+        }
         if reasons.is_empty() && self.items.iter().all(|item| item.status == AssetStatus::UpToDate) {
             reasons.push(Reason::new("the file, its format or the order of its assets changed"));
         }
         reasons
     }
 
-    pub fn into_outcome(self, world: &World<'_>) -> PackOutcome {
-        let is_explained = matches!(self.status, PackStatus::Written | PackStatus::Stale);
+    pub fn into_outcome(mut self, world: &World<'_>, mode: Mode) -> PackOutcome {
+        let mut reasons = Vec::new();
+        if matches!(self.status, PackStatus::Written | PackStatus::Stale) {
+            reasons = self.reasons(world);
+            reasons.extend(self.joined_because.take());
+        }
+        let record = self.record().filter(|_| self.status != PackStatus::Stale);
         PackOutcome {
             name: self.pack.name.clone(),
             package: self.pack.package.clone(),
             path: self.path().to_path_buf(),
             status: self.status,
-            reasons: if is_explained { self.reasons(world) } else { Vec::new() },
-            size: self.record().map_or_else(|| publish::size_of(self.path()), |record| Some(record.published.size())),
+            reasons,
+            size: record.map_or_else(|| stage::size_of(self.path()), |record| Some(record.written.size())),
             previous_size: self.previous_size,
-            assets: self.items.into_iter().map(|item| item.into_outcome(world)).collect(),
+            assets: self.items.into_iter().map(|item| item.into_outcome(world, mode)).collect(),
         }
     }
 }

@@ -10,22 +10,24 @@ use super::{AssetStatus, look_up, references};
 use crate::classes::{Context, World};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// Afterwards the item is built or failed.
-pub fn export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) {
+/// Afterwards the item is built or failed. If it is built, this gives its bytes.
+pub fn export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> Option<Vec<u8>> {
     let started = Instant::now();
     // A fault of ours fails one pack, like any other error of an exporter.
     let attempt = panic::catch_unwind(AssertUnwindSafe(|| try_export(session, world, item)));
     let fault =
         |_| Err(Diagnostic::error("blkbuild met an internal error").with_help("please report it, with this asset"));
-    match attempt.unwrap_or_else(fault) {
-        Ok(()) => item.status = AssetStatus::Built,
-        Err(error) => item.fail(error),
+    let payload = attempt.unwrap_or_else(fault);
+    match &payload {
+        Ok(_) => item.status = AssetStatus::Built,
+        Err(error) => item.fail(error.clone()),
     }
     item.duration = Some(started.elapsed());
+    payload.ok()
 }
 
-fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> Result<()> {
-    let Some((exporter, basis)) = &mut item.exporter else { return Ok(()) };
+fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> Result<Vec<u8>> {
+    let Some((exporter, basis)) = &mut item.exporter else { return Ok(Vec::new()) };
     let context = Context::new(world, item.id);
     let artifact = exporter.export(&context);
     let references = references::resolve(*exporter, &context, world.asset(item.id), &mut item.diagnostics);
@@ -51,5 +53,5 @@ fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> 
     let (first_key, head) =
         (basis.first_key(world, item.id, *exporter), Built { form: artifact.form, references, warnings });
     item.made = Some(Box::new(look_up::keep(session, &first_key, reads, head, &artifact.data)?));
-    Ok(())
+    Ok(artifact.data)
 }

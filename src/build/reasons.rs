@@ -27,7 +27,14 @@ pub fn for_change(world: &World<'_>, id: AssetId, basis: &Basis, previous: Optio
         let [old, new] = [before, basis].map(|basis| basis.source.as_ref().unwrap_or(&Answer::Absent));
         reasons.push(Reason::new(format!("{} {}", world.asset(id).input_name(), change(old, new, true))));
     }
-    for Read { query, answer: old } in previous.reads() {
+    reasons.extend(for_reads(world, id, previous.reads()));
+    reasons
+}
+
+/// One for each read that has another answer now.
+pub fn for_reads(world: &World<'_>, id: AssetId, reads: &[Read]) -> Vec<Reason> {
+    let mut reasons = Vec::new();
+    for Read { query, answer: old } in reads {
         let new = world.answer(id, query);
         if new != *old {
             let (what, at) = world.describe(id, query);

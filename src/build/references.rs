@@ -34,11 +34,6 @@ fn slot(reference: &Reference, context: &Context<'_>, asset: &Asset) -> Result<O
     let Some(name) = &reference.name else { return Ok(None) };
     let class = reference.class;
     let target = context.asset(name, class).ok_or_else(|| broken(reference, name, !reference.optional))?;
-    if class != "tex" && !context.exports_class(class) {
-        return Err(Diagnostic::error(format!("it refers to the {class} `{name}`, and that class is not exported"))
-            .at(reference.at)
-            .with_help(format!("add `type:t=\"{class}\"` to `export{{ types{{}} }}` in application.blk")));
-    }
     if asset.class.eq_ignore_ascii_case(class) && asset.name.eq_ignore_ascii_case(name) {
         return Err(Diagnostic::error("it refers to itself").at(reference.at));
     }

@@ -1,149 +1,129 @@
 //! The stages of one target's build, in order.
 
-use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::destination::Destinations;
-use super::finish::{self, Finished};
-use super::item::Item;
-use super::ledger::{Ledger, PackRecord};
-use super::pack_job::{PackJob, ledger_name};
-use super::session::{BUILDING, Session};
-use super::{AssetStatus, Mode, PackStatus, TargetOutcome, attribution, foreign, look_up, produce, twins};
-use crate::cache::Shelf;
+use super::assemble::PackFormats;
+use super::ledger::{Ledger, PackRecord, Update};
+use super::pack_job::PackJob;
+use super::session::Session;
+use super::target::TargetBuild;
+use super::ties::Ties;
+use super::{
+    DroppedAsset, Mode, PackStatus, TargetOutcome, attribution, earlier_outputs, foreign, make, reachability, request,
+    side_files, torn,
+};
 use crate::classes::World;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::files::Digest;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::output::{Cause, Change, Destinations, GameFolder, Kind, Request};
 
+/// `selected` are positions in the plan's packs.
 pub fn build_target(
     session: &Session<'_>,
     world: &World<'_>,
     destinations: &Destinations,
     selected: &[usize],
     diagnostics: &mut Vec<Diagnostic>,
-) -> TargetOutcome {
+) -> Result<TargetOutcome> {
     let plan = world.plan;
-    let mut ledger = Ledger::load(&session.state_folder, &plan.target);
-    let mode = session.options.mode;
-
-    let survey = |&index: &usize| {
-        let pack = &plan.packs[index];
-        Some(PackJob::survey(session, world, &ledger, pack, destinations.place(plan, pack).ok()?))
-    };
-    session.progress.begin("Checking", selected.len());
-    let survey = |index| survey(index).inspect(|job| session.progress.advance(&job.pack.name));
-    let mut jobs: Vec<_> = session.workers.run(|| selected.par_iter().filter_map(survey).collect());
-    if let Mode::FillCache(shard) = mode {
-        shard.keep_own_share(world, &mut jobs);
+    let writes_packs = matches!(session.options.mode, Mode::Write | Mode::IndexOnly);
+    let mut ledger = Ledger::load(&session.state_folder, plan);
+    let earlier = || earlier_outputs::from_ledger(&ledger, plan, destinations);
+    let mut folder = GameFolder::open(plan, destinations, &session.state_folder, &session.hashes, earlier);
+    if writes_packs {
+        folder.prepare_staging(destinations)?;
     }
-    if mode != Mode::IndexOnly {
-        make_assets(session, world, &mut jobs);
-        settle_packs(session, world, &mut jobs);
-        report(world, &mut jobs, diagnostics);
-    }
-    let mut finished = Finished::default();
-    if !matches!(mode, Mode::FillCache(_)) {
-        diagnostics.extend(twins::left_stale(world, &ledger, &jobs));
-        finished = session.workers.run(|| finish::all(session, world, &ledger, destinations, &jobs));
-        diagnostics.append(&mut finished.diagnostics);
-    }
-
-    let records: Vec<_> = jobs.iter().filter_map(|job| changed_record(session, world, job)).collect();
-    let packs: Vec<_> = session.workers.run(|| jobs.into_par_iter().map(|job| job.into_outcome(world)).collect());
-    if matches!(mode, Mode::Write | Mode::IndexOnly) {
-        let paths = packs.iter().map(|pack| ledger_name(&pack.path, world));
-        let is_complete = session.options.selection.is_full() && !session.options.patch && mode == Mode::Write;
-        if ledger.update(records, finished.side_files, finished.packages, is_complete.then(|| paths.collect())) {
-            let saved = ledger.save(&session.state_folder, &plan.target);
+    let formats = PackFormats::new(plan.project)?;
+    let build =
+        TargetBuild { session, world, destinations, formats, ledger: &ledger, folder, old_packs: OnceLock::new() };
+    let (outcome, update) = run_stages(&build, selected, diagnostics);
+    drop(build);
+    if writes_packs {
+        if ledger.update(update) {
+            let saved = ledger.save(&session.state_folder, plan);
             diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
         }
         session.note_built(&ledger);
     }
-    TargetOutcome { target: plan.target.clone(), packs, removed: finished.removed }
+    Ok(outcome)
 }
 
-/// Stands for the shared cache, if this run is to fill it and nothing has gone wrong with it.
-fn sharing(session: &Session<'_>) -> Option<Digest> {
-    let shared = session.shared.as_ref().filter(|shared| shared.takes_uploads())?;
-    Some(shared.identity())
-}
-
-/// Whether the shared cache may lack the assets of a pack that is up to date. One asset is looked for even where the
-/// ledger says that all were sent, so that a cache that was emptied fills again.
-fn is_unshared(session: &Session<'_>, job: &PackJob<'_>) -> bool {
-    let (Some(cache), Some(identity), Some(record)) = (&session.shared, sharing(session), job.record()) else {
-        return false;
-    };
-    let sample = record.assets.iter().find(|asset| asset.basis.is_some());
-    record.shared_with != Some(identity) || sample.is_some_and(|asset| !cache.has(Shelf::Results, &asset.key))
-}
-
-/// Gets a result for every asset that a stale pack, or the shared cache, needs.
-fn make_assets(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_>]) {
-    let shared = sharing(session);
-    let mut items: Vec<&mut Item<'_>> = Vec::new();
-    let unshared: Vec<_> = session.transfers().run(|| jobs.par_iter().map(|job| is_unshared(session, job)).collect());
-    for (job, is_unshared) in jobs.iter_mut().zip(unshared) {
-        let is_needed = job.status == PackStatus::Stale;
-        // Warnings are kept with the result, and repeated for as long as they hold.
-        let has_warnings = |item: &Item<'_>| item.previous.is_some_and(|previous| previous.record.has_warnings);
-        items.extend(job.items.iter_mut().filter(|item| is_needed || is_unshared || has_warnings(item)));
+fn run_stages(
+    build: &TargetBuild<'_>,
+    selected: &[usize],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> (TargetOutcome, Update) {
+    let TargetBuild { session, world, .. } = build;
+    let mode = session.options.mode;
+    let mut jobs = survey(build, selected);
+    let mut emptied = BTreeSet::new();
+    let mut ties = None;
+    match mode {
+        Mode::FillCache(shard) => shard.keep_own_share(world, &mut jobs),
+        Mode::IndexOnly => {}
+        _ if session.options.selection.is_full() => {
+            emptied = build.folder.survey.unplanned_packs.keys().map(|path| path.as_path()).collect();
+        }
+        _ => emptied = session.workers.run(|| ties.insert(Ties::new(build)).widen(&mut jobs)),
     }
-    session.progress.begin("Looking up", items.len());
-    let find = |item: &mut &mut Item<'_>| {
-        look_up::find(session, world, item);
-        session.progress.advance(&world.asset(item.id).name);
-    };
-    session.transfers().run(|| items.par_iter_mut().for_each(find));
-    if session.options.mode == Mode::DryRun {
-        return;
+    if mode != Mode::IndexOnly {
+        make::results(session, world, &mut jobs);
+        torn::fail_mixed_versions(world, &mut jobs);
+        session.workers.run(|| reachability::check_all(world, &mut jobs));
+        settle_packs(build, &mut jobs);
+        report(world, &mut jobs, diagnostics);
     }
-    export(
-        session,
-        world,
-        items.iter_mut().map(|item| &mut **item).filter(|item| item.status == AssetStatus::Stale).collect(),
-    );
-    if let Some(cache) = session.shared.as_ref().filter(|_| shared.is_some()) {
-        session.progress.begin("Sharing", items.len());
-        let share = |item: &&mut Item<'_>| {
-            look_up::share(session, cache, world, item);
-            session.progress.advance(&world.asset(item.id).name);
-        };
-        session.transfers().run(|| items.par_iter().for_each(share));
+
+    let mut outcome = TargetOutcome::new(&world.plan.target);
+    let mut update = Update::default();
+    if !matches!(mode, Mode::FillCache(_)) {
+        if jobs.iter().any(|job| job.status == PackStatus::Failed) {
+            diagnostics.extend(ties.unwrap_or_else(|| Ties::new(build)).hold_back(&mut jobs, &mut emptied));
+        }
+        match session.workers.run(|| change_game_folder(build, &mut jobs, &emptied, &mut update, diagnostics)) {
+            Ok(changes) => {
+                outcome.dropped_assets = dropped_assets(build, &jobs, &emptied);
+                outcome.set_changes(changes);
+            }
+            Err(errors) => {
+                diagnostics.extend(errors);
+                for job in jobs.iter_mut().filter(|job| job.would_change()) {
+                    job.keep_old_file();
+                }
+            }
+        }
     }
+    update.packs = jobs.iter().filter_map(|job| changed_record(build, job)).collect();
+    outcome.packs = session.workers.run(|| jobs.into_par_iter().map(|job| job.into_outcome(world, mode)).collect());
+    (outcome, update)
 }
 
-/// The largest go first, so that no core is left alone with one at the end.
-fn export(session: &Session<'_>, world: &World<'_>, stale: Vec<&mut Item<'_>>) {
-    let memory_needed = |item: &Item<'_>| {
-        let source = world.file_path(item.id, world.asset(item.id).input_name());
-        item.exporter.as_ref().map_or(0, |(exporter, _)| exporter.memory_needed(&source))
+fn survey<'a>(build: &'a TargetBuild<'a>, selected: &[usize]) -> Vec<PackJob<'a>> {
+    let session = build.session;
+    session.progress.begin("Checking", selected.len());
+    let survey = |&index: &usize| {
+        let job = PackJob::survey(build, index, &session.options.rebuild);
+        session.progress.advance(&job.pack.name);
+        job
     };
-    let mut queue: Vec<_> =
-        session.workers.run(|| stale.into_par_iter().map(|item| (memory_needed(item), item)).collect());
-    queue.sort_by_key(|(memory, _)| Reverse(*memory));
-    session.progress.begin(BUILDING, queue.len());
-    session.workers.run_within_budget(queue, |item| {
-        produce::export(session, world, item);
-        session.progress.advance(&world.asset(item.id).name);
-    });
+    session.workers.run(|| selected.par_iter().map(survey).collect())
 }
 
-fn settle_packs(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_>]) {
-    let mut stale: Vec<_> = jobs.iter_mut().filter(|job| job.status == PackStatus::Stale).collect();
-    session.progress.begin("Writing", stale.len());
-    let settle = |job: &mut &mut PackJob<'_>| {
+fn settle_packs<'a>(build: &'a TargetBuild<'a>, jobs: &mut [PackJob<'a>]) {
+    let session = build.session;
+    session.progress.begin("Writing", jobs.len());
+    let settle = |job: &mut PackJob<'a>| {
         if session.options.keep_foreign {
-            foreign::carry_over(session, world, &job.place, &mut job.items);
+            foreign::carry_over(build, job);
         }
-        match session.options.mode {
-            Mode::Write => job.write(session, world),
-            _ => job.predict(session, world),
-        }
+        job.settle(build);
         session.progress.advance(&job.pack.name);
     };
-    session.workers.run(|| stale.par_iter_mut().with_max_len(1).for_each(settle));
+    session.workers.run(|| jobs.par_iter_mut().with_max_len(1).for_each(settle));
 }
 
 fn report(world: &World<'_>, jobs: &mut [PackJob<'_>], diagnostics: &mut Vec<Diagnostic>) {
@@ -152,10 +132,77 @@ fn report(world: &World<'_>, jobs: &mut [PackJob<'_>], diagnostics: &mut Vec<Dia
     diagnostics.extend(jobs.iter_mut().filter_map(|job| job.error.take()));
 }
 
+/// Decides the changes, and makes them unless the run writes nothing. After an error nothing has changed.
+fn change_game_folder(
+    build: &TargetBuild<'_>,
+    jobs: &mut [PackJob<'_>],
+    emptied: &BTreeSet<&Path>,
+    update: &mut Update,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Vec<Change>, Vec<Diagnostic>> {
+    let options = build.session.options;
+    let mut request =
+        if options.mode == Mode::IndexOnly { Request::default() } else { request::for_packs(build, jobs, emptied) };
+    let side_files = side_files::add_all(build, jobs, &mut request).map_err(|error| vec![error])?;
+    let decision = build.folder.decide(&request, options.permissions)?;
+    if options.mode != Mode::IndexOnly {
+        diagnostics.extend(request::strays(build, jobs, &request, &decision.changes));
+    }
+    let dropped_packs = dropped_packs(build, &request);
+    if !options.mode.writes_nothing() {
+        build.folder.commit(request, &decision).map_err(|error| vec![error])?;
+    }
+    // A pack that is a folder also changes by losing a file.
+    let changed_folders =
+        decision.changes.iter().filter(|change| change.why == Cause::NotMade && change.file.kind == Kind::File);
+    let changed_folders: FxHashSet<_> = changed_folders.map(|change| &change.file.whole).collect();
+    for job in jobs.iter_mut().filter(|job| changed_folders.contains(&job.place.path)) {
+        job.mark_changed(options.mode);
+    }
+    let has_all_side_files = options.selection.is_full() && !options.patch && options.mode == Mode::Write;
+    *update = Update { packs: Vec::new(), dropped_packs, side_files, has_all_side_files };
+    Ok(decision.changes)
+}
+
+/// The names of the ledger's packs that this request takes out of the game, or that are in no folder of this target any more.
+fn dropped_packs(build: &TargetBuild<'_>, request: &Request) -> BTreeSet<String> {
+    let going = request.retired.iter().filter(|(_, cause)| **cause != Cause::NotMade);
+    let mut dropped: BTreeSet<_> = going.map(|(path, _)| build.ledger_name(path)).collect();
+    let options = build.session.options;
+    if options.selection.is_full() && !options.patch {
+        let planned = build.destinations.places.iter().map(|place| &place.path);
+        let known: FxHashSet<_> =
+            planned.chain(build.folder.survey.unplanned_packs.keys()).map(|path| build.ledger_name(path)).collect();
+        dropped.extend(build.ledger.packs.keys().filter(|name| !known.contains(*name)).cloned());
+    }
+    dropped
+}
+
+/// The assets that the last build put in a pack which now changes, and that are in no pack now.
+fn dropped_assets(build: &TargetBuild<'_>, jobs: &[PackJob<'_>], emptied: &BTreeSet<&Path>) -> Vec<DroppedAsset> {
+    let plan = build.world.plan;
+    let rewritten = jobs.iter().filter(|job| job.would_change()).map(|job| (job.place.path.as_path(), job.previous));
+    let mut dropped = Vec::new();
+    for (pack, record) in rewritten.chain(emptied.iter().map(|&path| (path, build.record_of(path)))) {
+        for asset in record.iter().flat_map(|record| &record.assets) {
+            let id = plan.scan.assets.find(&asset.name, &asset.class);
+            if id.is_none_or(|id| plan.placement(id).pack.is_none()) {
+                dropped.push(DroppedAsset {
+                    name: asset.name.clone(),
+                    class: asset.class.clone(),
+                    pack: pack.to_path_buf(),
+                });
+            }
+        }
+    }
+    dropped
+}
+
 /// A pack's new record, if it differs from the one in the ledger.
-fn changed_record(session: &Session<'_>, world: &World<'_>, job: &PackJob<'_>) -> Option<(String, PackRecord)> {
+fn changed_record(build: &TargetBuild<'_>, job: &PackJob<'_>) -> Option<(String, PackRecord)> {
     let record = job.record()?;
-    let shared_with = sharing(session).filter(|_| session.options.mode == Mode::Write).or(record.shared_with);
-    (job.written.is_some() || shared_with != record.shared_with)
-        .then(|| (ledger_name(job.path(), world), PackRecord { shared_with, ..record.clone() }))
+    let filled = make::cache_to_fill(build.session).filter(|_| build.session.options.mode == Mode::Write);
+    let shared_with = filled.or(record.shared_with);
+    let has_changed = job.new_record.is_some() || shared_with != record.shared_with;
+    has_changed.then(|| (build.ledger_name(job.path()), PackRecord { shared_with, ..record.clone() }))
 }

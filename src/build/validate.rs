@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::reachability::{self, Obstacle};
 use super::{attribution, references};
 use crate::classes::{self, Context, Reference, World};
-use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::plan::Plan;
 use crate::scan::AssetId;
@@ -87,27 +87,14 @@ fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope:
     let Some(target) = plan.scan.assets.find(name, class) else {
         return Some(references::broken(reference, name, !reference.optional || scope != Scope::Exported));
     };
-    (scope != Scope::BrokenReferences).then_some(())?;
-    let (own, theirs) = (plan.placement(id).package.as_deref(), plan.placement(target));
+    if scope == Scope::BrokenReferences {
+        return None;
+    }
+    let obstacle = reachability::obstacle(plan, id, target)?;
     let is_external = reference.external || (class == "tex" && plan.placement(id).pack.is_some());
-    let finding = if theirs.pack.is_none() {
-        (is_external || world.is_exported_class(class)).then_some(())?;
-        Diagnostic::error(format!("it refers to the {class} `{name}`, which is not exported for {}", plan.target))
-            .with_code(Code::BrokenReference)
-            .with_help(format!("`blkbuild explain {name}:{class}` says why"))
-    } else {
-        let [own, theirs] = [own, theirs.package.as_deref()].map(|package| package.unwrap_or("*"));
-        if plan.project.packages.depends_on(own, theirs) {
-            return None;
-        }
-        let help = match own {
-            "*" => "move one of the two assets: the root package can depend on no other".to_owned(),
-            _ => format!("add `\"{theirs}\"{{}}` to `packages{{ {own}{{ dependencies{{}} }} }}` in application.blk"),
-        };
-        let message = format!(
-            "it refers to the {class} `{name}` in package `{theirs}`, which package `{own}` does not depend on"
-        );
-        Diagnostic::error(message).with_code(Code::MissingDependency).with_help(help)
-    };
-    Some(finding.at(reference.at).with_severity(if is_external { Severity::Error } else { Severity::Warning }))
+    if obstacle == Obstacle::NotExported && !is_external && !world.is_exported_class(class) {
+        return None;
+    }
+    let finding = reachability::error(plan, id, target, reference, obstacle);
+    Some(finding.with_severity(if is_external { Severity::Error } else { Severity::Warning }))
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::{NamedTempFile, TempPath};
+use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -49,8 +50,17 @@ impl AtomicFile {
     /// Makes the folders above `path` too.
     pub fn create(path: &Path) -> Result<Self> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Self::with_prefix(folder, PARTIAL_PREFIX, path)
+    }
+
+    /// For a file that waits in `folder`, under a name for which [`mark_of_partial`] gives `mark`.
+    pub fn create_in(folder: &Path, mark: &str, path: &Path) -> Result<Self> {
+        Self::with_prefix(folder, &format!("{PARTIAL_PREFIX}{mark}-"), path)
+    }
+
+    fn with_prefix(folder: &Path, prefix: &str, path: &Path) -> Result<Self> {
         let mut builder = tempfile::Builder::new();
-        builder.prefix(PARTIAL_PREFIX).suffix(PARTIAL_SUFFIX);
+        builder.prefix(prefix).suffix(PARTIAL_SUFFIX);
         // Temporary files are private by default, but packs are read by other users.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
@@ -95,6 +105,10 @@ pub struct ClosedFile {
 }
 
 impl ClosedFile {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Makes the folders above `path` too.
     pub fn rename_to(self, path: &Path) -> Result<()> {
         let renamed = self.path.persist(path).or_else(|first| {
@@ -122,4 +136,25 @@ pub fn write_unsynced(path: &Path, parts: &[&[u8]]) -> Result<()> {
 /// Whether this is the name of an [`AtomicFile`] that was never committed.
 pub fn is_partial(name: &OsStr) -> bool {
     name.to_str().is_some_and(|name| name.starts_with(PARTIAL_PREFIX) && name.ends_with(PARTIAL_SUFFIX))
+}
+
+/// A name that counts as that of an unfinished file with this mark.
+pub fn partial_name(mark: &str, detail: &str) -> String {
+    format!("{PARTIAL_PREFIX}{mark}-{detail}{PARTIAL_SUFFIX}")
+}
+
+pub fn mark_of_partial(name: &OsStr) -> Option<&str> {
+    Some(name.to_str()?.strip_prefix(PARTIAL_PREFIX)?.split_once('-')?.0)
+}
+
+/// Deletes what a killed run left half-written in or below a folder.
+pub fn remove_partial_files(folder: &Path) {
+    for entry in WalkDir::new(folder).into_iter().flatten().filter(|entry| is_partial(entry.file_name())) {
+        let _ = fs::remove_file(entry.path());
+    }
+}
+
+/// Makes the renames in a folder last through a power cut, on the systems that offer this.
+pub fn sync_folder(folder: &Path) {
+    let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
 }

@@ -27,9 +27,10 @@ pub fn check(project: &Project, targets: &[Target]) -> Vec<Diagnostic> {
     let scan = plan::with_texture_passes(project, scan);
     let mut diagnostics = scan.diagnostics.clone();
     diagnostics.extend(project.export_complaints());
-    for target in targets {
-        let plan = Plan::new(project, &scan, target);
-        diagnostics.extend(plan.diagnostics.iter().cloned().chain(build::check_destinations(&plan)));
+    let plans: Vec<_> = targets.iter().map(|target| Plan::new(project, &scan, target)).collect();
+    diagnostics.extend(build::check_destinations(&plans));
+    for plan in plans {
+        diagnostics.extend(plan.diagnostics.iter().cloned());
         diagnostics.extend(build::validate(&plan, Scope::Exported, &[]));
         lints.extend(folders::exported_below_unexported(&plan).into_iter().chain(names::packages(&plan)));
     }

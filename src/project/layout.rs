@@ -35,6 +35,10 @@ pub enum Index {
 }
 
 impl PackageLayout {
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// A pack's path from the package's folder, as the pack list gives it.
     pub fn listed_path(&self, pack: &str, holds_textures: bool) -> Result<String> {
         refuse_escape("pack", pack)?;

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::build::{AssetOutcome, Outcome, PackOutcome, Reason};
+use crate::build::{AssetOutcome, DroppedAsset, Outcome, PackOutcome, Reason};
 use crate::diagnostic::shown_path;
+use crate::output::Change;
 use crate::text::readable;
 
 const FORMAT_VERSION: u32 = 1;
@@ -19,6 +20,8 @@ pub fn outcome(outcome: &Outcome) -> Value {
             "profile": target.target.profile,
             "packs": target.packs.iter().map(|each| pack(each, root)).collect::<Vec<_>>(),
             "removed": removed.collect::<Vec<_>>(),
+            "changes": target.changes.iter().map(|each| change(each, root)).collect::<Vec<_>>(),
+            "dropped_assets": target.dropped_assets.iter().map(|each| dropped_asset(each, root)).collect::<Vec<_>>(),
         })
     });
     json!({
@@ -29,6 +32,20 @@ pub fn outcome(outcome: &Outcome) -> Value {
         "diagnostics": outcome.diagnostics.iter().map(|each| each.to_json(root)).collect::<Vec<_>>(),
         "targets": targets.collect::<Vec<_>>(),
     })
+}
+
+fn change(change: &Change, root: &Path) -> Value {
+    json!({
+        "path": shown_path(&change.file.path, root),
+        "action": change.action,
+        "kind": change.file.kind,
+        "why": change.why.words(),
+        "previous_size": change.old_size,
+    })
+}
+
+fn dropped_asset(asset: &DroppedAsset, root: &Path) -> Value {
+    json!({"name": readable(&asset.name), "class": readable(&asset.class), "pack": shown_path(&asset.pack, root)})
 }
 
 fn reasons(reasons: &[Reason], root: &Path) -> Vec<String> {

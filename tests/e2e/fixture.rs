@@ -10,8 +10,7 @@ use serde_json::Value;
 /// A project with the usual classes, `assets/` as its base and `game/res` as its PC destination.
 /// `export` and `build` are added to those blocks, ahead of the defaults, so that they win.
 pub fn application(export: &str, build: &str) -> String {
-    let classes =
-        "tex skeleton collision a2d mat physObj animChar animTree fastPhys land impostorData rendInst dynModel fx";
+    let classes = "tex skeleton collision a2d mat physObj animChar animTree fastPhys land impostorData rendInst dynModel fx lshader";
     let types: String = classes.split(' ').map(|class| format!("type:t={class}; ")).collect();
     format!(
         r#"shaders:t="shaders/game"
@@ -136,6 +135,18 @@ impl Scratch {
         self
     }
 
+    pub fn remove_folder(&self, name: &str) -> &Self {
+        fs::remove_dir_all(self.path(name)).unwrap();
+        self
+    }
+
+    /// Makes the folders above the new name too.
+    pub fn rename(&self, from: &str, to: &str) -> &Self {
+        fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
+        fs::rename(self.path(from), self.path(to)).unwrap();
+        self
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -203,7 +214,10 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        Self::from_output(command.output().unwrap())
+    }
+
+    pub fn from_output(output: std::process::Output) -> Self {
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         assert!(!stderr.contains("panicked at"), "{stderr}");
         Self { code: output.status.code().expect("ended by a signal"), stdout, stderr }

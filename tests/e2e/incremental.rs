@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use proptest::prelude::*;
-
-use crate::fixture::{CONVERT, Scratch, application, picture, png, rule, seeded};
+use crate::fixture::{CONVERT, Scratch, application, picture, png, rule};
 
 const NOTHING: [&str; 0] = [];
 
@@ -103,20 +101,6 @@ fn damage_to_any_file_of_the_cache_or_the_output_is_repaired() {
 }
 
 #[test]
-fn pruning_removes_what_no_build_uses_first() {
-    let scratch = warm();
-    scratch.write("assets/one/a.png", picture(50)).ok(&["export"]);
-    let stats = scratch.ok(&["cache", "stats", "--json"]).json();
-    assert_eq!([&stats["total"]["entries"], &stats["in_use"]["entries"]], [4, 3]);
-    let one_byte_less = (stats["total"]["bytes"].as_u64().unwrap() - 1).to_string();
-    let pruned = scratch.ok(&["cache", "prune", "--json", "--max-size", &one_byte_less]).json();
-    assert_eq!([&pruned["removed"]["entries"], &pruned["in_use"]["entries"]], [1, 3]);
-    assert_eq!(scratch.ok(&["cache", "prune", "--json", "--max-size", "0"]).json()["total"]["bytes"], 0);
-    assert_eq!(built(&scratch), NOTHING);
-    assert_eq!(built(scratch.write("assets/one/a.png", picture(51))), ["a", "b"]);
-}
-
-#[test]
 fn the_bytes_depend_on_neither_the_jobs_nor_the_folder() {
     let [one, eight] = ["1", "8"].map(|jobs| {
         let scratch = Scratch::example("game");
@@ -126,73 +110,7 @@ fn the_bytes_depend_on_neither_the_jobs_nor_the_folder() {
     assert!(one.len() > 5 && one == eight);
 }
 
-const FOLDERS: [&str; 4] = ["assets", "assets/one", "assets/one/deep", "assets/two"];
-const PROPERTIES: [&str; 5] = ["", "gamma:r=1", "hqMip:i=1", "addrU:t=\"clamp\"", "export_PC:b=no"];
-const ROUTES: [&str; 5] =
-    ["", "ddsxTexPack:t=\"*name\"", "ddsxTexPack:t=\"*path_src\"", "package:t=\"dlc\"", "gameResPack:t=\"/parts\""];
-const SETTINGS: [&str; 4] =
-    ["", "preferZSTD:b=yes", "preferZLIB:b=yes", "writeDdsxTexPackVer:i=2; writeGameResPackVer:i=2"];
 const ARCHIVE: &str = "destGrpHdrCache{ gameRelatedPath:t=\".\"; PC:t=\"game/res/grp_hdr.vromfs.bin\"; }";
-
-/// `kind` picks the edit, and the two numbers its place and value.
-fn edit(scratch: &Scratch, kind: usize, place: usize, value: usize) {
-    let sources: Vec<_> = scratch
-        .files("assets")
-        .into_keys()
-        .filter(|name| name.ends_with(".png") || name.ends_with(".mat.blk"))
-        .collect();
-    let (folder, source) = (
-        FOLDERS[place % FOLDERS.len()],
-        sources.get(place % sources.len().max(1)).map(|name| format!("assets/{name}")),
-    );
-    let (property, fresh_name) = (PROPERTIES[value % PROPERTIES.len()], (0..).map(|number| format!("t{number}")));
-    let fresh =
-        fresh_name.into_iter().find(|name| !sources.iter().any(|source| source.contains(&format!("{name}.")))).unwrap();
-    match (kind, source) {
-        (0, Some(source)) if source.ends_with(".png") => _ = scratch.write(&source, picture(value as u32)),
-        (1, Some(source)) => _ = scratch.remove(&source),
-        (2, Some(source)) => {
-            let ending = source.split_once('.').unwrap().1;
-            scratch
-                .write(&format!("{}/{fresh}.{ending}", FOLDERS[value % FOLDERS.len()]), scratch.read(&source))
-                .remove(&source);
-        }
-        (3, _) => _ = scratch.write("assets/common.blk", format!("{CONVERT}; {property}")),
-        (4, _) => {
-            let own = if place.is_multiple_of(2) {
-                rule("png", "tex", &format!("{CONVERT}; {property}"))
-            } else {
-                String::new()
-            };
-            scratch.write(
-                &format!("{}/.folder.blk", FOLDERS[1 + place % 3]),
-                format!("{own}export{{ {} }}", ROUTES[value % ROUTES.len()]),
-            );
-        }
-        (5, _) => _ = scratch.write("application.blk", application(ARCHIVE, SETTINGS[value % SETTINGS.len()])),
-        (6, _) => _ = scratch.write(&format!("{folder}/{fresh}.mat.blk"), format!("class_name:t=\"shader{value}\"")),
-        _ => _ = scratch.write(&format!("{folder}/{fresh}.png"), picture(value as u32)),
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(6))]
-
-    #[test]
-    fn after_any_edits_the_output_is_that_of_a_clean_build(edits in prop::collection::vec((0..8_usize, 0..60_usize, 0..60_usize), 14)) {
-        let scratch = Scratch::two_packs();
-        scratch.write("application.blk", application(ARCHIVE, "")).write("assets/common.blk", CONVERT);
-        scratch.write("assets/.folder.blk", rule("png", "tex", "include \"common.blk\"")).ok(&["export"]);
-        for (kind, place, value) in edits {
-            edit(&scratch, kind, place, value);
-            scratch.ok(&["export"]);
-            let clean = scratch.sources_only();
-            clean.ok(&["export"]);
-            prop_assert_eq!(Vec::from_iter(scratch.files("game").into_keys()), Vec::from_iter(clean.files("game").into_keys()));
-            prop_assert!(scratch.files("game") == clean.files("game"));
-        }
-    }
-}
 
 #[test]
 fn output_that_a_changed_layout_leaves_behind_is_cleaned_unless_the_destination_moved() {

@@ -197,7 +197,7 @@ fn names_differ_only_in_case() {
     scratch.write("application.blk", application("destGrpHdrCache{ gameRelatedPath:t=.; PC:t=game/hdr.bin; }", ""));
     scratch.write("assets/one/.folder.blk", "export{ package:t=DLC; }");
     scratch.write("assets/two/.folder.blk", "export{ package:t=dlc; ddsxTexPack:t=two; }");
-    assert_eq!(findings(&scratch), ["case-clash assets/two/.folder.blk:1"]);
+    assert_eq!(findings(&scratch), ["shared-file application.blk:8", "case-clash assets/two/.folder.blk:1"]);
     scratch.remove("assets/two/.folder.blk").write("assets/Заметки.txt", "");
     if !scratch.exists("assets/заметки.txt") {
         assert_eq!(findings(scratch.write("assets/заметки.txt", "")), ["case-clash assets/заметки.txt"]);

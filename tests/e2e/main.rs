@@ -19,6 +19,7 @@ mod lint;
 mod local_cache;
 mod luavox;
 mod models;
+mod output;
 mod packs;
 mod pruning;
 mod publishing;
@@ -29,6 +30,8 @@ mod safety;
 mod shared_cache;
 mod shipping;
 mod starting;
+#[cfg(debug_assertions)]
+mod stopped;
 mod textures;
 mod unseen;
 mod watch;

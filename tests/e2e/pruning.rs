@@ -144,10 +144,10 @@ fn prune_removes_all_that_is_unused_before_anything_in_use() {
 #[test]
 fn an_emptied_cache_keeps_its_records_and_costs_only_the_packs_that_change() {
     let scratch = after_edits(1);
-    scratch.write(&format!("{STATE}/owned/kept"), "record").write(&format!("{STATE}/results/notes.txt"), "mine");
+    scratch.write(&format!("{STATE}/results/notes.txt"), "mine");
     let_days_pass(&scratch, 400);
     assert_eq!(scratch.ok(&["cache", "prune", "--json", "--max-size", "0"]).json()["total"]["bytes"], 0);
-    assert!(scratch.exists(&format!("{STATE}/owned/kept")) && scratch.exists(&format!("{STATE}/results/notes.txt")));
+    assert!(scratch.exists(&format!("{STATE}/owned")) && scratch.exists(&format!("{STATE}/results/notes.txt")));
     assert_eq!(scratch.ok(&["export", "--json"]).with_status("up_to_date"), ["a", "b", "c"]);
     assert_eq!(
         scratch.write("assets/one/a.png", picture(7)).ok(&["export", "--json"]).with_status("built"),

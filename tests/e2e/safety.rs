@@ -1,10 +1,8 @@
 //! Kills, full disks and runs that overlap.
 
 use std::collections::BTreeMap;
-use std::process::{Command, Stdio};
-use std::time::Instant;
 
-use crate::fixture::{Run, Scratch, noise, rule};
+use crate::fixture::{Scratch, noise, rule};
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -38,19 +36,17 @@ fn assert_whole_and_finishable(scratch: &Scratch, old: &Files, new: &Files) {
     assert!(!scratch.files("").keys().any(|name| name.ends_with(".partial")));
 }
 
+#[cfg(debug_assertions)]
 #[test]
-fn a_kill_at_any_moment_leaves_every_pack_whole() {
-    const MOMENTS: u32 = 16;
+fn a_kill_in_the_middle_of_writing_leaves_every_pack_whole() {
     let (stale, old, new) = all_stale();
-    let (timed, started) = (stale.copy(), Instant::now());
-    timed.ok(&["export"]);
-    let whole_run = started.elapsed();
-    for moment in 1..=MOMENTS {
+    // Four packs and their list.
+    for changes_made in 0..5 {
         let scratch = stale.copy();
-        let mut child = scratch.command(&["export"]).stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(whole_run * moment / MOMENTS);
-        child.kill().unwrap();
-        child.wait().unwrap();
+        scratch.stopped_after(changes_made, &["export"]).unwrap().kill();
+        let left = scratch.files("game");
+        assert_eq!(new.iter().filter(|(name, bytes)| left[*name] == **bytes).count(), changes_made);
+        assert!(left.keys().any(|name| name.ends_with(".partial")));
         assert_whole_and_finishable(&scratch, &old, &new);
     }
 }
@@ -63,13 +59,13 @@ fn writes_that_fail_leave_every_pack_whole() {
     // In blocks of 512 bytes: too little for anything, for a cache entry, and for a pack.
     for limit in [0, 4, 16] {
         let scratch = stale.copy();
-        let mut shell = Command::new("sh");
+        let mut shell = std::process::Command::new("sh");
         shell.args([
             "-c",
             &format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" export"),
             env!("CARGO_BIN_EXE_blkbuild"),
         ]);
-        Run::of(shell.current_dir(scratch.path(""))).expect_code(1).says(&["cannot"]);
+        crate::fixture::Run::of(shell.current_dir(scratch.path(""))).expect_code(1).says(&["cannot"]);
         assert!(scratch.files("game") == old);
         assert_whole_and_finishable(&scratch, &old, &new);
     }

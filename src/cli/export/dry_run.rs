@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use crate::build::{AssetOutcome, AssetStatus, Outcome, PackOutcome, PackStatus, Reason};
 use crate::cli::output::{BAD, BOLD, Console, DIM, NOTICE, plain, styled};
 use crate::diagnostic::shown_path;
+use crate::output::{Action, Kind};
 use crate::text::counted;
 
 pub fn print(outcome: &Outcome, console: &mut Console) {
@@ -12,9 +13,17 @@ pub fn print(outcome: &Outcome, console: &mut Console) {
         for pack in &target.packs {
             print_pack(pack, console);
         }
-        for (path, _) in &target.removed {
-            let path = styled(BOLD, shown_path(path, &console.root));
-            console.line(format_args!("{path}  {}: no asset goes to it any more", styled(NOTICE, "would be deleted")));
+        for change in &target.changes {
+            let verdict = match (change.action, change.file.kind) {
+                (Action::Delete, _) => format!("{}: {}", styled(NOTICE, "would be deleted"), change.why.words()),
+                (Action::Write, Kind::Description | Kind::Index) => styled(NOTICE, "would be written"),
+                (Action::Write, Kind::Pack | Kind::File) => continue,
+            };
+            console.line(format_args!("{}  {verdict}", styled(BOLD, shown_path(&change.file.path, &console.root))));
+        }
+        for asset in &target.dropped_assets {
+            let pack = shown_path(&asset.pack, &console.root);
+            console.line(plain(format_args!("{} `{}` was in {pack}, and is in no pack now", asset.class, asset.name)));
         }
     }
 }

@@ -1,22 +1,22 @@
 //! `blkbuild export`: builds the packs, or says what a build would do.
 
 mod dry_run;
+mod interrupt;
 pub mod summary;
 
 use clap::builder::FalseyValueParser;
 use clap::{Args as _, FromArgMatches};
+
+pub use interrupt::{INTERRUPTED, exit_on_interrupt};
 
 use super::args::{self, Global, Targets};
 use super::output::Console;
 use super::progress::Bar;
 use crate::build::{self, Mode, Options, Outcome, Rebuild, Selection, Shard, SharedCache};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
+use crate::output::Permissions;
 use crate::project::Site;
 use crate::report::{self, Report};
-
-/// The shell's code for a program that Ctrl-C ended.
-pub const INTERRUPTED: i32 = 130;
 
 /// Build the packs that are out of date
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long)]
     rebuild: bool,
     /// Where a patch has been started, leave the released packs alone and write the changed ones beside them
-    #[arg(long)]
+    #[arg(long, conflicts_with = "replace_release")]
     patch: bool,
     /// Build only share K of N into the cache, and write no pack. A last plain export assembles them
     #[arg(long, value_name = "K/N", conflicts_with_all = ["dry_run", "cache_read_only"], help_heading = "Cache")]
@@ -66,6 +66,12 @@ pub struct BuildArgs {
     /// Take what only daBuild can build, such as fx, unchanged from the pack already on disk
     #[arg(long, env = "BLKBUILD_KEEP_FOREIGN", value_parser = FalseyValueParser::new())]
     keep_foreign: bool,
+    /// Change a release although a patch has been started for it, which makes that patch useless
+    #[arg(long)]
+    replace_release: bool,
+    /// Replace the files that another target or project file wrote, and those of others in a mod's or scene's output
+    #[arg(long)]
+    take_over: bool,
     /// A shared cache behind the local one: a folder, a WebDAV address or s3://BUCKET/PREFIX
     #[arg(long, value_name = "URL", env = "BLKBUILD_CACHE", hide_env_values = true, help_heading = "Cache")]
     cache: Option<String>,
@@ -113,6 +119,7 @@ impl BuildArgs {
             selection,
             draft: self.draft,
             keep_foreign: self.keep_foreign,
+            permissions: Permissions { replace_release: self.replace_release, take_over: self.take_over },
             shared_cache: self
                 .cache
                 .clone()
@@ -139,11 +146,6 @@ pub fn run(args: Args, global: &Global, console: &mut Console) -> Result<()> {
     print(&outcome, args.build.verbose, console);
     console.report(&args.reports.iter().filter_map(|report| report.write(&outcome).err()).collect::<Vec<_>>());
     Ok(())
-}
-
-/// Every file is either whole or not yet visible, so Ctrl-C need not wait for anything.
-pub fn exit_on_interrupt(code: i32) {
-    let _ = ctrlc::set_handler(move || files::discard_partial_files_and(|| std::process::exit(code)));
 }
 
 pub fn print(outcome: &Outcome, verbose: bool, console: &mut Console) {

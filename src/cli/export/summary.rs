@@ -4,6 +4,7 @@ use super::dry_run::joined;
 use crate::build::{AssetStatus, Outcome, PackOutcome, PackStatus};
 use crate::cli::output::{BAD, Console, DIM, GOOD, NOTICE, plain, styled};
 use crate::diagnostic::shown_path;
+use crate::output::Action;
 use crate::text::{byte_size, counted, signed_size};
 
 /// Longer lists are cut to this many lines unless all are asked for.
@@ -13,6 +14,8 @@ pub fn print(outcome: &Outcome, verbose: bool, console: &mut Console) {
     if !outcome.is_dry_run {
         print_cut(built_assets(outcome, console), "asset", verbose, console);
         print_cut(changed_packs(outcome, console), "pack", verbose, console);
+        print_cut(deleted_files(outcome, console), "file", verbose, console);
+        print_cut(dropped_assets(outcome, console), "asset", verbose, console);
     }
     print_verdict(outcome, console);
 }
@@ -76,11 +79,27 @@ fn changed_packs(outcome: &Outcome, console: &Console) -> Vec<Vec<String>> {
     let written = with_status(PackStatus::Written).map(|pack| {
         vec![styled(GOOD, "wrote"), path(&pack.path), counted(pack.assets.len(), "asset"), size_and_growth(pack)]
     });
-    let removed = outcome.targets.iter().flat_map(|target| &target.removed);
-    failed
-        .chain(written)
-        .chain(removed.map(|(file, _)| vec![styled(NOTICE, "deleted"), path(file), String::new()]))
-        .collect()
+    failed.chain(written).collect()
+}
+
+fn deleted_files(outcome: &Outcome, console: &Console) -> Vec<Vec<String>> {
+    let changes = outcome.targets.iter().flat_map(|target| &target.changes);
+    let rows = changes.filter(|change| change.action == Action::Delete).map(|change| {
+        vec![
+            styled(NOTICE, "deleted"),
+            plain(shown_path(&change.file.path, &console.root)),
+            change.why.words().to_owned(),
+        ]
+    });
+    rows.collect()
+}
+
+fn dropped_assets(outcome: &Outcome, console: &Console) -> Vec<Vec<String>> {
+    let rows = outcome.targets.iter().flat_map(|target| &target.dropped_assets).map(|asset| {
+        let before = plain(format_args!("was in {}", shown_path(&asset.pack, &console.root)));
+        vec![styled(NOTICE, "dropped"), plain(&asset.name), plain(&asset.class), before]
+    });
+    rows.collect()
 }
 
 fn size_and_growth(pack: &PackOutcome) -> String {

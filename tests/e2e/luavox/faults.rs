@@ -144,15 +144,6 @@ fn slips_in_folders_and_states_get_a_suggestion() {
 }
 
 #[test]
-fn a_stray_file_in_the_output_is_removed_though_nothing_changed() {
-    let scratch = crate::fixture::Scratch::example("luavox");
-    scratch.ok(&["export"]);
-    let clean = scratch.files("build");
-    scratch.write("build/luavox/assets/old/model/broken.json", "{").ok(&["export"]);
-    assert!(scratch.files("build") == clean);
-}
-
-#[test]
 fn no_slot_is_drawn_larger_than_the_atlas_takes() {
     let scratch = core_mod();
     scratch.write("assets/core/texture/strip.png", crate::fixture::png(1, 2049, |_, _| [0; 4]));

@@ -1,0 +1,134 @@
+//! Which assets the packs on disk hold, read from their own heads, whoever wrote them.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::item::Built;
+use crate::blk::Name;
+use crate::classes::Form;
+use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::files;
+use crate::formats::{dxp, grp, pack_head};
+use crate::output::{self, Destinations};
+use crate::plan::{PackKind, Plan};
+use crate::scan::Asset;
+
+/// An asset's name as the game tells assets apart: by kind, and in lower case.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StoredName(PackKind, String);
+
+impl StoredName {
+    pub fn of(asset: &Asset) -> Self {
+        Self(PackKind::of(asset), asset.name.to_ascii_lowercase().into())
+    }
+
+    pub fn of_resource(name: &str) -> Self {
+        Self(PackKind::Resources, name.to_ascii_lowercase())
+    }
+}
+
+/// One asset of a pack on disk.
+pub struct OldAsset {
+    pub head: Built,
+    offset: u64,
+    size: u64,
+}
+
+pub struct OldPack {
+    /// In a patch build it may be the released copy.
+    pub file: PathBuf,
+    pub package: Option<Name>,
+    /// Empty if the pack is damaged. A separate texture has only its name.
+    pub assets: FxHashMap<StoredName, Option<OldAsset>>,
+}
+
+pub struct OldPacks {
+    /// By the place where each is written or deleted.
+    pub packs: BTreeMap<PathBuf, OldPack>,
+    holders: FxHashMap<StoredName, Vec<PathBuf>>,
+}
+
+impl OldPacks {
+    pub fn read(plan: &Plan<'_>, destinations: &Destinations, unplanned: &BTreeMap<PathBuf, Option<Name>>) -> Self {
+        let mut found = Vec::new();
+        // A mod or a scene is one pack, so nothing can move.
+        if plan.project.preset.is_none() {
+            for (pack, place) in plan.packs.iter().zip(&destinations.places) {
+                found.extend(place.file_in_use().map(|file| (place.path.as_path(), file, &pack.package)));
+            }
+            found.extend(unplanned.iter().map(|(path, package)| (path.as_path(), path.as_path(), package)));
+        }
+        let read = |(place, file, package): (&Path, &Path, &Option<Name>)| {
+            let assets = assets_in(file).unwrap_or_default();
+            (place.to_path_buf(), OldPack { file: file.to_path_buf(), package: package.clone(), assets })
+        };
+        let packs: BTreeMap<_, _> = found.into_iter().map(read).collect();
+        let mut holders: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (place, pack) in &packs {
+            for name in pack.assets.keys() {
+                holders.entry(name.clone()).or_default().push(place.clone());
+            }
+        }
+        Self { packs, holders }
+    }
+
+    /// The places of the packs that hold an asset.
+    pub fn holders(&self, name: &StoredName) -> &[PathBuf] {
+        self.holders.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl OldPack {
+    pub fn bytes_of(&self, asset: &OldAsset) -> Result<Vec<u8>> {
+        let mut data = Vec::new();
+        let mut read = |mut file: File| {
+            file.seek(SeekFrom::Start(asset.offset))?;
+            file.take(asset.size).read_to_end(&mut data)
+        };
+        let length =
+            files::open(&self.file).and_then(&mut read).map_err(|error| Diagnostic::error(error.to_string()))?;
+        ensure!(length as u64 == asset.size, "it is cut short");
+        Ok(data)
+    }
+}
+
+pub fn names_in(pack: &Path) -> impl Iterator<Item = StoredName> + use<> {
+    assets_in(pack).unwrap_or_default().into_keys()
+}
+
+fn assets_in(path: &Path) -> Result<FxHashMap<StoredName, Option<OldAsset>>> {
+    let mut assets = FxHashMap::default();
+    if path.is_dir() {
+        for file in output::separate_textures(path) {
+            let name = files::name_as_text(file.file_stem().unwrap_or_default());
+            assets.insert(StoredName(PackKind::Textures, name.to_ascii_lowercase()), None);
+        }
+        return Ok(assets);
+    }
+    let failed = |error| Diagnostic::io("read", path, &error);
+    let file = files::open(path).map_err(failed)?;
+    let file_size = file.metadata().map_err(failed)?.len();
+    let head = pack_head::read(&file)?;
+    let built = |form, references| Built { form, references, warnings: Vec::new() };
+    if head.starts_with(&dxp::MAGIC) {
+        for (entry, offset) in dxp::read_index(&head, file_size)?.entries {
+            let (name, tail) = entry.name.split_at(entry.name.find('*').unwrap_or(entry.name.len()));
+            let form = Form::Texture { name_tail: tail.to_owned(), ddsx_header: entry.header };
+            let asset = OldAsset { head: built(form, Vec::new()), offset, size: entry.size };
+            assets.insert(StoredName(PackKind::Textures, name.to_ascii_lowercase()), Some(asset));
+        }
+        return Ok(assets);
+    }
+    let header = grp::Header::read(&head, file_size)?;
+    for resource in &header.resources {
+        let form = Form::Resource { class_id: resource.class_id, description: None };
+        let references = header.references(resource).map(|name| name.map(Into::into)).collect();
+        let asset = OldAsset { head: built(form, references), offset: resource.offset, size: resource.size_bound };
+        assets.insert(StoredName::of_resource(&header.name(resource)), Some(asset));
+    }
+    Ok(assets)
+}

@@ -1,0 +1,95 @@
+//! The record of every file that blkbuild has written to a game's folder. It is the authority to delete one.
+//!
+//! Paths count from the state folder, so the record holds in a checkout that is moved, and between checkouts that share a cache.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, OutputFile};
+use crate::blk::Name;
+use crate::cache;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::{self, Digest};
+
+const FILE_NAME: &str = "owned";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Owner {
+    /// The project file, or the folder of a project that has none.
+    pub project: String,
+    pub platform: String,
+    pub profile: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnedFile {
+    pub kind: Kind,
+    /// The pack, for a file of one that is a folder.
+    pub pack: Option<String>,
+    pub package: Option<Name>,
+    /// Where the package was. Nothing is deleted from a folder that it has left, which may hold a release.
+    pub package_folder: String,
+    /// While a file is being replaced, both its old and its new content count.
+    pub hashes: Vec<Digest>,
+}
+
+/// By path.
+pub type OwnedFiles = BTreeMap<String, OwnedFile>;
+
+#[derive(Clone)]
+pub struct Record {
+    state_folder: PathBuf,
+    pub stored: Stored,
+    on_disk: Stored,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stored {
+    pub owners: BTreeMap<Owner, OwnedFiles>,
+    /// Where a run that has not finished is staging files, or left them when it was killed.
+    pub staging_folders: Vec<String>,
+}
+
+impl Record {
+    /// A record that is missing or damaged is empty.
+    pub fn load(state_folder: &Path) -> Self {
+        let stored: Stored = cache::load_record(&state_folder.join(FILE_NAME)).unwrap_or_default();
+        Self { state_folder: state_folder.to_path_buf(), on_disk: stored.clone(), stored }
+    }
+
+    /// Returns once the record is on the disk, so that a power cut cannot leave a file that it does not know.
+    pub fn save(&mut self) -> Result<()> {
+        if self.stored == self.on_disk {
+            return Ok(());
+        }
+        let path = self.state_folder.join(FILE_NAME);
+        cache::save_record(&path, &self.stored)?;
+        let sync = || File::options().write(true).open(&path)?.sync_all();
+        sync().map_err(|error| Diagnostic::io("write", &path, &error))?;
+        files::sync_folder(&self.state_folder);
+        self.on_disk = self.stored.clone();
+        Ok(())
+    }
+
+    pub fn entry(&self, file: &OutputFile, package_folder: &Path, hashes: Vec<Digest>) -> (String, OwnedFile) {
+        let owned = OwnedFile {
+            kind: file.kind,
+            pack: (file.kind == Kind::File).then(|| self.name_of(&file.whole)),
+            package: file.package.clone(),
+            package_folder: self.name_of(package_folder),
+            hashes,
+        };
+        (self.name_of(&file.path), owned)
+    }
+
+    pub fn name_of(&self, path: &Path) -> String {
+        files::relative_text(path, &self.state_folder)
+    }
+
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        files::clean(&self.state_folder.join(files::os_name(name)))
+    }
+}

@@ -1,0 +1,43 @@
+//! Names the files that wait in a game's folder for their burst, and sweeps up those that a killed run left.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Kind, OutputFile};
+use crate::diagnostic::Result;
+use crate::files::{self, AtomicFile};
+
+/// Each project marks its files, since another project may be building into the same folder under a lock of its own.
+pub struct Staging {
+    project: PathBuf,
+}
+
+impl Staging {
+    pub(super) fn new(project: &Path) -> Self {
+        Self { project: project.to_path_buf() }
+    }
+
+    /// Where the files of a pack, or a side file, wait. A folder may be a mount point, so its files wait inside it.
+    pub(super) fn folder_for(whole: &Path, is_folder: bool) -> &Path {
+        if is_folder && whole.is_dir() { whole } else { whole.parent().unwrap_or(whole) }
+    }
+
+    pub fn create(&self, file: &OutputFile) -> Result<AtomicFile> {
+        let folder = Self::folder_for(&file.whole, file.kind == Kind::File);
+        AtomicFile::create_in(folder, &self.mark(folder), &file.path)
+    }
+
+    /// It does not change when the project and its game move together.
+    pub(super) fn mark(&self, folder: &Path) -> String {
+        blake3::hash(files::relative_text(&self.project, folder).as_bytes()).to_hex()[..8].to_owned()
+    }
+
+    pub(super) fn sweep(&self, folder: &Path) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            if files::is_partial(&name) && files::mark_of_partial(&name).is_none_or(|mark| mark == self.mark(folder)) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
