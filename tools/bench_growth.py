@@ -228,7 +228,9 @@ def main() -> int:
         shape = by_name[name]
         count = SHAPES[shape]
         small, large = (processor_time(blkbuild, shape, size) for size in (count // 10, count))
-        print(f"{name:15} {count // 10:4}: {small:6.2f} s  {count:5}: {large:6.2f} s  {large / small:5.1f}x", flush=True)
+        print(
+            f"{name:15} {count // 10:4}: {small:6.2f} s  {count:5}: {large:6.2f} s  {large / small:5.1f}x", flush=True
+        )
         is_linear &= large <= MOST_GROWTH * small
     return int(not is_linear)
 

@@ -73,10 +73,15 @@ impl<'a> World<'a> {
         })
     }
 
-    /// The path of a file named relative to an asset's folder, as written.
+    /// The path of a file named relative to an asset's folder: as on disk, or as written if it is not found.
     pub fn file_path(&self, id: AssetId, name: &str) -> PathBuf {
-        let (asset, folder) = (self.asset(id), self.plan.scan.folder(self.asset(id).folder));
-        if name == asset.file { folder.path_of(name) } else { files::join(&folder.path, name) }
+        let asset = self.asset(id);
+        let folder = self.plan.scan.folder(asset.folder);
+        if name == asset.file {
+            return folder.path_of(name);
+        }
+        let written = files::join(&folder.path, name);
+        self.find_file(&written).ok().flatten().unwrap_or(written)
     }
 
     /// Like [`files::find`], but lists no folder twice in a build.

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::folder::FolderConfig;
 use super::rule::Template;
 use super::trace::Outcome;
 use super::usage::{OddGroups, RuleUse, Usage};
@@ -18,11 +19,30 @@ pub(super) struct Audit<'a> {
     folder: &'a Folder,
     rules: IndexMap<*const Rule, RuleUse, FxBuildHasher>,
     usage: Usage,
+    /// What [`Self::note_file`] returned last.
+    unproven: Option<Vec<&'a FolderConfig>>,
 }
 
 impl<'a> Audit<'a> {
     pub fn new(folder: &'a Folder) -> Self {
-        Self { folder, rules: IndexMap::default(), usage: Usage::default() }
+        Self { folder, rules: IndexMap::default(), usage: Usage::default(), unproven: None }
+    }
+
+    /// Notes that a file is in reach of these rule files. Returns those with a rule that has yet to take any file.
+    pub fn note_file(&mut self, configs: &'a [Arc<FolderConfig>]) -> Vec<&'a FolderConfig> {
+        let unproven = self.unproven.get_or_insert_with(|| {
+            let mut reaching = Vec::new();
+            for config in configs.iter().rev() {
+                config.has_file_in_reach.store(true, Ordering::Relaxed);
+                reaching.push(config.as_ref());
+                if config.settings.bool("inherit_rules") == Some(false) {
+                    break;
+                }
+            }
+            reaching
+        });
+        unproven.retain(|config| config.may_have_rule_without_hit());
+        unproven.clone()
     }
 
     fn of(&mut self, rule: &Arc<Rule>) -> &mut RuleUse {

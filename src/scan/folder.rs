@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use compact_str::CompactStringExt;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Rule, spelling};
 use crate::blk::{Block, Document, Name};
@@ -96,7 +96,10 @@ impl Folder {
     }
 
     /// The names, in lower case, of all tags of up to `most_parts` folders that apply here.
-    pub fn tag_names(&self, most_parts: usize) -> Vec<Name> {
+    pub fn tag_names(&self, most_parts: usize) -> FxHashSet<Name> {
+        if most_parts == 0 {
+            return FxHashSet::default();
+        }
         let path = self.path_from_base.to_ascii_lowercase();
         let parts: Vec<_> = path.split('/').skip(1).collect();
         (1..=most_parts.min(parts.len()))
@@ -149,6 +152,11 @@ impl FolderConfig {
         // The path holds the name, so it serves the rules with `findInPath` and those without.
         let passed = sieve.pass(&text::to_bytes(&folder.path_below_base(file)));
         passed.into_iter().map(|number| self.rules[number].clone()).collect()
+    }
+
+    /// For an audited scan. With a sieve, it is quicker to try the likely rules than to ask them all.
+    pub(super) fn may_have_rule_without_hit(&self) -> bool {
+        self.sieve.is_some() || self.rules.iter().any(|rule| !rule.has_hit.load(Ordering::Relaxed))
     }
 
     pub(super) fn pattern_set(&self) -> &PatternSet {

@@ -45,13 +45,9 @@ impl Tags {
 
     /// The tags that name a folder on the way from the base to this one, in the order written.
     pub fn applying_in(&self, folder: &Folder) -> Vec<&Block> {
-        if self.blocks.is_empty() {
-            return Vec::new();
-        }
         let names = folder.tag_names(self.most_parts);
         let mut positions: Vec<_> = names.iter().filter_map(|name| self.blocks.get_index_of(name)).collect();
         positions.sort_unstable();
-        positions.dedup();
         positions.into_iter().map(|position| &self.blocks[position]).collect()
     }
 }

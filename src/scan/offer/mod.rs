@@ -4,7 +4,6 @@ mod make;
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
 
@@ -176,8 +175,11 @@ impl<'a> Offers<'a> {
                 next = Next::NotInherited(config.settings.location_of("inherit_rules"));
             }
         }
-        if self.audit.is_some() {
-            self.audit_reach(file, stopper);
+        if let Some(audit) = &mut self.audit {
+            let unproven = audit.note_file(self.configs);
+            if let Some(stopper) = stopper {
+                self.audit_unreached(file, &unproven, stopper);
+            }
         }
         if !is_taken {
             self.found.unmatched.push(file.clone());
@@ -185,24 +187,18 @@ impl<'a> Offers<'a> {
         attempts
     }
 
-    /// Notes which rules reach a file, and which would have taken it had the rule at `stopper` not ended the search.
-    fn audit_reach(&mut self, file: &str, stopper: Option<Option<Location>>) {
+    /// Notes the rules that would have taken a file, had the rule at `stopper` not ended the search.
+    fn audit_unreached(&mut self, file: &str, configs: &[&FolderConfig], stopper: Option<Location>) {
         let subjects = [text::to_bytes(file), text::to_bytes(&self.folder.path_below_base(file)).into_owned().into()];
-        for config in self.configs.iter().rev() {
-            config.has_file_in_reach.store(true, Ordering::Relaxed);
-            if let Some(stopper) = stopper {
-                let mut candidates = subjects.each_ref().map(|subject| config.pattern_set().candidates(subject));
-                for rule in config.likely_rules(self.folder, file).iter() {
-                    if self.audit.as_ref().is_some_and(|audit| audit.lacks_match(rule))
-                        && matches!(self.miss(rule, &mut candidates[usize::from(rule.finds_in_path)]), Ok(None))
-                        && let Some(audit) = &mut self.audit
-                    {
-                        audit.note_shadowed(rule, file, stopper);
-                    }
+        for config in configs {
+            let mut candidates = subjects.each_ref().map(|subject| config.pattern_set().candidates(subject));
+            for rule in config.likely_rules(self.folder, file).iter() {
+                if self.audit.as_ref().is_some_and(|audit| audit.lacks_match(rule))
+                    && matches!(self.miss(rule, &mut candidates[usize::from(rule.finds_in_path)]), Ok(None))
+                    && let Some(audit) = &mut self.audit
+                {
+                    audit.note_shadowed(rule, file, stopper);
                 }
-            }
-            if config.settings.bool("inherit_rules") == Some(false) {
-                break;
             }
         }
     }
