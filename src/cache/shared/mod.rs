@@ -165,7 +165,8 @@ impl Shared {
         let Some(forbidden) = self.forbidden_read.get() else { return };
         if !self.has_allowed_a_read.load(Relaxed) {
             self.send_witness();
-            self.has(Shelf::Reads, &WITNESS);
+            // Not `has`: only the answer to a GET has a body, in which S3 names wrong credentials.
+            self.head::<()>(Shelf::Reads, &WITNESS);
         }
         if !self.has_allowed_a_read.load(Relaxed) {
             self.reads.note(Failure { kind: Kind::Lasting, ..forbidden.clone() }, true);
