@@ -202,7 +202,7 @@ fn dropped_assets(build: &TargetBuild<'_>, jobs: &[PackJob<'_>], emptied: &BTree
 fn changed_record(build: &TargetBuild<'_>, job: &PackJob<'_>) -> Option<(String, PackRecord)> {
     let record = job.record()?;
     let filled = make::cache_to_fill(build.session).filter(|_| build.session.options.mode == Mode::Write);
-    let shared_with = filled.or(record.shared_with);
+    let shared_with = filled.filter(|_| !build.session.may_not_have_shared(record)).or(record.shared_with);
     let has_changed = job.new_record.is_some() || shared_with != record.shared_with;
     has_changed.then(|| (build.ledger_name(job.path()), PackRecord { shared_with, ..record.clone() }))
 }

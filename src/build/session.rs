@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, PackRecord};
 use super::{Mode, Options, SharedCache, Workers, housekeeping};
 use crate::cache::{FileHashes, Shared, Store};
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -53,6 +53,11 @@ impl<'a> Session<'a> {
     /// The threads for work that may reach the shared cache.
     pub fn transfers(&self) -> &Workers {
         self.transfers.as_ref().unwrap_or(self.workers)
+    }
+
+    /// Whether this run may have left one of a pack's results out of the shared cache.
+    pub fn may_not_have_shared(&self, pack: &PackRecord) -> bool {
+        self.shared.as_ref().is_some_and(|shared| pack.assets.iter().any(|asset| shared.may_lack(&asset.key)))
     }
 
     /// Keeps the results that a target's ledger names from being pruned. Call it after every build that may write the

@@ -48,7 +48,6 @@ pub struct Shared {
     forbidden_read: OnceLock<Failure>,
     has_sent_witness: AtomicBool,
     largest_stored: AtomicU64,
-    has_left_out: AtomicBool,
     too_large: Mutex<TooLarge>,
 }
 
@@ -77,20 +76,20 @@ impl Shared {
             forbidden_read: OnceLock::new(),
             has_sent_witness: AtomicBool::default(),
             largest_stored: AtomicU64::default(),
-            has_left_out: AtomicBool::default(),
             too_large: Mutex::default(),
         })
     }
 
-    /// What a ledger notes to say that this cache holds a pack's results. Once this run has left something out it is
-    /// another value, so that the next run looks for every result again.
+    /// Tells this cache from others.
     pub fn identity(&self) -> Digest {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(self.shown.as_bytes());
-        if self.has_left_out.load(Relaxed) || self.reads.has_ever_stopped() || self.writes.has_ever_stopped() {
-            hasher.update(b"\0incomplete");
-        }
-        hasher.finalize().into()
+        blake3::hash(self.shown.as_bytes()).into()
+    }
+
+    /// Whether this run may have failed to send a result, or the list of reads that leads to it. Only for a result that
+    /// was too large does it know which.
+    pub fn may_lack(&self, key: &Digest) -> bool {
+        let has_failed = self.reads.has_ever_stopped() || self.writes.failure().is_some();
+        has_failed || self.too_large().keys.contains(key)
     }
 
     pub fn takes_uploads(&self) -> bool {
@@ -227,9 +226,7 @@ impl Shared {
 
     fn put(&self, shelf: Shelf, key: &Digest, content: &Content) -> bool {
         let is_stored = self.takes_uploads() && self.try_put(shelf, key, content);
-        if !is_stored {
-            self.has_left_out.store(true, Relaxed);
-        } else if self.backend.may_hide_missing_entries() {
+        if is_stored && self.backend.may_hide_missing_entries() {
             self.send_witness();
         }
         is_stored

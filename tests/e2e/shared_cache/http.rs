@@ -198,6 +198,10 @@ fn a_result_that_is_too_large_is_left_out_until_the_limit_is_raised() {
     export(&scratch, &["--cache", &server.address, "--shard", "1/1"], &[]).says(&words);
     export(&scratch, &["--cache", &server.address], &[]).says(&words);
     assert_eq!(server.result_count(), 2);
+    // Only the pack that lacks something is gone through again: the other has just one result looked for.
+    server.take_log();
+    export(&scratch, &["--cache", &server.address], &[]).says(&words);
+    assert_eq!(server.take_log().iter().filter(|line| line.starts_with("HEAD")).count(), 3);
     has_limit.store(false, Ordering::SeqCst);
     assert_eq!(export(&scratch, &["--cache", &server.address], &[]).stderr, "");
     assert_eq!(export(&scratch.sources_only(), &["--cache", &server.address], &[]).with_status("cached"), ALL);
