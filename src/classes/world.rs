@@ -69,8 +69,14 @@ impl<'a> World<'a> {
     pub(super) fn shared_settings(&self, id: AssetId) -> &SharedSettings {
         self.memo.settings(&self.plan.scan.assets, id, || {
             let block = self.settings(id);
-            SharedSettings { hash: tree_hash(&block), block }
+            SharedSettings { hash: tree_hash(&block), block, input_name: self.asset(id).input_name().into() }
         })
+    }
+
+    /// The name of the source of `id`, as the asset `built` asks for it. A base texture has a property for each of its
+    /// differences, so they must not each search those.
+    pub(super) fn input_name(&self, built: AssetId, id: AssetId) -> &str {
+        if id == built { self.asset(id).input_name() } else { &self.shared_settings(id).input_name }
     }
 
     /// The path of a file named relative to an asset's folder: as on disk, or as written if it is not found.
@@ -177,8 +183,8 @@ impl<'a> World<'a> {
             Question::Settings => Answer::Tree(self.shared_settings(id).hash),
             Question::TextSetting(key) => Answer::of_text(self.shared_settings(id).block.str(key)),
             Question::Package => Answer::of_text(self.plan.placement(id).package.clone()),
-            Question::Source => self.file_answer(self.file_path(id, asset.input_name())),
-            Question::SourceName => Answer::Text(asset.input_name().into()),
+            Question::Source => self.file_answer(self.file_path(id, self.input_name(built, id))),
+            Question::SourceName => Answer::Text(self.input_name(built, id).into()),
             Question::Folder => Answer::Text(self.plan.scan.folder(asset.folder).shown_path.as_str().into()),
             Question::File(name) => self.file_answer(self.file_path(id, name)),
             Question::ProjectFile(written) => {

@@ -38,19 +38,20 @@ impl Context<'_> {
     /// The `name:t` property, or else the file that produced the asset; relative to the asset's folder.
     pub fn source_name(&self) -> String {
         self.ask(Question::SourceName);
-        self.this().input_name().to_owned()
+        self.world.input_name(self.built, self.id).to_owned()
     }
 
     /// Reads the file that [`Self::source_name`] names.
     pub fn source(&self) -> Result<Input> {
-        let name = self.this().input_name();
+        let name = self.world.input_name(self.built, self.id);
         self.read(name, Question::Source).map_err(|error| error.at(self.this().props.location_of("name")))
     }
 
     /// The first bytes of the source, or none if it cannot be read. The look is not recorded, so it is only for `check`.
     pub fn source_start(&self, length: usize) -> Vec<u8> {
         let mut start = Vec::new();
-        if let Ok(Some(path)) = files::find(&self.world.file_path(self.id, self.this().input_name())) {
+        if let Ok(Some(path)) = files::find(&self.world.file_path(self.id, self.world.input_name(self.built, self.id)))
+        {
             let _ = files::open(&path).and_then(|file| file.take(length as u64).read_to_end(&mut start));
         }
         start

@@ -19,6 +19,7 @@ pub struct Memo {
 pub struct SharedSettings {
     pub block: Block,
     pub hash: Digest,
+    pub input_name: Name,
 }
 
 impl Memo {
