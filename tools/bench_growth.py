@@ -145,6 +145,13 @@ def check_packages(count: int) -> list[str]:
     return ["check"]
 
 
+def export_packages(count: int) -> list[str]:
+    project(export='packlist:t=list.blk; destGrpHdrCache{ gameRelatedPath:t="."; PC:t="game/index.bin"; }')
+    put_each(count, "assets/p#/.folder.blk", "export{ package:t=k#; }")
+    put_each(count, "assets/p#/m#.mat.blk")
+    return ["export"]
+
+
 def list_packages(count: int) -> list[str]:
     package_chain(count)
     return ["list"]
@@ -192,6 +199,7 @@ SHAPES: dict[Shape, int] = {
     split_lists: 8000,
     stubs: 4000,
     check_packages: 8000,
+    export_packages: 8000,
     list_packages: 8000,
     explain_files: 2000,
     explain_names: 2000,

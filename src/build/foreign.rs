@@ -15,7 +15,7 @@ use crate::cache::{Entry, Shelf};
 use crate::classes::{Context, Form, Query, Question, Read, World};
 use crate::diagnostic::{Diagnostic, Result, bail, ensure, shown_path};
 use crate::output::descriptions;
-use crate::{files, text};
+use crate::text;
 
 /// A checkout or a copy writes its files in any order, so a source that is only this much newer than its pack proves nothing.
 const CHECKOUT_TIME: Duration = Duration::from_secs(10 * 60);
@@ -140,7 +140,8 @@ fn refuse_newer_files(
     pack: &Path,
     margin: Duration,
 ) -> Result<()> {
-    let modified = |path: &Path| -> Option<SystemTime> { files::find(path).ok()??.metadata().ok()?.modified().ok() };
+    let modified =
+        |path: &Path| -> Option<SystemTime> { world.find_file(path).ok()??.metadata().ok()?.modified().ok() };
     let Some(pack_time) = modified(pack) else { return Ok(()) };
     let asset = world.asset(item.id);
     let mut names = vec![asset.file.as_str(), asset.input_name()];

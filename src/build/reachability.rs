@@ -7,7 +7,7 @@ use super::pack_job::PackJob;
 use crate::classes::{Context, Question, Reference, World};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::plan::Plan;
+use crate::plan::{self, Plan, Trail};
 use crate::scan::AssetId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +23,8 @@ fn package_name<'a>(plan: &'a Plan<'_>, id: AssetId) -> &'a str {
 pub fn obstacle(plan: &Plan<'_>, user: AssetId, target: AssetId) -> Option<Obstacle> {
     let placement = plan.placement(target);
     // A build with no root package adds to one that has it.
-    let is_in_main_build = placement.package.is_none() && plan.packs.first().is_some_and(|pack| pack.package.is_some());
-    if placement.pack.is_none() && !is_in_main_build {
+    let is_in_main_build = || placement.package.is_none() && !plan::is_package_on(plan, None, &mut Trail::default());
+    if placement.pack.is_none() && !is_in_main_build() {
         return Some(Obstacle::NotExported);
     }
     let is_loaded = plan.project.packages.depends_on(package_name(plan, user), package_name(plan, target));

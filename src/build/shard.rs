@@ -6,7 +6,6 @@ use std::str::FromStr;
 use super::keys;
 use super::pack_job::PackJob;
 use crate::classes::World;
-use crate::files;
 use crate::scan::AssetId;
 
 const MAX_SHARDS: u32 = 1024;
@@ -40,7 +39,7 @@ impl Shard {
     pub(super) fn keep_own_share(self, world: &World<'_>, jobs: &mut Vec<PackJob<'_>>) {
         let weigh = |id: AssetId| {
             let asset = world.asset(id);
-            let source = files::find(&world.file_path(id, asset.input_name())).ok().flatten();
+            let source = world.find_file(&world.file_path(id, asset.input_name())).ok().flatten();
             let size = source.and_then(|path| path.metadata().ok()).map_or(0, |metadata| metadata.len());
             (LEAST_WEIGHT + size, format!("{}:{}", asset.name, asset.class))
         };

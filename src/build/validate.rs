@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::assemble::{PackFormat, PackFormats};
 use super::reachability::{self, Obstacle};
 use super::{attribution, references};
 use crate::classes::{self, Context, Reference, World};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::plan::Plan;
+use crate::formats::dxp;
+use crate::plan::{Pack, Plan};
 use crate::scan::AssetId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +39,18 @@ pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagn
         findings.extend(result.err());
         (id, findings.into_iter().map(soften_unsupported).collect())
     };
-    attribution::grouped(&world, ids.par_iter().map(check).collect::<Vec<_>>())
+    let mut findings = attribution::grouped(&world, ids.par_iter().map(check).collect::<Vec<_>>());
+    if scope != Scope::BrokenReferences {
+        findings.extend(overfull_packs(plan));
+    }
+    findings
+}
+
+fn overfull_packs(plan: &Plan<'_>) -> Vec<Diagnostic> {
+    let Ok(formats) = PackFormats::new(plan.project) else { return Vec::new() };
+    let texture_packs = plan.packs.iter().filter(|pack| matches!(formats.of(pack.kind), PackFormat::Textures { .. }));
+    let check = |pack: &Pack| Some(dxp::check_count(pack.assets.len()).err()?.in_file(&plan.path_of(pack).ok()?));
+    texture_packs.filter_map(check).collect()
 }
 
 /// The project is sound, and builds with `--keep-foreign`.

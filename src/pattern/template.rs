@@ -21,12 +21,9 @@ impl Default for Room {
 impl Captures<'_> {
     /// `$1` to `$99` give a group, `$&` the match, and `` $` `` and `$'` the text before and after it.
     /// A `$` with any other character stays, and so does that character.
-    pub fn expand(&self, template: &str) -> CompactString {
-        text::from_bytes(&self.fill(&text::to_bytes(template), usize::MAX)).as_ref().into()
-    }
-
-    /// Like [`Self::expand`], but takes the length of the result, or of the template if that is longer, from `room`.
-    pub fn expand_within(&self, template: &str, room: &mut Room) -> Result<CompactString> {
+    ///
+    /// It takes the length of the result, or of the template if that is longer, from `room`.
+    pub fn expand(&self, template: &str, room: &mut Room) -> Result<CompactString> {
         let too_long = || {
             let limit = text::byte_size(MAX_FILLED as u64);
             Diagnostic::error(format!("filled in, this rule's strings with `$` are longer than the limit of {limit}"))

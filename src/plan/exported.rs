@@ -44,7 +44,7 @@ pub fn is_switched_on(plan: &Plan<'_>, asset: &Asset, package: Option<&str>, tra
         && is_on(&[(props, &for_target), (props, &for_platform)], "it has", trail)
 }
 
-fn is_package_on(plan: &Plan<'_>, package: Option<&str>, trail: &mut Trail) -> bool {
+pub fn is_package_on(plan: &Plan<'_>, package: Option<&str>, trail: &mut Trail) -> bool {
     let packages = plan.project.export().child("packages");
     let main_in_profile = format!("::main.{}", plan.target.profile.as_deref().unwrap_or_default());
     let switches = match package {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use exported::is_exported_class;
+pub use exported::{is_exported_class, is_package_on};
 pub use steps::{Steps, Trail};
 
 use crate::blk::{Block, Name};

@@ -88,7 +88,7 @@ impl Project {
             }
             None => (self.destination(destination, "destination", target)?.to_owned(), String::new()),
             Some(name) => {
-                let (additional, own) = (destination.child("additional"), export.child("packages").child(name));
+                let (additional, own) = (destination.child("additional"), self.packages.settings(name));
                 let root = self.destination(additional, "destination{ additional", target)?;
                 let (infix, suffix) = (own.str("destSuffix").unwrap_or(""), additional.str("suffix").unwrap_or(""));
                 let glue = own.str("gluePackage").or(additional.str("gluePackage")).filter(|glue| !glue.is_empty());
@@ -125,7 +125,7 @@ impl Project {
             return self.folder.join(defaults::OUTPUT_FOLDER);
         }
         let destination = self.export().child("destination");
-        let infix = package.and_then(|name| self.export().child("packages").child(name).str("destSuffix"));
+        let infix = package.and_then(|name| self.packages.settings(name).str("destSuffix"));
         let roots = if package.is_some() { destination.child("additional") } else { destination };
         files::join(&self.folder, &[roots.str(&target.to_string()), infix].map(Option::unwrap_or_default).concat())
     }

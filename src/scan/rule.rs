@@ -91,7 +91,7 @@ impl Rule {
 
     /// The name of the asset that this match makes.
     pub(super) fn asset_name(&self, captures: &Captures<'_>) -> Result<Name> {
-        let name = captures.expand_within(&self.name_template, &mut Room::default());
+        let name = captures.expand(&self.name_template, &mut Room::default());
         name.map_err(|error| error.at(self.block.location_of("name")))
     }
 
@@ -145,7 +145,7 @@ fn expand(block: &mut Block, captures: &Captures<'_>, room: &mut Room) -> Result
         if let Value::Str(string) = &mut param.value
             && string.contains('$')
         {
-            *string = captures.expand_within(string, room).map_err(|error| error.at(param.at))?;
+            *string = captures.expand(string, room).map_err(|error| error.at(param.at))?;
         }
     }
     block.blocks.iter_mut().try_for_each(|child| expand(child, captures, room))

@@ -157,7 +157,7 @@ fn pattern(case: &Case<'_>) -> Result<()> {
     if let Some(captures) = found {
         let is_passed = Sieve::new([&pattern].into_iter()).is_none_or(|sieve| sieve.pass(name) == [0]);
         assert!(is_passed, "the sieve holds back a pattern that matches");
-        black_box(captures.expand_within("$1$2$99$&$`$'$", &mut Room::default())?);
+        black_box(captures.expand("$1$2$99$&$`$'$", &mut Room::default())?);
     }
     Ok(())
 }

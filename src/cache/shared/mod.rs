@@ -37,6 +37,7 @@ const WITNESS: Digest = [0; 32];
 
 pub struct Shared {
     shown: String,
+    identity: Digest,
     backend: Box<dyn Backend>,
     patience: Patience,
     read_only: bool,
@@ -66,6 +67,7 @@ impl Shared {
         let patience = Patience::from_environment()?;
         Ok(Self {
             shown: address.shown(),
+            identity: blake3::hash(address.in_full().as_bytes()).into(),
             backend: backend_for(address, read_only, patience)?,
             patience,
             read_only,
@@ -82,7 +84,7 @@ impl Shared {
 
     /// Tells this cache from others.
     pub fn identity(&self) -> Digest {
-        blake3::hash(self.shown.as_bytes()).into()
+        self.identity
     }
 
     /// Whether this run may have failed to send a result, or the list of reads that leads to it. Only for a result that

@@ -50,7 +50,8 @@ impl Context<'_> {
     /// The first bytes of the source, or none if it cannot be read. The look is not recorded, so it is only for `check`.
     pub fn source_start(&self, length: usize) -> Vec<u8> {
         let mut start = Vec::new();
-        if let Ok(Some(path)) = files::find(&self.world.file_path(self.id, self.world.input_name(self.built, self.id)))
+        if let Ok(Some(path)) =
+            self.world.find_file(&self.world.file_path(self.id, self.world.input_name(self.built, self.id)))
         {
             let _ = files::open(&path).and_then(|file| file.take(length as u64).read_to_end(&mut start));
         }
@@ -70,7 +71,7 @@ impl Context<'_> {
     /// The size of a file relative to the asset's folder. `None` if there is no such file.
     pub fn file_size(&self, name: &str) -> Option<u64> {
         self.ask(Question::File(name.into()));
-        let metadata = files::find(&self.world.file_path(self.id, name)).ok()??.metadata().ok()?;
+        let metadata = self.world.find_file(&self.world.file_path(self.id, name)).ok()??.metadata().ok()?;
         metadata.is_file().then_some(metadata.len())
     }
 
@@ -136,6 +137,6 @@ pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
 
 fn read_if_present(world: &World<'_>, path: &Path) -> Result<Option<Input>> {
     world.note_file(path);
-    let Some(path) = files::find(path)?.filter(|path| path.is_file()) else { return Ok(None) };
+    let Some(path) = world.find_file(path)?.filter(|path| path.is_file()) else { return Ok(None) };
     Ok(Some(Input { bytes: files::read_limited(&path, files::MAX_SOURCE_SIZE)?, path }))
 }

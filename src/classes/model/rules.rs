@@ -11,7 +11,7 @@ use crate::classes::Reference;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::dag::Scene;
 use crate::formats::shaders::TEXTURE_SLOTS;
-use crate::pattern::{Case, Pattern};
+use crate::pattern::{Case, Pattern, Room};
 use crate::text;
 
 pub const TEXTURE: &str = "tex";
@@ -167,6 +167,8 @@ impl<'a> TextureRule<'a> {
             return Ok(None);
         }
         let Some(source) = &material.textures[self.from_slot] else { return Ok(Some(String::new())) };
-        Ok(self.texture.search(&text::to_bytes(source))?.map(|found| found.expand(self.replacement).into()))
+        let source = text::to_bytes(source);
+        let Some(found) = self.texture.search(&source)? else { return Ok(None) };
+        Ok(Some(found.expand(self.replacement, &mut Room::default())?.into()))
     }
 }
