@@ -42,6 +42,7 @@ codes! {
     ShortForm "short-form" "A rule has the short form, which daBuild refuses";
     IdleCommand "idle-command" "An @ command has no effect";
     Unsupported "unsupported" "The project asks for something that blkbuild does not build";
+    Unmounted "unmounted" "A folder or a pack built elsewhere cannot be read";
     SharedFile "shared-file" "Two targets or packages would write one file";
     ProtectedFile "protected-file" "The build would change a file that is not its own, or a release that has a patch";
     HeldBack "held-back" "A pack stays as it was, because one that must change with it failed";

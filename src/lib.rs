@@ -38,6 +38,7 @@ mod formats;
 mod fuzz;
 mod inspect;
 mod lint;
+mod load;
 mod memory;
 mod output;
 mod pattern;

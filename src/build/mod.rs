@@ -52,14 +52,25 @@ use crate::cache::Lock;
 use crate::classes::World;
 use crate::diagnostic::{self, Diagnostic, Result};
 use crate::files;
+use crate::load::{self, Loaded};
 use crate::output::{self, Destinations};
-use crate::plan::{self, Plan};
-use crate::project::Site;
+use crate::plan::Plan;
+use crate::project::{Project, Site};
 use assemble::PackFormats;
 use session::{Session, WAITING_FOR_LOCK};
 
 /// Builds the project at `path`, which is an `application.blk` or a folder. Every problem is in the outcome.
 pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcome {
+    export_from(path, None, options, progress)
+}
+
+/// Like [`export`], for a caller that may have loaded the project already, with these complaints about its file.
+pub fn export_from(
+    path: &Path,
+    mut loaded: Option<(&Loaded<'_>, &[Diagnostic])>,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Outcome {
     let started = Instant::now();
     let mut outcome = Outcome { is_dry_run: options.mode.writes_nothing(), ..Outcome::default() };
     outcome.jobs = options.jobs;
@@ -67,14 +78,38 @@ pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcom
     outcome.project_folder = std::env::current_dir().unwrap_or_default();
     let result = Workers::new(options.jobs, options.memory).and_then(|workers| {
         let mut lock = None;
-        while attempt(path, options, &workers, progress, &mut lock, &mut outcome)? == Attempt::Outdated {}
-        Ok(())
+        loop {
+            let mut try_to_build = |loaded: &Loaded<'_>, outcome: &mut Outcome| {
+                attempt(loaded, options, &workers, progress, &mut lock, outcome)
+            };
+            outcome.diagnostics.clear();
+            let result = match loaded.take() {
+                Some((loaded, complaints)) => {
+                    outcome.diagnostics.extend_from_slice(complaints);
+                    try_to_build(loaded, &mut outcome)?
+                }
+                None => {
+                    let project = open(path, options, &mut outcome)?;
+                    try_to_build(&workers.run(|| Loaded::new(&project)), &mut outcome)?
+                }
+            };
+            if result == Attempt::Done {
+                return Ok(());
+            }
+        }
     });
     outcome.diagnostics.extend(result.err());
     diagnostic::make_paths_relative(&mut outcome.diagnostics, &outcome.project_folder);
     diagnostic::remove_repeats(&mut outcome.diagnostics);
     outcome.duration = started.elapsed();
     outcome
+}
+
+fn open(path: &Path, options: &Options, outcome: &mut Outcome) -> Result<Project> {
+    outcome.inputs = Inputs::new(options.lists_inputs);
+    let site = Site::find(path, &options.targets)?;
+    outcome.project_folder = site.folder.clone();
+    load::open_site(&site, outcome.inputs.finder.clone(), &mut outcome.diagnostics)
 }
 
 #[derive(PartialEq, Eq)]
@@ -86,7 +121,7 @@ enum Attempt {
 
 /// The lock is taken only after a clean scan, because a project with errors gets nothing written, not even a lock.
 fn attempt(
-    path: &Path,
+    loaded: &Loaded<'_>,
     options: &Options,
     workers: &Workers,
     progress: &dyn Progress,
@@ -94,20 +129,13 @@ fn attempt(
     outcome: &mut Outcome,
 ) -> Result<Attempt> {
     let diagnostics = &mut outcome.diagnostics;
-    diagnostics.clear();
-    outcome.inputs = Inputs::new(options.lists_inputs);
-    let site = Site::find(path, &options.targets)?;
-    outcome.project_folder = site.folder.clone();
-    let project = site.load(outcome.inputs.finder.clone(), diagnostics)?;
-    let scan = workers.run(|| plan::scan(&project, &[]));
+    let Loaded { project, scan } = loaded;
+    outcome.project_folder = project.folder.clone();
     if options.lists_inputs {
-        outcome.inputs.note_scan(&project, &scan);
+        outcome.inputs.note_scan(project, scan);
     }
-    diagnostics.extend(scan.diagnostics.iter().cloned());
-    let plans: Vec<_> =
-        project.targets(&options.targets).iter().map(|target| Plan::new(&project, &scan, target)).collect();
-    diagnostics.extend(plans.iter().flat_map(|plan| plan.diagnostics.iter().cloned()));
-    diagnostics.extend(project.export_complaints());
+    let plans = loaded.plans(&options.targets);
+    diagnostics.extend(loaded.problems(&plans));
     outcome.project_is_sound = !diagnostic::has_errors(diagnostics);
     if outcome.project_is_sound && project.export().child("types").strings("type").next().is_none() {
         let warning =

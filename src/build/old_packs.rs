@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -12,7 +13,7 @@ use crate::blk::Name;
 use crate::classes::Form;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::files;
-use crate::formats::{dxp, grp, pack_head};
+use crate::formats::pack_head::{self, Contents};
 use crate::output::{self, Destinations};
 use crate::plan::{PackKind, Plan};
 use crate::scan::Asset;
@@ -34,8 +35,7 @@ impl StoredName {
 /// One asset of a pack on disk.
 pub struct OldAsset {
     pub head: Built,
-    offset: u64,
-    size: u64,
+    bytes: Range<u64>,
 }
 
 pub struct OldPack {
@@ -55,8 +55,8 @@ pub struct OldPacks {
 impl OldPacks {
     pub fn read(plan: &Plan<'_>, destinations: &Destinations, unplanned: &BTreeMap<PathBuf, Option<Name>>) -> Self {
         let mut found = Vec::new();
-        // A mod or a scene is one pack, so nothing can move.
-        if plan.project.preset.is_none() {
+        // With one pack nothing can move.
+        if !plan.project.policy().has_one_pack {
             for (pack, place) in plan.packs.iter().zip(&destinations.places) {
                 found.extend(place.file_in_use().map(|file| (place.path.as_path(), file, &pack.package)));
             }
@@ -84,14 +84,15 @@ impl OldPacks {
 
 impl OldPack {
     pub fn bytes_of(&self, asset: &OldAsset) -> Result<Vec<u8>> {
+        let size = asset.bytes.end - asset.bytes.start;
         let mut data = Vec::new();
         let mut read = |mut file: File| {
-            file.seek(SeekFrom::Start(asset.offset))?;
-            file.take(asset.size).read_to_end(&mut data)
+            file.seek(SeekFrom::Start(asset.bytes.start))?;
+            file.take(size).read_to_end(&mut data)
         };
         let length =
             files::open(&self.file).and_then(&mut read).map_err(|error| Diagnostic::error(error.to_string()))?;
-        ensure!(length as u64 == asset.size, "it is cut short");
+        ensure!(length as u64 == size, "it is cut short");
         Ok(data)
     }
 }
@@ -109,26 +110,25 @@ fn assets_in(path: &Path) -> Result<FxHashMap<StoredName, Option<OldAsset>>> {
         }
         return Ok(assets);
     }
-    let failed = |error| Diagnostic::io("read", path, &error);
-    let file = files::open(path).map_err(failed)?;
-    let file_size = file.metadata().map_err(failed)?.len();
-    let head = pack_head::read(&file)?;
-    let built = |form, references| Built { form, references, warnings: Vec::new() };
-    if head.starts_with(&dxp::MAGIC) {
-        for (entry, offset) in dxp::read_index(&head, file_size)?.entries {
-            let (name, tail) = entry.name.split_at(entry.name.find('*').unwrap_or(entry.name.len()));
-            let form = Form::Texture { name_tail: tail.to_owned(), ddsx_header: entry.header };
-            let asset = OldAsset { head: built(form, Vec::new()), offset, size: entry.size };
-            assets.insert(StoredName(PackKind::Textures, name.to_ascii_lowercase()), Some(asset));
+    let old_asset =
+        |form, references, bytes| Some(OldAsset { head: Built { form, references, warnings: Vec::new() }, bytes });
+    match pack_head::read_contents(path)? {
+        Contents::Textures(textures) => {
+            for texture in textures {
+                let form = Form::Texture { name_tail: texture.name_tail, ddsx_header: texture.header };
+                let name = StoredName(PackKind::Textures, texture.name.to_ascii_lowercase());
+                assets.insert(name, old_asset(form, Vec::new(), texture.bytes));
+            }
         }
-        return Ok(assets);
-    }
-    let header = grp::Header::read(&head, file_size)?;
-    for resource in &header.resources {
-        let form = Form::Resource { class_id: resource.class_id, description: None };
-        let references = header.references(resource).map(|name| name.map(Into::into)).collect();
-        let asset = OldAsset { head: built(form, references), offset: resource.offset, size: resource.size_bound };
-        assets.insert(StoredName::of_resource(&header.name(resource)), Some(asset));
+        Contents::Resources(resources) => {
+            for resource in resources {
+                let form = Form::Resource { class_id: resource.class_id, description: None };
+                assets.insert(
+                    StoredName::of_resource(&resource.name),
+                    old_asset(form, resource.references, resource.bytes),
+                );
+            }
+        }
     }
     Ok(assets)
 }

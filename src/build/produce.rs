@@ -30,7 +30,8 @@ fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> 
     let Some((exporter, basis)) = &mut item.exporter else { return Ok(Vec::new()) };
     let context = Context::new(world, item.id);
     let artifact = exporter.export(&context);
-    let references = references::resolve(*exporter, &context, world.asset(item.id), &mut item.diagnostics);
+    let references =
+        references::stored_names(world.plan, *exporter, &context, world.asset(item.id), &mut item.diagnostics);
     let recording = context.finish();
     let warnings = recording.warnings.iter().map(|warning| (warning.message.clone(), warning.help.clone())).collect();
     item.diagnostics.extend(recording.warnings);

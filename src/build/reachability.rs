@@ -7,7 +7,7 @@ use super::pack_job::PackJob;
 use crate::classes::{Context, Question, Reference, World};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::plan::{self, Plan, Trail};
+use crate::plan::{self, Plan, Resolved, Trail};
 use crate::scan::AssetId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,8 +73,12 @@ fn check(world: &World<'_>, item: &mut Item<'_>) {
         return;
     }
     for reference in exporter.references(&Context::new(world, item.id)).unwrap_or_default() {
-        let target = reference.name.as_ref().and_then(|name| plan.scan.assets.find(name, reference.class));
-        let Some(target) = target.filter(|_| reference.external || reference.class == "tex") else { continue };
+        let Some(name) = reference.name.as_ref().filter(|_| reference.external || reference.class == "tex") else {
+            continue;
+        };
+        let (Resolved::Own(target) | Resolved::NotExported(target)) = plan.resolve(name, reference.class) else {
+            continue;
+        };
         let Some(obstacle) = obstacle(plan, item.id, target) else { continue };
         let finding = error(plan, item.id, target, &reference, obstacle);
         match severity_in_export(world, target, obstacle) {

@@ -2,13 +2,14 @@
 
 use crate::classes::{Context, Exporter, Reference};
 use crate::code::Code;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::project::Preset;
+use crate::diagnostic::{Diagnostic, Result, shown_path};
+use crate::plan::Plan;
 use crate::scan::Asset;
 
 /// It looks through the context, so a target that appears or goes rebuilds the resource.
 /// Where several references are broken, all but the last go to `more_errors`.
-pub fn resolve(
+pub fn stored_names(
+    plan: &Plan<'_>,
     exporter: &dyn Exporter,
     context: &Context<'_>,
     asset: &Asset,
@@ -19,7 +20,7 @@ pub fn resolve(
     }
     let (mut names, mut errors) = (Vec::new(), Vec::from_iter(name_clash(context, asset)));
     for reference in exporter.references(context)?.iter().filter(|reference| reference.listed) {
-        match slot(reference, context, asset) {
+        match slot(plan, reference, context, asset) {
             Ok(name) => names.push(name),
             Err(warning) if !warning.is_error() => context.warn(warning),
             Err(error) => errors.push(error),
@@ -30,29 +31,34 @@ pub fn resolve(
     last.map_or(Ok(names), Err)
 }
 
-fn slot(reference: &Reference, context: &Context<'_>, asset: &Asset) -> Result<Option<String>> {
+fn slot(plan: &Plan<'_>, reference: &Reference, context: &Context<'_>, asset: &Asset) -> Result<Option<String>> {
     let Some(name) = &reference.name else { return Ok(None) };
     let class = reference.class;
-    let target = context.asset(name, class).ok_or_else(|| broken(reference, name, !reference.optional))?;
+    let stored = context.stored_name(name, class).ok_or_else(|| broken(plan, reference, name, !reference.optional))?;
     if asset.class.eq_ignore_ascii_case(class) && asset.name.eq_ignore_ascii_case(name) {
         return Err(Diagnostic::error("it refers to itself").at(reference.at));
     }
-    Ok(Some(target.name().to_owned()))
+    Ok(Some(stored.to_owned()))
 }
 
 /// For a reference that names no asset.
-pub fn broken(reference: &Reference, name: &str, is_error: bool) -> Diagnostic {
+pub fn broken(plan: &Plan<'_>, reference: &Reference, name: &str, is_error: bool) -> Diagnostic {
     let message = format!("it refers to the {} `{name}`, and there is no such asset", reference.class);
     let diagnostic = if is_error { Diagnostic::error(message) } else { Diagnostic::warning(message) };
-    diagnostic
-        .with_code(Code::BrokenReference)
-        .at(reference.at)
-        .with_help("correct the name, or add the asset; `blkbuild explain FILE` shows what a file becomes")
+    let prebuilt = plan.scan.mounted.find_any(name, reference.class);
+    let help = match prebuilt.and_then(|asset| Some((asset, asset.unmounted?))) {
+        Some((asset, why)) => {
+            format!("it is in {}, but {}", shown_path(&asset.pack, &plan.project.folder), why.explain(asset.class))
+        }
+        None => "correct the name, or add the asset; `blkbuild explain FILE` shows what a file becomes".to_owned(),
+    };
+    diagnostic.with_code(Code::BrokenReference).at(reference.at).with_help(help)
 }
 
-/// A Dagor game finds a resource by its name alone. In a preset, each class has names of its own.
 pub fn name_clash(context: &Context<'_>, asset: &Asset) -> Option<Diagnostic> {
-    Preset::for_platform(context.platform()).is_none().then_some(())?;
+    if !context.policy().has_one_name_space {
+        return None;
+    }
     let is_rival = |class: &&str| {
         !class.eq_ignore_ascii_case(&asset.class) && !class.eq_ignore_ascii_case("tex") && context.exports_class(class)
     };

@@ -8,7 +8,7 @@ use super::{attribution, references};
 use crate::classes::{self, Context, Reference, World};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::formats::dxp;
-use crate::plan::{Pack, Plan};
+use crate::plan::{Pack, Plan, Resolved};
 use crate::scan::AssetId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,8 +97,12 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
 
 fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope: Scope) -> Option<Diagnostic> {
     let (plan, name, class) = (world.plan, reference.name.as_ref()?, reference.class);
-    let Some(target) = plan.scan.assets.find(name, class) else {
-        return Some(references::broken(reference, name, !reference.optional || scope != Scope::Exported));
+    let target = match plan.resolve(name, class) {
+        Resolved::Own(target) | Resolved::NotExported(target) => target,
+        Resolved::Mounted(_) => return None,
+        Resolved::Missing => {
+            return Some(references::broken(plan, reference, name, !reference.optional || scope != Scope::Exported));
+        }
     };
     if scope == Scope::BrokenReferences {
         return None;

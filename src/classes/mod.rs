@@ -1,34 +1,23 @@
-//! One exporter per asset class, behind one trait.
+//! The classes of assets, each with its exporter behind one trait.
 
-mod a2d;
-mod anim_char;
-mod anim_tree;
-mod collision;
+mod class;
 mod context;
+mod dagor;
 mod decentraland;
-mod fast_phys;
-mod geometry;
-mod impostor_data;
-mod land;
+pub mod keys;
 pub mod luavox;
-mod mat;
-mod model;
-mod numbered_name;
-mod phys_obj;
 mod reads;
-mod resource;
-mod skeleton;
-mod tex;
 mod world;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use class::{Class, Framing};
 pub use context::{Context, Input, missing_file};
+pub use dagor::texture_keys;
 pub use decentraland::compile as compile_scene;
 pub use reads::{Answer, Query, Question, Read};
-pub use tex::texture_keys;
 pub use world::World;
 
 use crate::blk::Block;
@@ -148,30 +137,28 @@ pub enum Form {
     },
 }
 
-/// The exporter of a class in this kind of project, if blkbuild has one. Class names ignore case.
-pub fn exporter(preset: Option<&Preset>, class: &str) -> Option<&'static dyn Exporter> {
-    const DAGOR: &[(&str, &dyn Exporter)] = &[
-        ("tex", &tex::Tex),
-        ("a2d", &a2d::AnimationExporter),
-        ("animChar", &anim_char::CharacterExporter),
-        ("animTree", &anim_tree::AnimationTreeExporter),
-        ("collision", &collision::CollisionExporter),
-        ("dynModel", &model::Model::DynModel),
-        ("fastPhys", &fast_phys::FastPhysicsExporter),
-        ("impostorData", &impostor_data::ImpostorDataExporter),
-        ("land", &land::LandExporter),
-        ("mat", &mat::MaterialExporter),
-        ("physObj", &phys_obj::PhysicsExporter),
-        ("rendInst", &model::Model::RendInst),
-        ("skeleton", &skeleton::SkeletonExporter),
-    ];
-    let exporters = match preset.map(|preset| preset.kind) {
-        None => DAGOR,
-        Some(PresetKind::LuaVox) => luavox::EXPORTERS,
+/// The classes that have a built form in this kind of project.
+pub fn all(preset: Option<&Preset>) -> &'static [&'static Class] {
+    match preset.map(|preset| preset.kind) {
+        None => dagor::CLASSES,
+        Some(PresetKind::LuaVox) => luavox::CLASSES,
+        Some(PresetKind::Decentraland) => decentraland::CLASSES,
+    }
+}
 
-        Some(PresetKind::Decentraland) => decentraland::EXPORTERS,
-    };
-    exporters.iter().find(|(name, _)| name.eq_ignore_ascii_case(class)).map(|&(_, exporter)| exporter)
+/// Class names ignore case.
+pub fn named(preset: Option<&Preset>, name: &str) -> Option<&'static Class> {
+    all(preset).iter().copied().find(|class| class.name.eq_ignore_ascii_case(name))
+}
+
+/// The class of a resource in a `.grp`. `None` for a class of the game's own.
+pub fn with_id(id: u32) -> Option<&'static Class> {
+    dagor::CLASSES.iter().copied().find(|class| class.id == Some(id))
+}
+
+/// The exporter of a class in this kind of project, if blkbuild has one.
+pub fn exporter(preset: Option<&Preset>, class: &str) -> Option<&'static dyn Exporter> {
+    named(preset, class)?.exporter
 }
 
 /// Like [`exporter`], for an asset that is to be built.

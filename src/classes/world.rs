@@ -11,7 +11,7 @@ use super::reads::{Answer, OWN_STEM, Query, Question, stem_and_suffix};
 use crate::blk::{self, Block, Name, Param, write};
 use crate::diagnostic::{Location, Result};
 use crate::files::{self, Digest};
-use crate::plan::{self, Plan, Trail};
+use crate::plan::{self, Plan, Resolved, Trail};
 use crate::scan::{Asset, AssetId};
 
 /// The hash of a file's content, or `None` if it cannot be read.
@@ -125,19 +125,28 @@ impl<'a> World<'a> {
         plan::is_exported_class(self.plan.project, &self.plan.target, class, &mut Trail::default())
     }
 
-    /// Every asset of this name, in the order of the project's classes.
-    pub fn assets_named(&self, name: &str) -> Vec<AssetId> {
-        let declared = self.plan.project.assets().child("types").strings("type");
-        let mut found: Vec<_> = Vec::new();
-        for id in declared
-            .chain(self.plan.project.exportable_classes().iter().copied())
-            .filter_map(|class| self.plan.scan.assets.find(name, class))
-        {
-            if !found.contains(&id) {
-                found.push(id);
+    /// The classes that have an asset of this name, own or mounted, in the project's order.
+    pub fn classes_of(&self, name: &str) -> Vec<&'a str> {
+        let project = self.plan.project;
+        let mut found = Vec::new();
+        for class in project.assets().child("types").strings("type").chain(project.exportable_classes.iter().copied()) {
+            let spelled = match self.plan.resolve(name, class) {
+                Resolved::Own(id) | Resolved::NotExported(id) => self.asset(id).class.as_str(),
+                Resolved::Mounted(mounted) => mounted.class,
+                Resolved::Missing => continue,
+            };
+            if !found.contains(&spelled) {
+                found.push(spelled);
             }
         }
         found
+    }
+
+    /// Mounted assets have only a name. It differs from an own asset's, since an exporter can read nothing of them.
+    fn answer_without_asset(&self, query: &Query) -> Answer {
+        let subject = query.subject.as_ref().filter(|_| query.question == Question::Name);
+        let mounted = subject.and_then(|(name, class)| self.plan.scan.mounted.find(name, class));
+        Answer::of_text(mounted.map(|asset| format!("mounted {}", asset.name)))
     }
 
     pub(super) fn exported_assets(&self, class: &str) -> impl Iterator<Item = AssetId> {
@@ -176,7 +185,7 @@ impl<'a> World<'a> {
 
     /// What a query made while building the asset `built` gives now.
     pub fn answer(&self, built: AssetId, query: &Query) -> Answer {
-        let Some(id) = self.subject(built, query) else { return Answer::Absent };
+        let Some(id) = self.subject(built, query) else { return self.answer_without_asset(query) };
         let (asset, project) = (self.asset(id), self.plan.project);
         match &query.question {
             Question::Name => Answer::Text(asset.name.clone()),
@@ -202,10 +211,7 @@ impl<'a> World<'a> {
             Question::ProfileFlag(key) => Answer::of_flag(self.profile_flag(key)),
             Question::ClassDeclared(class) => Answer::of_flag(project.class(class).is_some()),
             Question::ClassExported(class) => Answer::of_flag(self.is_exported_class(class)),
-            Question::ClassesOf(name) => {
-                let classes: Vec<_> = self.assets_named(name).iter().map(|&id| self.asset(id).class.as_str()).collect();
-                Answer::Text(classes.join(", ").into())
-            }
+            Question::ClassesOf(name) => Answer::Text(self.classes_of(name).join(", ").into()),
             Question::ExportedAssets(class) => {
                 let names: Vec<_> = self.exported_assets(class).map(|id| self.asset(id).name.as_str()).collect();
                 Answer::Tree(blake3::hash(names.join("\0").as_bytes()).into())

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::output::Console;
 use crate::diagnostic::Result;
+use crate::load;
 use crate::project::{Project, Target, TargetRequest};
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ impl Global {
     /// From here on, paths are shown from the project's folder.
     pub fn open_project(&self, request: &TargetRequest, console: &mut Console) -> Result<Project> {
         let mut complaints = Vec::new();
-        let project = Project::open(self.project_path(), request, &mut complaints);
+        let project = load::open(self.project_path(), request, &mut complaints);
         project.iter().for_each(|project| console.root = project.folder.clone());
         console.report(&complaints);
         project

@@ -12,7 +12,8 @@ use super::output::{BOLD, Console, DIM, plain, styled};
 use crate::blk::Block;
 use crate::build::Workers;
 use crate::diagnostic::Result;
-use crate::plan::{self, Plan};
+use crate::load::Loaded;
+use crate::plan::Plan;
 use crate::scan::{AssetId, Scan};
 use crate::text::readable;
 
@@ -68,19 +69,20 @@ impl<'a> Listed<'a> {
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let project = global.open_project(&args.target.request(), console)?;
     let workers = Workers::new(None, None)?;
-    let scan = workers.run(|| plan::scan(&project, &[]));
-    let plan = Plan::new(&project, &scan, &project.targets(&args.target.request())[0]);
+    let loaded = workers.run(|| Loaded::new(&project));
+    let plan = loaded.plan(&args.target.request());
+    let scan = plan.scan;
     console.report(&[&scan.diagnostics_for_showing()[..], &plan.diagnostics].concat());
     // After an error assets may be missing, and a short list would pass for the whole.
     match (args.unmatched, console.json) {
         _ if console.has_failed() => {}
-        (true, _) => print_unmatched(&scan, console),
+        (true, _) => print_unmatched(scan, console),
         (false, true) => print_json(&plan, &workers, console),
         (false, false) => print_table(&plan, console),
     }
     // Freeing a large project takes longer than printing it.
     std::mem::forget(plan);
-    std::mem::forget(scan);
+    std::mem::forget(loaded);
     Ok(())
 }
 

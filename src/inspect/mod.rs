@@ -19,6 +19,7 @@ use std::sync::{Mutex, PoisonError};
 pub use preview::{texture_as_dds, thumbnails};
 
 use crate::blk::Name;
+use crate::classes;
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 use crate::formats::{ddsx, dxp, grp, vromfs};
 use crate::{files, text};
@@ -102,7 +103,7 @@ impl Entry {
     /// A resource's class by name, or else by its number in hexadecimal.
     pub fn class(&self) -> Option<Cow<'static, str>> {
         let Content::Resource { class_id, .. } = self.content else { return None };
-        Some(grp::class_name(class_id).map_or_else(|| format!("{class_id:08X}").into(), Cow::Borrowed))
+        Some(classes::with_id(class_id).map_or_else(|| format!("{class_id:08X}").into(), |class| class.name.into()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Follows a resource's framing to the streams in it. What the streams hold is not interpreted.
 
 use crate::bytes::Reader;
+use crate::classes::{self, Framing};
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 use crate::formats::packing;
 
@@ -20,13 +21,11 @@ const DESCRIBED_ELSEWHERE: u32 = u32::MAX;
 /// Returns a warning if the resource is sound as far as can be told, but something should be said.
 pub fn check(class: &str, bytes: &[u8]) -> Result<Option<Diagnostic>> {
     let mut walk = Walk { reader: Reader::new(bytes), warning: None };
-    match class {
-        "skeleton" => walk.skeleton()?,
-        "collision" => walk.collision()?,
-        "a2d" => walk.blocks(1)?,
-        "land" => walk.blocks(2)?,
-        "rendInst" | "dynModel" => walk.model()?,
-        _ => {}
+    match classes::named(None, class).map_or(Framing::Blocks(0), |class| class.framing) {
+        Framing::Skeleton => walk.skeleton()?,
+        Framing::Collision => walk.collision()?,
+        Framing::Blocks(count) => walk.blocks(count)?,
+        Framing::Model => walk.model()?,
     }
     Ok(walk.warning)
 }

@@ -59,8 +59,9 @@ impl Checker<'_> {
 
     /// `None` for the classes of the editors and of presets, whose properties are their own affair.
     fn class(&self, class: &str) -> Option<&'static Scope> {
-        let is_built = self.project.exportable_classes().iter().any(|built| built.eq_ignore_ascii_case(class));
-        (is_built && self.project.preset.is_none()).then(|| schema::find(class).unwrap_or(schema::root("asset")))
+        let is_built = self.project.exportable_classes.iter().any(|built| built.eq_ignore_ascii_case(class));
+        (is_built && self.project.policy().is_linted_as_dagor)
+            .then(|| schema::find(class).unwrap_or(schema::root("asset")))
     }
 
     fn rule(&mut self, rule: &Rule) {

@@ -15,22 +15,20 @@ use rustc_hash::FxHashSet;
 use crate::build::{self, Scope};
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Location};
-use crate::plan::{self, Plan};
-use crate::project::{PresetKind, Project, Target};
+use crate::load::Loaded;
+use crate::project::{PresetKind, Project, TargetRequest};
 use crate::scan::Scan;
 
 /// Errors come before warnings.
-pub fn check(project: &Project, targets: &[Target]) -> Vec<Diagnostic> {
+pub fn check(project: &Project, request: &TargetRequest) -> Vec<Diagnostic> {
     let scan = Scan::audited(project);
     // Before the texture passes, every asset and property is one that somebody wrote.
     let mut lints = lint_scan(project, &scan);
-    let scan = plan::with_texture_passes(project, scan);
-    let mut diagnostics = scan.diagnostics.clone();
-    diagnostics.extend(project.export_complaints());
-    let plans: Vec<_> = targets.iter().map(|target| Plan::new(project, &scan, target)).collect();
+    let loaded = Loaded::from_scan(project, scan);
+    let plans = loaded.plans(request);
+    let mut diagnostics = loaded.problems(&plans);
     diagnostics.extend(build::check_destinations(&plans));
     for plan in plans {
-        diagnostics.extend(plan.diagnostics.iter().cloned());
         diagnostics.extend(build::validate(&plan, Scope::Exported, &[]));
         lints.extend(folders::exported_below_unexported(&plan).into_iter().chain(names::packages(&plan)));
     }
@@ -54,14 +52,13 @@ fn lint_scan(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
         lints.extend(rules::check(scan));
         lints.extend(tags::unused(scan));
     }
-    // A preset decides for itself which files count, and what case means.
-    if project.preset.is_none() {
+    if project.policy().is_linted_as_dagor {
         lints.extend(names::files(scan).chain(names::assets(scan)));
         if !scan.usage.is_partial {
             lints.extend(sources::unmatched(scan));
         }
-    } else if let Some(preset) = project.preset.filter(|preset| preset.kind == PresetKind::LuaVox) {
-        lints.extend(type_folders::misspelt(preset, scan));
+    } else if project.preset.is_some_and(|preset| preset.kind == PresetKind::LuaVox) {
+        lints.extend(type_folders::misspelt(project, scan));
     }
     lints
 }

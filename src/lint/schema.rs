@@ -1,4 +1,4 @@
-//! The keys that each block may hold, read from `schema.blk`.
+//! The keys that each block may hold, from `schema.blk` and from the classes.
 
 use std::sync::LazyLock;
 
@@ -7,9 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::blk::{self, Block, Kind};
 use crate::classes;
+pub use crate::classes::keys::PLATFORM;
+use crate::classes::keys::{Keys, Shape};
 
-/// Stands for each platform's code, with or without a profile.
-pub const PLATFORM: &str = "<platform>";
 pub const PLATFORMS: [&str; 3] = ["PC", "iOS", "and"];
 
 /// The place of a top-level scope that names none, as those of the classes do not.
@@ -34,13 +34,24 @@ pub struct Scope {
 
 static ROOTS: LazyLock<Table<Scope>> = LazyLock::new(|| {
     let file = blk::parse_script(include_str!("schema.blk"));
-    file.blocks
-        .iter()
-        .map(|block| (block.name.as_str().to_ascii_lowercase(), Scope::read(block, ASSET_PLACE, &file)))
-        .collect()
+    let read = |name: &str, place: &str| Scope::read(file.child(name), place, &file);
+    let names = file.blocks.iter().map(|block| block.name.as_str());
+    let mut roots: Table<Scope> = names.map(|name| (name.to_ascii_lowercase(), read(name, ASSET_PLACE))).collect();
+    for class in classes::all(None) {
+        let properties = roots.entry(class.name.to_ascii_lowercase()).or_insert_with(|| read("asset", ASSET_PLACE));
+        properties.add_keys(class.properties);
+        if class.exporter.is_some() {
+            let start = || Scope { is_partial: true, ..read("class_settings", &format!("in `{}{{}}`", class.name)) };
+            let settings = roots["assets"].blocks["build"].blocks.entry(class.name.to_owned()).or_insert_with(start);
+            settings.add_keys(class.settings);
+        }
+    }
+    // The short form of a rule holds a texture's properties.
+    roots["short_rule"].add_keys(classes::named(None, "tex").map_or(&Keys::UNTITLED, |class| class.properties));
+    roots
 });
 
-/// A top-level block of `schema.blk`, in any case.
+/// A class, or a top-level block of `schema.blk`, in any case.
 pub fn find(name: &str) -> Option<&'static Scope> {
     ROOTS.get(&name.to_ascii_lowercase())
 }
@@ -83,6 +94,26 @@ impl Scope {
         }
         for child in &block.blocks {
             self.blocks.insert(child.name.to_string(), Self::read(child, &format!("in `{}{{}}`", child.name), file));
+        }
+    }
+
+    fn add_keys(&mut self, keys: &Keys) {
+        for entry in keys.own {
+            let name = entry.key.name().to_owned();
+            match entry.key.shape() {
+                Shape::Param { kind, .. } => _ = self.params.insert(name, Some(kind)),
+                Shape::Child(inner) => {
+                    let place = format!("in `{name}{{}}`");
+                    let scope = self.blocks.entry(name).or_insert_with(|| Self { place, ..Self::default() });
+                    scope.add_keys(inner.unwrap_or(&Keys::UNTITLED));
+                }
+            }
+        }
+        self.params.extend(keys.unread.iter().map(|&(name, kind)| (name.to_owned(), Some(kind))));
+        self.meant.extend(keys.meant.iter().map(|&(wrong, right)| (wrong.to_owned(), right.to_owned())));
+        self.is_partial |= keys.is_partial;
+        for other in keys.like {
+            self.add_keys(other);
         }
     }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, OutputFile};
@@ -13,6 +14,7 @@ use crate::blk::Name;
 use crate::cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Digest};
+use crate::project::Project;
 
 const FILE_NAME: &str = "owned";
 
@@ -92,4 +94,13 @@ impl Record {
     pub fn path_of(&self, name: &str) -> PathBuf {
         files::clean(&self.state_folder.join(files::os_name(name)))
     }
+}
+
+/// The files that any target of a project has written.
+pub fn files_written_by(project: &Project) -> FxHashSet<PathBuf> {
+    let Ok(state_folder) = project.state_folder() else { return FxHashSet::default() };
+    let record = Record::load(&state_folder);
+    let name = record.name_of(project.file.as_ref().unwrap_or(&project.folder));
+    let owned = record.stored.owners.iter().filter(|(owner, _)| owner.project == name);
+    owned.flat_map(|(_, files)| files.keys()).map(|file| record.path_of(file)).collect()
 }

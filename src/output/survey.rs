@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::owned::{OwnedFiles, Record};
 use super::real_path::KnownPaths;
@@ -40,6 +41,7 @@ pub struct Survey {
     pub unplanned_packs: BTreeMap<PathBuf, Option<Name>>,
     /// What the record holds of other folders: earlier destinations, and the release or the patch.
     pub(super) owned_elsewhere: OwnedFiles,
+    mounted_packs: BTreeSet<Arc<Path>>,
 }
 
 impl Survey {
@@ -52,6 +54,13 @@ impl Survey {
             old_files: BTreeMap::new(),
             unplanned_packs: BTreeMap::new(),
             owned_elsewhere: OwnedFiles::new(),
+            mounted_packs: plan
+                .scan
+                .mounted
+                .all()
+                .filter(|asset| asset.unmounted.is_none())
+                .map(|asset| asset.pack.clone())
+                .collect(),
         };
         for name in with_assets.iter().copied().chain(owned.values().map(|file| &file.package)) {
             if !survey.packages.contains_key(name)
@@ -112,8 +121,8 @@ impl Survey {
             let is_planned = planned_path.is_some();
             let path = planned_path.unwrap_or(path);
             entries.push(OldEntry { listed, path: path.clone(), holds_textures: pack.holds_textures });
-            // The list of a patch also names the packs that resDiff made.
-            if !is_planned && package.patch.is_some() {
+            // The list of a patch also names the packs that resDiff made, and a game's those that a mod mounts.
+            if !is_planned && (package.patch.is_some() || self.mounted_packs.contains(path.as_path())) {
                 continue;
             }
             if !is_planned {

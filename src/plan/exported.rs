@@ -12,7 +12,7 @@ fn naming<'a>(block: &'a Block, key: &'a str, class: &str) -> Option<&'a Param> 
 /// Whether assets of this class are exported for this target at all.
 pub fn is_exported_class(project: &Project, target: &Target, class: &str, trail: &mut Trail) -> bool {
     let types = project.export().child("types");
-    if !project.exportable_classes().iter().any(|name| name.eq_ignore_ascii_case(class)) {
+    if !project.exportable_classes.iter().any(|name| name.eq_ignore_ascii_case(class)) {
         trail.note(None, || format!("{class} is a class for the editors; the game has no built form of it"));
     } else if naming(types, "type", class).is_none() {
         trail.note(types.at, || format!("{class} is not among the project's export types"));

@@ -3,6 +3,7 @@
 mod exported;
 mod pack_name;
 mod package;
+mod resolve;
 mod steps;
 mod texture_passes;
 
@@ -12,6 +13,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use exported::{is_exported_class, is_package_on};
+pub use resolve::Resolved;
 pub use steps::{Steps, Trail};
 
 use crate::blk::{Block, Name};
@@ -46,15 +48,9 @@ pub fn without_routing(props: &Block) -> Block {
     rest
 }
 
-/// Scans a project and runs the texture passes, which gives the assets of every target. See [`Scan::new`].
-pub fn scan(project: &Project, traced: &[std::path::PathBuf]) -> Scan {
-    with_texture_passes(project, Scan::new(project, traced))
-}
-
-pub fn with_texture_passes(project: &Project, mut scan: Scan) -> Scan {
-    texture_passes::run(project, &mut scan);
+pub fn run_texture_passes(project: &Project, scan: &mut Scan) {
+    texture_passes::run(project, scan);
     diagnostic::remove_repeats(&mut scan.diagnostics);
-    scan
 }
 
 /// Textures and everything else go to separate packs, chosen by separate keys.

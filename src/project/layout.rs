@@ -82,7 +82,7 @@ impl Project {
         let export = self.export();
         let destination = export.child("destination");
         let (folder, glue) = match package {
-            _ if self.preset.is_some() => (defaults::OUTPUT_FOLDER.to_owned(), String::new()),
+            _ if self.policy().has_one_pack => (defaults::OUTPUT_FOLDER.to_owned(), String::new()),
             _ if self.file.is_none() => {
                 (format!("{}/{}/{}", defaults::OUTPUT_FOLDER, target.platform, package.unwrap_or("")), String::new())
             }

@@ -5,6 +5,7 @@ mod defaults;
 mod layout;
 mod open;
 mod packages;
+mod policy;
 mod presets;
 mod target;
 
@@ -14,6 +15,7 @@ pub use base::Base;
 pub use layout::{Index, PackageLayout};
 pub use open::Site;
 pub use packages::Packages;
+pub use policy::Policy;
 pub use presets::{IgnoreRules, Preset, PresetKind};
 pub use target::{Target, TargetRequest};
 
@@ -31,6 +33,8 @@ pub struct Project {
     /// `None` for a preset or a bare folder, which are built with the embedded defaults.
     pub file: Option<PathBuf>,
     pub preset: Option<&'static Preset>,
+    /// The classes that have a built form in this kind of project.
+    pub exportable_classes: Vec<&'static str>,
     /// In the order of the scan.
     pub bases: Vec<Base>,
     pub settings: Block,
@@ -51,9 +55,8 @@ impl Project {
             .collect()
     }
 
-    /// The classes that have a built form in this kind of project.
-    pub fn exportable_classes(&self) -> &'static [&'static str] {
-        self.preset.map_or(&EXPORTABLE_CLASSES, |preset| preset.classes)
+    pub fn policy(&self) -> &'static Policy {
+        self.preset.map_or(&policy::DAGOR, |preset| &preset.policy)
     }
 
     /// `assets{}`.
@@ -128,16 +131,8 @@ impl Project {
             .child("types")
             .params_named("type")
             .filter_map(|param| Some((param.value.as_str()?, param.at)));
-        let unknown =
-            listed.filter(|(class, _)| self.class(class).is_none()).map(|(class, at)| self.unknown_class(class).at(at));
-        let mounts_packs = ["gameRes", "ddsxPacks"].iter().any(|key| self.assets().str(key).is_some());
-        let prebuilt = self.assets().param("prebuiltGameResFolder").filter(|_| mounts_packs).map(|param| {
-            Diagnostic::warning(
-                "blkbuild does not mount packs built elsewhere, so references into them count as broken",
-            )
-            .at(param.at)
-        });
-        unknown.chain(prebuilt).collect()
+        let unknown = listed.filter(|(class, _)| self.class(class).is_none());
+        unknown.map(|(class, at)| self.unknown_class(class).at(at)).collect()
     }
 
     /// The settings of the target's profile. Empty without a profile, or for one enabled by a plain switch.
@@ -166,25 +161,3 @@ impl Project {
         }
     }
 }
-
-/// The classes that daBuild has an exporter for. The others exist only for the editors.
-pub const EXPORTABLE_CLASSES: [&str; 18] = [
-    "tex",
-    "rendInst",
-    "dynModel",
-    "skeleton",
-    "rndGrass",
-    "collision",
-    "physObj",
-    "fastPhys",
-    "a2d",
-    "animTree",
-    "animChar",
-    "stateGraph",
-    "fx",
-    "land",
-    "mat",
-    "lshader",
-    "vehicle",
-    "impostorData",
-];

@@ -14,7 +14,7 @@ const PROJECT_FILE: &str = "application.blk";
 pub struct Site {
     pub folder: PathBuf,
     file: Option<PathBuf>,
-    preset: Option<&'static Preset>,
+    pub preset: Option<&'static Preset>,
 }
 
 impl Site {
@@ -64,33 +64,52 @@ impl Site {
         self.preset.map(|preset| preset.output_in(&self.folder))
     }
 
-    /// Every input of the project, from here on, goes through `finder`.
-    pub fn load(&self, finder: Arc<Finder>, complaints: &mut Vec<Diagnostic>) -> Result<Project> {
+    /// `classes` are those that have a built form in this kind of project.
+    pub fn load(
+        &self,
+        classes: Vec<&'static str>,
+        finder: Arc<Finder>,
+        complaints: &mut Vec<Diagnostic>,
+    ) -> Result<Project> {
         let roots = Roots { finder, ..Roots::new(&self.folder) };
         match &self.file {
-            Some(file) => Project::load(file, roots, complaints),
-            None => Project::with_defaults(self.preset, roots, complaints),
+            Some(file) => Project::load(file, classes, roots, complaints),
+            None => Project::with_defaults(self.preset, classes, roots, complaints),
         }
     }
 }
 
 impl Project {
-    /// Finds a project as [`Site::find`] does, and loads it.
-    pub fn open(path: &Path, request: &TargetRequest, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
-        Site::find(path, request)?.load(Arc::default(), complaints)
-    }
-
-    fn with_defaults(preset: Option<&'static Preset>, roots: Roots, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+    fn with_defaults(
+        preset: Option<&'static Preset>,
+        exportable_classes: Vec<&'static str>,
+        roots: Roots,
+        complaints: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
         let folder = roots.project.clone();
         let bases = match preset {
             Some(preset) => (preset.bases)(&folder, &roots.finder, complaints)?,
             None => vec![Base { path: folder.clone(), ..Base::default() }],
         };
-        let settings = defaults::settings(&folder, preset);
-        Ok(Self { folder, file: None, preset, bases, settings, packages: Packages::default(), roots })
+        let settings = defaults::settings(&folder, preset, &exportable_classes);
+        Ok(Self {
+            folder,
+            file: None,
+            preset,
+            exportable_classes,
+            bases,
+            settings,
+            packages: Packages::default(),
+            roots,
+        })
     }
 
-    fn load(file: &Path, mut roots: Roots, complaints: &mut Vec<Diagnostic>) -> Result<Self> {
+    fn load(
+        file: &Path,
+        exportable_classes: Vec<&'static str>,
+        mut roots: Roots,
+        complaints: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
         let folder = roots.project.clone();
         let settings = blk::load(file, &roots, complaints)?.root;
         if settings.block("assets").is_none() {
@@ -106,8 +125,16 @@ impl Project {
             }
         }
         let packages = Packages::new(settings.child("assets").child("export").child("packages"));
-        let project =
-            Self { folder, file: Some(file.to_path_buf()), preset: None, bases: Vec::new(), settings, packages, roots };
+        let project = Self {
+            folder,
+            file: Some(file.to_path_buf()),
+            preset: None,
+            exportable_classes,
+            bases: Vec::new(),
+            settings,
+            packages,
+            roots,
+        };
         Ok(Self { bases: project.read_bases()?, ..project })
     }
 

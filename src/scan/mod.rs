@@ -6,6 +6,7 @@ mod folder;
 mod ignore;
 mod links;
 mod listing;
+mod mounted;
 mod offer;
 mod rule;
 mod screen;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 pub use assets::{Asset, AssetId, Assets, Displaced, Origin, Twin};
 pub use folder::{Folder, FolderId};
+pub use mounted::{MountedAsset, Unmounted};
 pub use rule::Rule;
 pub use screen::Bar;
 pub use short_form::is_image;
@@ -41,6 +43,8 @@ use usage::Usage;
 pub struct Scan {
     pub folders: Vec<Folder>,
     pub assets: Assets,
+    /// Empty until the load fills it.
+    pub mounted: mounted::Mounted,
     /// Files that no rule took.
     pub unmatched: Vec<(FolderId, Name)>,
     /// Assets that gave way to another of the same name and class.
@@ -150,9 +154,9 @@ impl Scan {
     }
 }
 
-/// The folders of a preset's project that lie above a base, from the top down.
+/// The folders above a base whose rules count, from the top down.
 fn folders_above<'a>(base: &'a Path, project: &Project) -> Vec<&'a Path> {
-    let is_inside = |folder: &&Path| project.preset.is_some() && folder.starts_with(&project.folder);
+    let is_inside = |folder: &&Path| project.policy().has_rules_above_bases && folder.starts_with(&project.folder);
     let mut folders: Vec<_> = base.ancestors().skip(1).take_while(is_inside).collect();
     folders.reverse();
     folders

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::build;
 use crate::classes::{self, Artifact};
-use crate::plan::{self, Plan};
-use crate::project::{Project, TargetRequest};
+use crate::load::{self, Loaded};
+use crate::project::TargetRequest;
 
 fn compat_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compat")
@@ -45,14 +45,14 @@ fn compare_with_snapshot(name: &str, text: &str) {
 /// Gives the classes that have an exporter, and no asset in the project.
 fn check_project(folder: &str, prefix: &str) -> Vec<&'static str> {
     let request = TargetRequest::default();
-    let project = Project::open(&compat_folder().join(folder), &request, &mut Vec::new()).unwrap();
-    let scan = plan::scan(&project, &[]);
-    let plan = Plan::new(&project, &scan, &project.targets(&request)[0]);
+    let project = load::open(&compat_folder().join(folder), &request, &mut Vec::new()).unwrap();
+    let loaded = Loaded::new(&project);
+    let plan = loaded.plan(&request);
     let mut without_assets = Vec::new();
-    for &class in project.exportable_classes() {
+    for &class in &project.exportable_classes {
         let Some(exporter) = classes::exporter(project.preset, class) else { continue };
         let mut lines = Vec::new();
-        for (id, asset) in scan.assets.iter() {
+        for (id, asset) in plan.scan.assets.iter() {
             if asset.class == class && plan.placement(id).pack.is_some() {
                 let artifact = build::export_one(&plan, id, false, &mut Vec::new()).unwrap();
                 lines.push(format!("{} {}\n", asset.name, hash(&artifact)));

@@ -19,6 +19,7 @@ mod lint;
 mod local_cache;
 mod luavox;
 mod models;
+mod mounting;
 mod output;
 mod packs;
 mod pruning;

@@ -6,8 +6,8 @@ use std::path::Path;
 use super::seeds::files_below;
 use super::targets::Case;
 use crate::diagnostic::Result;
-use crate::plan::{self, Plan};
-use crate::project::{Project, TargetRequest};
+use crate::load::{self, Loaded};
+use crate::project::TargetRequest;
 use crate::{build, files};
 
 const PROJECT_FILE: &str = "application.blk";
@@ -56,9 +56,10 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 
 fn export_each_asset(folder: &Path, with_textures: bool) -> Result<()> {
     let request = TargetRequest::default();
-    let project = Project::open(folder, &request, &mut Vec::new())?;
-    let scan = plan::scan(&project, &[]);
-    let plan = Plan::new(&project, &scan, &project.targets(&request)[0]);
+    let project = load::open(folder, &request, &mut Vec::new())?;
+    let loaded = Loaded::new(&project);
+    let plan = loaded.plan(&request);
+    let scan = plan.scan;
     let chosen = scan.assets.iter().filter(|(_, asset)| with_textures || !asset.is_texture());
     let results = chosen.map(|(id, _)| build::export_one(&plan, id, true, &mut Vec::new()));
     let errors = results.filter_map(Result::err).filter(|error| !error.is_unsupported);

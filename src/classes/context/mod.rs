@@ -13,6 +13,7 @@ use super::World;
 use super::reads::{Answer, OWN_STEM, Query, Question, Read, stem_and_suffix};
 use crate::blk::{Block, Name, Value};
 use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::project::Policy;
 use crate::scan::{Asset, AssetId};
 
 /// An asset with more errors than this gets no more suggestions.
@@ -110,6 +111,10 @@ impl<'a> Context<'a> {
         &self.world.plan.scan.folder(self.this().folder).shown_path
     }
 
+    pub fn policy(&self) -> &'static Policy {
+        self.world.plan.project.policy()
+    }
+
     pub fn platform(&self) -> &'a str {
         &self.world.plan.target.platform
     }
@@ -160,13 +165,33 @@ impl<'a> Context<'a> {
         self.world.is_exported_class(class)
     }
 
-    /// The view from another asset. Names and classes ignore case.
+    /// The view from another of the project's own assets. Names and classes ignore case.
     pub fn asset(&self, name: &str, class: &str) -> Option<Context<'a>> {
         let query = Query { subject: Some((name.into(), class.into())), question: Question::Name };
         self.note(self.world.answer(self.built, &query), query);
         let id = self.world.plan.scan.assets.find(name, class)?;
         let asset = self.world.asset(id);
         Some(self.view(id, (asset.name.clone(), asset.class.clone())))
+    }
+
+    /// The name that a reference to an asset is stored under, whether that is the project's own or a mounted one.
+    pub fn stored_name(&self, name: &str, class: &str) -> Option<&'a str> {
+        match self.asset(name, class) {
+            Some(own) => Some(own.name()),
+            None => Some(&self.world.plan.scan.mounted.find(name, class)?.name),
+        }
+    }
+
+    /// The error for an asset whose content is needed, and that [`Self::asset`] does not find.
+    pub fn no_source_error(&self, name: &str, class: &str) -> Diagnostic {
+        let Some(mounted) = self.world.plan.scan.mounted.find(name, class) else {
+            return Diagnostic::error(format!("there is no {class} named `{name}`"));
+        };
+        Diagnostic::error(format!(
+            "it needs the source of the {class} `{name}`, which is only in a pack built elsewhere"
+        ))
+        .with_related("that pack is", Location::of_file(&mounted.pack))
+        .with_help("add the asset's source to the project, with `export:b=no`")
     }
 
     /// The view from the asset that is named like the one being built, but with this suffix in place of its own.
@@ -193,7 +218,7 @@ impl<'a> Context<'a> {
     /// The classes that have an asset of this name.
     pub fn classes_of(&self, name: &str) -> Vec<&'a str> {
         self.ask_project(Question::ClassesOf(name.into()));
-        self.world.assets_named(name).into_iter().map(|id| self.world.asset(id).class.as_str()).collect()
+        self.world.classes_of(name)
     }
 
     /// The asset that one of these spellings most likely means. The look is not recorded, so it may only word an error.

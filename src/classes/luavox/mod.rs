@@ -19,7 +19,7 @@ pub use condition::{META, META_VALUES};
 pub use nodestate::{Route, routes, undrawn_values};
 pub use selection::{Place, State, StateValue, States};
 
-use super::{Artifact, Context, Exporter, Input};
+use super::{Artifact, Class, Context, Exporter, Input};
 use crate::diagnostic::{Diagnostic, Result};
 use address::Address;
 
@@ -29,21 +29,21 @@ const TEXTURE: &str = "texture";
 /// The engine's server stops at a longer name of a slot or of a state, in bytes.
 const MAX_NAME_LENGTH: usize = 31;
 
-pub const EXPORTERS: &[(&str, &dyn Exporter)] = &[
-    (NODESTATE, &Class::Nodestate),
-    (MODEL, &Class::Model),
-    (TEXTURE, &Class::Texture),
-    ("textureMeta", &Class::TextureMeta),
-    ("particle", &Class::Raw("particle")),
-    ("animation", &Class::Raw("animation")),
-    ("sound", &Class::Raw("sound")),
-    ("font", &Class::Raw("font")),
+pub static CLASSES: &[&Class] = &[
+    &Class::built_by(NODESTATE, &Kind::Nodestate),
+    &Class::built_by(MODEL, &Kind::Model),
+    &Class::built_by(TEXTURE, &Kind::Texture),
+    &Class::built_by("textureMeta", &Kind::TextureMeta),
+    &Class::built_by("particle", &Kind::Raw("particle")),
+    &Class::built_by("animation", &Kind::Raw("animation")),
+    &Class::built_by("sound", &Kind::Raw("sound")),
+    &Class::built_by("font", &Kind::Raw("font")),
 ];
 
 /// Each with its path below `assets/`.
 type Files = Vec<(String, Vec<u8>)>;
 
-enum Class {
+enum Kind {
     Nodestate,
     Model,
     Texture,
@@ -59,7 +59,7 @@ enum Purpose {
     Export,
 }
 
-impl Class {
+impl Kind {
     fn files(&self, context: &Context<'_>, purpose: Purpose) -> Result<Files> {
         let own = Address::of(context)?;
         match self {
@@ -73,7 +73,7 @@ impl Class {
     }
 }
 
-impl Exporter for Class {
+impl Exporter for Kind {
     fn version(&self) -> u32 {
         match self {
             Self::Nodestate | Self::Model => 2,

@@ -12,9 +12,8 @@ use super::output::{BAD, Console, GOOD, styled};
 use crate::build::Workers;
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Location, Result};
-use crate::project::Project;
 use crate::text::counted;
-use crate::{files, lint};
+use crate::{files, lint, load};
 
 /// Report every problem that can be found without building. Writes nothing
 #[derive(clap::Args)]
@@ -48,13 +47,11 @@ fn ids() -> PossibleValuesParser {
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let (mut diagnostics, mut project_file) = (Vec::new(), None);
-    match Project::open(global.project_path(), &args.targets.request(), &mut diagnostics) {
+    match load::open(global.project_path(), &args.targets.request(), &mut diagnostics) {
         Ok(project) => {
             console.root = project.folder.clone();
             project_file = project.file.as_deref().map(Location::of_file);
-            diagnostics.extend(
-                Workers::new(None, None)?.run(|| lint::check(&project, &project.targets(&args.targets.request()))),
-            );
+            diagnostics.extend(Workers::new(None, None)?.run(|| lint::check(&project, &args.targets.request())));
         }
         Err(error) => diagnostics.push(error),
     }

@@ -11,10 +11,10 @@ use std::sync::Arc;
 use super::export::{self, BuildArgs};
 use super::output::Console;
 use super::progress::Bar;
-use crate::build::{self, Mode, Options, Rebuild, Scope, Selection, Workers};
+use crate::build::{self, Mode, Options, Progress, Rebuild, Scope, Selection, Workers};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::load::{self, Loaded};
 use crate::pattern::{Case, Pattern};
-use crate::plan::{self, Plan};
 use crate::project::{Project, TargetRequest};
 use flags::{Flags, USAGE};
 
@@ -71,18 +71,20 @@ fn serve(flags: &Flags, console: &mut Console) -> Result<(), u8> {
         return if flags.help { Ok(()) } else { Err(FAILED) };
     };
     export::exit_on_interrupt(INTERRUPTED);
-    let project = or_exit(Project::open(path, &Default::default(), &mut Vec::new()), UNSOUND_PROJECT, console)?;
+    let mut complaints = Vec::new();
+    let project = or_exit(load::open(path, &Default::default(), &mut complaints), UNSOUND_PROJECT, console)?;
     console.root = project.folder.clone();
     let options = or_exit(options(flags, &project), FAILED, console)?;
+    let workers = or_exit(Workers::new(options.jobs, None), FAILED, console)?;
+    let loaded = workers.run(|| Loaded::new(&project));
     if flags.has_queries() {
-        let workers = or_exit(Workers::new(options.jobs, None), FAILED, console)?;
-        workers.run(|| run_queries(flags, &project, &options, console))?;
+        workers.run(|| run_queries(flags, &loaded, &options, console))?;
     }
     if flags.builds_no_pack() {
         return Ok(());
     }
-    let mut outcome =
-        if flags.has_no_bar { build::export(path, &options, &()) } else { build::export(path, &options, &Bar::new()) };
+    let export = |progress: &dyn Progress| build::export_from(path, Some((&loaded, &complaints)), &options, progress);
+    let mut outcome = if flags.has_no_bar { export(&()) } else { export(&Bar::new()) };
     if flags.is_quiet {
         outcome.diagnostics.retain(Diagnostic::is_error);
         console.report(&outcome.diagnostics);
@@ -127,14 +129,10 @@ fn options(flags: &Flags, project: &Project) -> Result<Options> {
     })
 }
 
-fn run_queries(flags: &Flags, project: &Project, options: &Options, console: &mut Console) -> Result<(), u8> {
-    let scan = plan::scan(project, &[]);
-    let plans: Vec<_> =
-        project.targets(&options.targets).iter().map(|target| Plan::new(project, &scan, target)).collect();
-    let mut findings: Vec<_> =
-        scan.diagnostics.iter().chain(plans.iter().flat_map(|plan| &plan.diagnostics)).cloned().collect();
-    findings.extend(project.export_complaints());
-    // The build that follows repeats the scan, and its warnings with it.
+fn run_queries(flags: &Flags, loaded: &Loaded<'_>, options: &Options, console: &mut Console) -> Result<(), u8> {
+    let plans = loaded.plans(&options.targets);
+    let mut findings = loaded.problems(&plans);
+    // The build that follows gives the warnings.
     findings.retain(Diagnostic::is_error);
     if let Some(scope) = flags.validation.filter(|_| findings.is_empty()) {
         findings.extend(plans.iter().flat_map(|plan| build::validate(plan, scope, &options.selection.packages)));

@@ -9,18 +9,16 @@ use crate::build;
 use crate::classes::{self, Artifact, Context, Form, World};
 use crate::cli::output::{Console, plain};
 use crate::diagnostic::{Diagnostic, Result, shown_path};
-use crate::formats::grp;
-use crate::plan::{PackKind, Plan};
-use crate::project::EXPORTABLE_CLASSES;
+use crate::plan::{PackKind, Plan, Resolved};
 use crate::scan::{Asset, AssetId};
 use crate::{files, inspect, text};
 
 pub fn print_versions(console: &mut Console) {
-    for class in EXPORTABLE_CLASSES {
-        let version = classes::exporter(None, class)
-            .map_or("not built by blkbuild".to_owned(), |exporter| format!("ver={}", exporter.version()));
-        let id = grp::class_id(class).map(|id| format!(" classId=0x{id:08X}")).unwrap_or_default();
-        console.line(format_args!("{class}: {version}{id}"));
+    for class in classes::all(None) {
+        let version =
+            class.exporter.map_or("not built by blkbuild".to_owned(), |exporter| format!("ver={}", exporter.version()));
+        let id = class.id.map(|id| format!(" classId=0x{id:08X}")).unwrap_or_default();
+        console.line(format_args!("{}: {version}{id}", class.name));
     }
 }
 
@@ -68,7 +66,8 @@ fn show(what: Show, plan: &Plan<'_>, id: AssetId, console: &mut Console) -> Resu
             console.line(heading(&format!("refs({})", references.len())));
             for reference in references {
                 let name = reference.name.as_deref().unwrap_or("(none)");
-                let is_broken = reference.name.is_some() && plan.scan.assets.find(name, reference.class).is_none();
+                let is_broken =
+                    reference.name.is_some() && matches!(plan.resolve(name, reference.class), Resolved::Missing);
                 let marks =
                     [(is_broken, " broken"), (reference.external, " external"), (reference.optional, " optional")];
                 let marks: String = marks.iter().filter(|(is_so, _)| *is_so).map(|(_, mark)| *mark).collect();

@@ -9,6 +9,7 @@ use crate::blk::Block;
 use crate::cli::list::Listed;
 use crate::diagnostic::{Location, shown_path};
 use crate::plan::{Plan, Trail};
+use crate::scan::MountedAsset;
 use crate::scan::trace::{Attempt, Handling, Outcome};
 use crate::text::readable;
 
@@ -43,6 +44,21 @@ pub fn explanation(explanation: &Explanation<'_>, plan: &Plan<'_>) -> Value {
         "rules": rules,
         "assets": explanation.assets.iter().map(|placed| asset(placed, plan)).collect::<Vec<_>>(),
         "dropped": dropped.collect::<Vec<_>>(),
+    })
+}
+
+/// It has the keys of a file's explanation, with the pack as the file.
+pub fn mounted(asset: &MountedAsset, plan: &Plan<'_>) -> Value {
+    let unmounted = asset.unmounted.map(|why| json!({"reason": why.explain(asset.class), "at": null}));
+    json!({
+        "file": shown_path(&asset.pack, &plan.project.folder),
+        "exists": true,
+        "handling": if unmounted.is_some() { "skipped" } else { "mounted" },
+        "skipped": unmounted,
+        "rules": [],
+        "assets": [],
+        "dropped": [],
+        "mounted": {"name": readable(&asset.name), "class": asset.class},
     })
 }
 

@@ -5,32 +5,44 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use crate::blk::Name;
 use crate::build::Workers;
 use crate::cli::output::Console;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::load::Loaded;
 use crate::project::Project;
 use crate::scan::{Asset, Scan};
 use crate::text::Speller;
-use crate::{files, plan};
 
-/// Each file comes once. The project is scanned only if an argument is not an existing file.
-pub fn all(subjects: &[PathBuf], project: &Project, workers: &Workers, console: &mut Console) -> Vec<PathBuf> {
-    let scan = std::cell::LazyCell::new(|| workers.run(|| plan::scan(project, &[])));
+pub struct Subjects {
+    /// Each comes once.
+    pub files: Vec<PathBuf>,
+    /// The name and class of each asset of a pack built elsewhere.
+    pub mounted: Vec<(Name, &'static str)>,
+}
+
+/// The project is scanned only if an argument is not an existing file.
+pub fn all(subjects: &[PathBuf], project: &Project, workers: &Workers, console: &mut Console) -> Subjects {
+    let scan = std::cell::LazyCell::new(|| workers.run(|| Loaded::new(project).scan));
     let mut names = None;
-    let mut paths = IndexSet::new();
+    let mut files = IndexSet::new();
+    let mut mounted = Vec::new();
     for subject in subjects {
         let subject = files::name_as_text(subject.as_os_str());
         let located = existing_file(&subject, project).and_then(|file| match file {
             Some(file) => Ok(vec![file]),
-            None if may_be_name(&subject) => names.get_or_insert_with(|| Names::new(&scan)).locate(&subject, project),
+            None if may_be_name(&subject) => {
+                names.get_or_insert_with(|| Names::new(&scan)).locate(&subject, project, &mut mounted)
+            }
             None => imagined_file(&subject, project),
         });
         match located {
-            Ok(found) => paths.extend(found),
+            Ok(found) => files.extend(found),
             Err(error) => console.report(&[error]),
         }
     }
-    paths.into_iter().collect()
+    Subjects { files: files.into_iter().collect(), mounted }
 }
 
 fn is_path(subject: &str) -> bool {
@@ -89,13 +101,23 @@ impl<'a> Names<'a> {
     }
 
     /// An asset or a source of that name comes first, then a file that is yet to be made.
-    fn locate(&mut self, subject: &str, project: &Project) -> Result<Vec<PathBuf>> {
+    fn locate(
+        &mut self,
+        subject: &str,
+        project: &Project,
+        mounted: &mut Vec<(Name, &'static str)>,
+    ) -> Result<Vec<PathBuf>> {
         let is_meant = |asset: &&&Asset| {
             asset.is_called(subject) || asset.file.eq_ignore_ascii_case(subject) || address(asset) == Some(subject)
         };
         let named = self.assets.get(&subject.to_ascii_lowercase()).into_iter().flatten().filter(is_meant);
         let sources: Vec<_> = named.map(|asset| self.scan.source_path(asset)).collect();
-        if !sources.is_empty() {
+        let (name, class) = subject.rsplit_once(':').map_or((subject, None), |(name, class)| (name, Some(class)));
+        let classes =
+            project.exportable_classes.iter().filter(|each| class.is_none_or(|class| each.eq_ignore_ascii_case(class)));
+        let prebuilt: Vec<_> = classes.filter_map(|class| self.scan.mounted.find_any(name, class)).collect();
+        mounted.extend(prebuilt.iter().map(|asset| (asset.name.clone(), asset.class)));
+        if !sources.is_empty() || !prebuilt.is_empty() {
             return Ok(sources);
         }
         let imagined = imagined_file(subject, project)?;

@@ -14,7 +14,8 @@ use super::args::{Global, OneTarget};
 use super::output::Console;
 use crate::build::Workers;
 use crate::diagnostic::Result;
-use crate::plan::{self, Plan, Steps};
+use crate::load::Loaded;
+use crate::plan::{Plan, Steps};
 use crate::scan::trace::Handling;
 use crate::scan::{Asset, AssetId, Displaced};
 
@@ -55,19 +56,25 @@ struct Placed {
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let project = global.open_project(&args.target.request(), console)?;
     let workers = Workers::new(None, None)?;
-    let paths = locate::all(&args.subjects, &project, &workers, console);
-    let scan = workers.run(|| plan::scan(&project, &paths));
-    let plan = Plan::new(&project, &scan, &project.targets(&args.target.request())[0]);
-    let mut explanations = explain(&plan, &paths);
+    let locate::Subjects { files, mounted } = locate::all(&args.subjects, &project, &workers, console);
+    let loaded = workers.run(|| Loaded::tracing(&project, &files));
+    let plan = loaded.plan(&args.target.request());
+    let scan = plan.scan;
+    let mounted: Vec<_> = mounted.iter().filter_map(|(name, class)| scan.mounted.find_any(name, class)).collect();
+    let mut explanations = explain(&plan, &files);
     let findings = nodestate::add_selections(&mut explanations, &plan, &args.node);
     if console.json {
-        console.json(&explanations.iter().map(|each| json::explanation(each, &plan)).collect::<Vec<_>>());
+        let of_files = explanations.iter().map(|each| json::explanation(each, &plan));
+        console.json(&of_files.chain(mounted.iter().map(|asset| json::mounted(asset, &plan))).collect::<Vec<_>>());
     } else {
         for (index, explanation) in explanations.iter().enumerate() {
             if index > 0 {
                 console.line("");
             }
             text::print(explanation, &plan, console);
+        }
+        for asset in mounted {
+            text::print_mounted(asset, console);
         }
     }
     console.report(&[&scan.diagnostics_for_showing()[..], &plan.diagnostics, &findings].concat());

@@ -5,8 +5,8 @@ use crate::blk::{Block, write};
 use crate::cli::output::{BAD, BOLD, Console, DIM, GOOD, NOTICE, plain, styled};
 use crate::diagnostic::{Location, shown_path};
 use crate::plan::{Plan, Trail};
-use crate::scan::Twin;
 use crate::scan::trace::{Attempt, Handling, Hit, Outcome};
+use crate::scan::{MountedAsset, Twin};
 
 pub fn print(explanation: &Explanation<'_>, plan: &Plan<'_>, console: &mut Console) {
     let imagined = if explanation.path.exists() { "" } else { "  (does not exist yet)" };
@@ -37,6 +37,15 @@ pub fn print(explanation: &Explanation<'_>, plan: &Plan<'_>, console: &mut Conso
         });
     }
     explanation.assets.iter().for_each(|placed| print_asset(placed, plan, console));
+}
+
+pub fn print_mounted(asset: &MountedAsset, console: &mut Console) {
+    let pack = styled(GOOD, shown_path(&asset.pack, &console.root));
+    let subject = format!("{} {}", asset.class, styled(BOLD, &asset.name));
+    match asset.unmounted {
+        None => console.line(format_args!("{subject} is mounted from {pack}, which was built elsewhere")),
+        Some(why) => console.line(format_args!("{subject} is in {pack}, but {}", why.explain(asset.class))),
+    }
 }
 
 fn print_attempts(attempts: &[Attempt], console: &mut Console) {
@@ -114,7 +123,7 @@ fn print_asset(placed: &Placed, plan: &Plan<'_>, console: &mut Console) {
     let mut properties = Vec::new();
     flatten(&asset.props, 0, &mut properties);
     add_section(&mut rows, "properties", &properties, None, console);
-    if plan.project.preset.is_none() {
+    if !plan.project.policy().has_one_pack {
         let with_result =
             |trail: &Trail, result: Option<&str>| (trail.steps().to_vec(), result.map(|name| format!("=> {name}")));
         let (steps, result) = with_result(&placed.steps.pack, placement.pack.as_deref());

@@ -1,6 +1,5 @@
 //! Resource packs (`.grp`): a head of names, entries, link records and references, then the resources.
 
-pub mod class;
 mod order;
 mod pool;
 mod read;
@@ -8,7 +7,6 @@ mod read;
 mod tests;
 mod write;
 
-pub use class::{class_id, class_name};
 pub use read::{Header, head_size};
 pub use write::{Entry, layout};
 

@@ -5,14 +5,14 @@ use std::path::Path;
 use super::{IgnoreRules, Preset, PresetKind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Finder};
-use crate::project::Base;
+use crate::project::{Base, policy};
 
 const MARKER: &str = "scene.json";
 
 pub const PRESET: Preset = Preset {
     kind: PresetKind::Decentraland,
     platform: "dcl",
-    classes: &["file", "composite", "scene", "metadata", "crdt"],
+    policy: policy::FOLDER_OF_FILES,
     rules: include_str!("decentraland.blk"),
     names_keep_case: false,
     output: "dcl",

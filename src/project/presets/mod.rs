@@ -5,7 +5,7 @@ pub(super) mod luavox;
 
 use std::path::{Path, PathBuf};
 
-use super::{Base, defaults};
+use super::{Base, Policy, defaults};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::Finder;
 
@@ -20,7 +20,7 @@ pub struct Preset {
     pub kind: PresetKind,
     /// The one platform that it builds for.
     pub platform: &'static str,
-    pub classes: &'static [&'static str],
+    pub policy: Policy,
     /// The text of a `.folder.blk` that lies above every base.
     pub rules: &'static str,
     /// Whether two names that differ only in case are two assets.

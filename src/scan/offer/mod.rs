@@ -114,7 +114,7 @@ impl<'a> Offers<'a> {
             asset.bar = bar_of(asset);
             let Some(bar) = asset.bar else { continue };
             let has_built_form =
-                self.project.exportable_classes().iter().any(|class| class.eq_ignore_ascii_case(&asset.class));
+                self.project.exportable_classes.iter().any(|class| class.eq_ignore_ascii_case(&asset.class));
             if has_built_form && self.folder.switch("exported") && asset.props.bool("export") != Some(false) {
                 let error = bar.error(&self.folder.path_of(&asset.file), self.project);
                 let named_at = asset.props.param("name").and_then(|name| name.at);

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::{Preset, PresetKind};
 use crate::diagnostic::{self, Diagnostic, Result};
 use crate::files::{self, Finder};
-use crate::project::{Base, defaults};
+use crate::project::{Base, defaults, policy};
 use manifest::Manifest;
 
 const MANIFEST: &str = "mod.json";
@@ -21,7 +21,7 @@ const OVERRIDES: &str = "overrides";
 pub const PRESET: Preset = Preset {
     kind: PresetKind::LuaVox,
     platform: "luavox",
-    classes: &["nodestate", "model", "texture", "textureMeta", "particle", "animation", "sound", "font"],
+    policy: policy::FOLDER_OF_FILES,
     rules: include_str!("rules.blk"),
     names_keep_case: true,
     output: "luavox/assets",

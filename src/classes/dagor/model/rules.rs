@@ -1,0 +1,174 @@
+//! What the settings do to a scene's materials: texture names, overrides, proxymats, remapping and `processMat{}`.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+
+use super::material::{Material, asset_name};
+use super::settings::{LodSettings, Settings};
+use crate::blk::Block;
+use crate::classes::Reference;
+use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::formats::dag::Scene;
+use crate::formats::shaders::TEXTURE_SLOTS;
+use crate::pattern::{Case, Pattern, Room};
+use crate::text;
+
+pub const TEXTURE: &str = "tex";
+const PROXYMAT: &str = "proxymat";
+
+pub struct Rules<'a> {
+    settings: &'a Settings<'a>,
+    allowed: Option<Pattern>,
+    denied: Option<Pattern>,
+    texture_rules: Vec<TextureRule<'a>>,
+}
+
+/// A block of `processMat{}`.
+struct TextureRule<'a> {
+    shader: Pattern,
+    script: Pattern,
+    texture: Pattern,
+    from_slot: usize,
+    to_slot: usize,
+    replacement: &'a str,
+}
+
+pub struct Applied {
+    /// One for each material of the scene. `None` for one that no node lists, or whose proxymat is missing.
+    pub materials: Vec<Option<Material>>,
+    /// The assets that must exist.
+    pub references: Vec<Reference>,
+}
+
+/// Classes and names.
+type Needed = IndexSet<(&'static str, String)>;
+
+impl<'a> Rules<'a> {
+    pub fn new(settings: &'a Settings<'a>) -> Result<Self> {
+        let filter = |name| {
+            let block = settings.class.child("remapShaders").child(name);
+            block
+                .str("regExp")
+                .map(|written| Pattern::new(written, Case::Exact, block.location_of("regExp")))
+                .transpose()
+        };
+        let blocks = [settings.class, settings.asset].into_iter().flat_map(|block| &block.child("processMat").blocks);
+        let texture_rules = blocks.map(TextureRule::read).collect::<Result<_>>()?;
+        Ok(Self { settings, allowed: filter("allowShaders")?, denied: filter("denyShaders")?, texture_rules })
+    }
+
+    pub fn apply(&self, scene: &Scene, lod: &LodSettings<'_>, path: &Path) -> Result<Applied> {
+        let names = scene.textures.iter().filter_map(|file| self.texture_asset(file));
+        let mut needed: Needed = names.map(|name| (TEXTURE, name)).collect();
+        let mut materials = vec![None; scene.materials.len()];
+        for &number in scene.nodes.iter().flat_map(|node| &node.materials).flatten() {
+            let texture = |file: &str| self.texture_asset(file).as_deref().map(final_name);
+            materials[number].get_or_insert_with(|| Material::from_scene(&scene.materials[number], texture));
+        }
+        for block in &lod.overrides.blocks {
+            let Some(name) = block.str("name") else {
+                return Err(Diagnostic::error("a material override needs `name:t`").at(block.at));
+            };
+            let first = scene.materials.iter().position(|material| material.name == name);
+            if let Some(material) = first.and_then(|number| materials[number].as_mut()) {
+                *material = Material::from_block(block, None);
+            }
+        }
+        for (material, source) in materials.iter_mut().zip(&scene.materials) {
+            let located = |error: Diagnostic| error.about(format_args!("material `{}`", source.name)).in_file(path);
+            *material =
+                material.take().map_or(Ok(None), |material| self.finish(material, &mut needed)).map_err(located)?;
+        }
+
+        let at = Some(Location::of_file(path));
+        let is_checked = |&(class, _): &(&str, String)| class != TEXTURE || !self.settings.is_stripped;
+        let reference =
+            |(class, name): (_, String)| Reference { external: class == TEXTURE, ..Reference::input(&name, class, at) };
+        Ok(Applied { materials, references: needed.into_iter().filter(is_checked).map(reference).collect() })
+    }
+
+    fn texture_asset(&self, file: &str) -> Option<String> {
+        let affix = |key| self.settings.asset.str(key).unwrap_or_default();
+        asset_name(file).map(|name| format!("{}{name}{}", affix("texref_prefix"), affix("texref_suffix")))
+    }
+
+    fn finish(&self, mut material: Material, needed: &mut Needed) -> Result<Option<Material>> {
+        if let Some(name) = material.proxymat().filter(|_| self.settings.is_on("allowProxyMat")) {
+            needed.insert((PROXYMAT, name.to_owned()));
+            let Some(proxymat) = self.settings.context.asset(name, PROXYMAT) else { return Ok(None) };
+            material = Material::from_block(proxymat.settings(), Some(self.settings.context.name()));
+            let textures = material.textures.iter().flatten();
+            needed.extend(textures.map(|name| (TEXTURE, name.trim_end_matches('*').to_owned())));
+        }
+        let renamed = self.settings.class.child("remapShaders").strings(&material.shader).last();
+        if let Some(renamed) = renamed {
+            material.shader = renamed.to_owned();
+        }
+        self.check_allowed(&material.shader)?;
+        for rule in &self.texture_rules {
+            if let Some(file) = rule.new_texture(&material)? {
+                let name = self.texture_asset(&file);
+                material.textures[rule.to_slot] = name.as_deref().map(final_name);
+                needed.extend(name.map(|name| (TEXTURE, name)));
+            }
+        }
+        let is_left_out = renamed == Some("");
+        Ok(Some(material).filter(|_| !is_left_out))
+    }
+
+    fn check_allowed(&self, shader: &str) -> Result<()> {
+        for (key, pattern, must_match) in [("allowShaders", &self.allowed, true), ("denyShaders", &self.denied, false)]
+        {
+            if let Some(pattern) = pattern.as_ref().filter(|_| !shader.is_empty())
+                && matches(pattern, shader)? != must_match
+            {
+                return Err(Diagnostic::error(format!(
+                    "a {} may not use the shader `{shader}`",
+                    self.settings.model.class().name
+                ))
+                .with_related(format!("`{key}` forbids it"), pattern.at)
+                .with_help("give the material another shader, or rename this one in `remapShaders{}`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn final_name(asset: &str) -> String {
+    format!("{}*", asset.to_ascii_lowercase())
+}
+
+fn matches(pattern: &Pattern, subject: &str) -> Result<bool> {
+    Ok(pattern.search(&text::to_bytes(subject))?.is_some())
+}
+
+impl<'a> TextureRule<'a> {
+    fn read(block: &'a Block) -> Result<Self> {
+        let pattern = |key| Pattern::new(block.str(key).unwrap_or_default(), Case::Ignore, block.location_of(key));
+        let lacks = |what: String| Diagnostic::error(format!("a block of `processMat{{}}` needs {what}")).at(block.at);
+        let slot = |key| {
+            let slot = block.int(key).and_then(|slot| usize::try_from(slot).ok()).filter(|&slot| slot < TEXTURE_SLOTS);
+            slot.ok_or_else(|| lacks(format!("`{key}:i` from 0 to 15")))
+        };
+        Ok(Self {
+            shader: Pattern::new(&block.name, Case::Ignore, block.at)?,
+            script: pattern("testScriptRE")?,
+            texture: pattern("texRE")?,
+            from_slot: slot("fromTexSlot")?,
+            to_slot: slot("toTexSlot")?,
+            replacement: block.str("repl").unwrap_or("$&"),
+        })
+    }
+
+    /// The file for the target slot, if the rule applies. An empty name empties the slot.
+    fn new_texture(&self, material: &Material) -> Result<Option<String>> {
+        if !matches(&self.shader, &material.shader)? || !matches(&self.script, &material.script)? {
+            return Ok(None);
+        }
+        let Some(source) = &material.textures[self.from_slot] else { return Ok(Some(String::new())) };
+        let source = text::to_bytes(source);
+        let Some(found) = self.texture.search(&source)? else { return Ok(None) };
+        Ok(Some(found.expand(self.replacement, &mut Room::default())?.into()))
+    }
+}

@@ -1,0 +1,179 @@
+//! The four kinds of key, and how each is read.
+
+use super::{Declared, KeyType, Keys, Shape, Text};
+use crate::blk::Block;
+use crate::classes::Context;
+use crate::diagnostic::{Diagnostic, Location, Result};
+
+/// A parameter with no default. As in the engine, the first of its name counts, and one of the wrong type is absent.
+#[derive(Clone, Copy)]
+pub struct Optional<T> {
+    pub name: &'static str,
+    of_type: std::marker::PhantomData<T>,
+}
+
+impl<T: KeyType> Optional<T> {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, of_type: std::marker::PhantomData }
+    }
+
+    pub fn get(self, block: &Block) -> Option<T::Read<'_>> {
+        T::read(block.value(self.name)?)
+    }
+
+    /// Every parameter of this name and type, in order, each with its place.
+    pub fn all(self, block: &Block) -> impl Iterator<Item = (T::Read<'_>, Option<Location>)> {
+        block.params_named(self.name).filter_map(|param| Some((T::read(&param.value)?, param.at.or(block.at))))
+    }
+
+    /// From `assets{ build{ CLASS{} } }`. The asset depends on this one key, and not on the whole block.
+    pub fn of_class<'a>(self, context: &Context<'a>, class: &str) -> Option<T::Read<'a>> {
+        T::read(context.project_value(&["assets", "build", class, self.name])?)
+    }
+
+    /// For a name that ends in `*`: the parameter with this ending, and its place.
+    pub fn with_ending(self, block: &Block, ending: impl std::fmt::Display) -> Option<(T::Read<'_>, Option<Location>)> {
+        let param = block.param(&format!("{}{ending}", self.name.trim_end_matches('*')))?;
+        Some((T::read(&param.value)?, param.at.or(block.at)))
+    }
+
+    /// Where it is written, or else where the block is.
+    pub fn at(self, block: &Block) -> Option<Location> {
+        block.location_of(self.name)
+    }
+
+    pub fn required(self, block: &Block) -> Result<T::Read<'_>> {
+        let missing = || Diagnostic::error(format!("`{}:{}` is missing", self.name, T::KIND.spelling()));
+        self.get(block).ok_or_else(|| missing().at(self.at(block)))
+    }
+}
+
+impl<T: KeyType> Declared for Optional<T> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Param { kind: T::KIND, default: None, words: Vec::new() }
+    }
+}
+
+/// A parameter with a default.
+#[derive(Clone, Copy)]
+pub struct Defaulted<T> {
+    pub key: Optional<T>,
+    pub default: T,
+}
+
+impl<T: KeyType> Defaulted<T> {
+    pub const fn new(name: &'static str, default: T) -> Self {
+        Self { key: Optional::new(name), default }
+    }
+
+    pub fn get(self, block: &Block) -> T::Read<'_> {
+        self.key.get(block).unwrap_or(self.default.as_read())
+    }
+
+    /// See [`Optional::of_class`].
+    pub fn of_class<'a>(self, context: &Context<'a>, class: &str) -> T::Read<'a> {
+        self.key.of_class(context, class).unwrap_or(self.default.as_read())
+    }
+}
+
+impl<T: KeyType> Declared for Defaulted<T> {
+    fn name(&self) -> &'static str {
+        self.key.name
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Param { kind: T::KIND, default: Some(self.default.to_value()), words: Vec::new() }
+    }
+}
+
+/// A string that must be one of some words, each of which stands for a value. Letter case counts only if `IS_EXACT`.
+#[derive(Clone, Copy)]
+pub struct Word<T: 'static, const IS_EXACT: bool = false> {
+    pub key: Optional<Text>,
+    words: &'static [(&'static str, T)],
+    default: Option<&'static str>,
+}
+
+/// For a key that daBuild misreads in another letter case.
+pub type ExactWord<T> = Word<T, true>;
+
+impl<T: Copy, const IS_EXACT: bool> Word<T, IS_EXACT> {
+    pub const fn new(name: &'static str, words: &'static [(&'static str, T)], default: Option<&'static str>) -> Self {
+        Self { key: Optional::new(name), words, default }
+    }
+
+    /// With no default, the key is required.
+    pub fn get(self, block: &Block) -> Result<T> {
+        self.meaning(self.key.get(block).or(self.default).unwrap_or_default())
+            .map_err(|error| error.at(self.key.at(block)))
+    }
+
+    /// `None` if the key is not there.
+    pub fn given(self, block: &Block) -> Result<Option<T>> {
+        self.key.get(block).map(|_| self.get(block)).transpose()
+    }
+
+    pub fn meaning(self, written: &str) -> Result<T> {
+        let is_meant = |word: &str| if IS_EXACT { word == written } else { word.eq_ignore_ascii_case(written) };
+        if let Some(&(_, value)) = self.words.iter().find(|(word, _)| is_meant(word)) {
+            return Ok(value);
+        }
+        let words: Vec<_> = self.words.iter().map(|(word, _)| format!("`{word}`")).collect();
+        let problem =
+            if written.is_empty() { "missing".to_owned() } else { format!("`{written}`, which is not known") };
+        Err(Diagnostic::error(format!("`{}:t` is {problem}", self.key.name))
+            .with_help(format!("use one of {}", words.join(", "))))
+    }
+}
+
+impl<T: Sync, const IS_EXACT: bool> Declared for Word<T, IS_EXACT> {
+    fn name(&self) -> &'static str {
+        self.key.name
+    }
+
+    fn shape(&self) -> Shape {
+        let words = self.words.iter().map(|(word, _)| *word).collect();
+        Shape::Param { kind: Text::KIND, default: self.default.map(Text::to_value), words }
+    }
+}
+
+/// A child block.
+#[derive(Clone, Copy)]
+pub struct Child {
+    pub name: &'static str,
+    keys: Option<&'static Keys>,
+}
+
+impl Child {
+    /// `None` lets it hold anything.
+    pub const fn new(name: &'static str, keys: Option<&'static Keys>) -> Self {
+        Self { name, keys }
+    }
+
+    /// The first, or an empty block.
+    pub fn get(self, block: &Block) -> &Block {
+        block.child(self.name)
+    }
+
+    pub fn find(self, block: &Block) -> Option<&Block> {
+        block.block(self.name)
+    }
+
+    pub fn all(self, block: &Block) -> impl Iterator<Item = &Block> {
+        block.blocks_named(self.name)
+    }
+}
+
+impl Declared for Child {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::Child(self.keys)
+    }
+}
