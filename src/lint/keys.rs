@@ -108,6 +108,9 @@ impl Checker<'_> {
     }
 
     fn unknown(&mut self, name: &str, kind: Option<Kind>, at: Option<Location>, around: &Surroundings<'_>) {
+        if around.scope.has_foreign_keys {
+            return;
+        }
         let scopes = [around.scope, around.related.first().unwrap_or(&around.scope)].map(std::ptr::from_ref);
         let known = self.verdicts.entry((scopes, name.into(), kind.map(|kind| kind as u8)));
         if let Some(verdict) = known.or_insert_with(|| around.judge(name, kind)).clone() {

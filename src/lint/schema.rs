@@ -30,6 +30,8 @@ pub struct Scope {
     pub meant: Table<String>,
     /// The engine may read keys here that are listed only for the blocks around it.
     pub is_partial: bool,
+    /// A key that is not listed may be the game's or an editor's, however much it looks like a mistake.
+    pub has_foreign_keys: bool,
 }
 
 static ROOTS: LazyLock<Table<Scope>> = LazyLock::new(|| {
@@ -112,6 +114,7 @@ impl Scope {
         self.params.extend(keys.unread.iter().map(|&(name, kind)| (name.to_owned(), Some(kind))));
         self.meant.extend(keys.meant.iter().map(|&(wrong, right)| (wrong.to_owned(), right.to_owned())));
         self.is_partial |= keys.is_partial;
+        self.has_foreign_keys |= keys.has_foreign_keys;
         for other in keys.like {
             self.add_keys(other);
         }

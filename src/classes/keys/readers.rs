@@ -28,12 +28,22 @@ impl<T: KeyType> Optional<T> {
 
     /// From `assets{ build{ CLASS{} } }`. The asset depends on this one key, and not on the whole block.
     pub fn of_class<'a>(self, context: &Context<'a>, class: &str) -> Option<T::Read<'a>> {
-        T::read(context.project_value(&["assets", "build", class, self.name])?)
+        self.of_project(context, &["assets", "build", class])
+    }
+
+    /// Like [`Self::of_class`], from the block of `application.blk` at this path.
+    pub fn of_project<'a>(self, context: &Context<'a>, blocks: &[&str]) -> Option<T::Read<'a>> {
+        T::read(context.project_value(&[blocks, &[self.name]].concat())?)
+    }
+
+    /// A name that ends in `*`, without that.
+    pub fn stem(self) -> &'static str {
+        self.name.trim_end_matches('*')
     }
 
     /// For a name that ends in `*`: the parameter with this ending, and its place.
     pub fn with_ending(self, block: &Block, ending: impl std::fmt::Display) -> Option<(T::Read<'_>, Option<Location>)> {
-        let param = block.param(&format!("{}{ending}", self.name.trim_end_matches('*')))?;
+        let param = block.param(&format!("{}{ending}", self.stem()))?;
         Some((T::read(&param.value)?, param.at.or(block.at)))
     }
 
@@ -74,6 +84,16 @@ impl<T: KeyType> Defaulted<T> {
         self.key.get(block).unwrap_or(self.default.as_read())
     }
 
+    /// See [`Optional::at`].
+    pub fn at(self, block: &Block) -> Option<Location> {
+        self.key.at(block)
+    }
+
+    /// See [`Optional::of_project`].
+    pub fn of_project<'a>(self, context: &Context<'a>, blocks: &[&str]) -> T::Read<'a> {
+        self.key.of_project(context, blocks).unwrap_or(self.default.as_read())
+    }
+
     /// See [`Optional::of_class`].
     pub fn of_class<'a>(self, context: &Context<'a>, class: &str) -> T::Read<'a> {
         self.key.of_class(context, class).unwrap_or(self.default.as_read())
@@ -108,8 +128,26 @@ impl<T: Copy, const IS_EXACT: bool> Word<T, IS_EXACT> {
 
     /// With no default, the key is required.
     pub fn get(self, block: &Block) -> Result<T> {
-        self.meaning(self.key.get(block).or(self.default).unwrap_or_default())
-            .map_err(|error| error.at(self.key.at(block)))
+        self.meaning(self.written(block)).map_err(|error| error.at(self.key.at(block)))
+    }
+
+    /// The word as it is written, or else the default, or else nothing.
+    pub fn written(self, block: &Block) -> &str {
+        self.key.get(block).or(self.default).unwrap_or_default()
+    }
+
+    /// Like [`Self::get`], where an unknown word is no error.
+    pub fn if_known(self, block: &Block) -> Option<T> {
+        self.look_up(self.written(block))
+    }
+
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        self.words.iter().map(|(word, _)| *word)
+    }
+
+    pub fn look_up(self, written: &str) -> Option<T> {
+        let is_meant = |word: &str| if IS_EXACT { word == written } else { word.eq_ignore_ascii_case(written) };
+        self.words.iter().find(|(word, _)| is_meant(word)).map(|&(_, value)| value)
     }
 
     /// `None` if the key is not there.
@@ -118,11 +156,10 @@ impl<T: Copy, const IS_EXACT: bool> Word<T, IS_EXACT> {
     }
 
     pub fn meaning(self, written: &str) -> Result<T> {
-        let is_meant = |word: &str| if IS_EXACT { word == written } else { word.eq_ignore_ascii_case(written) };
-        if let Some(&(_, value)) = self.words.iter().find(|(word, _)| is_meant(word)) {
+        if let Some(value) = self.look_up(written) {
             return Ok(value);
         }
-        let words: Vec<_> = self.words.iter().map(|(word, _)| format!("`{word}`")).collect();
+        let words: Vec<_> = self.words().map(|word| format!("`{word}`")).collect();
         let problem =
             if written.is_empty() { "missing".to_owned() } else { format!("`{written}`, which is not known") };
         Err(Diagnostic::error(format!("`{}:t` is {problem}", self.key.name))
