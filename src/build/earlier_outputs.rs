@@ -37,8 +37,10 @@ pub fn from_ledger(ledger: &Ledger, plan: &Plan<'_>, destinations: &Destinations
         |path: &Path| path.ancestors().find_map(|folder| Some((*folders.get(folder)?, folder.to_path_buf())));
 
     let packs = ledger.packs.iter().map(|(name, record)| (name, &record.written, Kind::Pack));
-    // The ledger does not tell an index from a description file, and both are deleted on the same terms.
-    let side_files = ledger.side_files.iter().map(|(name, written)| (name, written, Kind::Description));
+    // The ledger does not tell an index from a description file, but every index of a project has one file name.
+    let index_name = destinations.packages[&None].layout.index.path().and_then(Path::file_name);
+    let kind_of = |name: &str| if Path::new(name).file_name() == index_name { Kind::Index } else { Kind::Description };
+    let side_files = ledger.side_files.iter().map(|(name, written)| (name, written, kind_of(name)));
     let mut outputs = Vec::new();
     for (name, written, kind) in packs.chain(side_files) {
         let path = files::join(project_folder, name);

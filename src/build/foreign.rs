@@ -7,13 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::item::{Built, Item, Made};
 use super::keys::OWN_SOURCE;
+use super::ledger::Previous;
 use super::old_packs::{OldPack, StoredName};
 use super::pack_job::PackJob;
 use super::target::TargetBuild;
 use super::{AssetStatus, Reason, keys, reasons};
+use crate::blk::Name;
 use crate::cache::{Entry, Shelf};
 use crate::classes::{Context, Form, Query, Question, Read, World};
 use crate::diagnostic::{Diagnostic, Result, bail, ensure, shown_path};
+use crate::files::Digest;
 use crate::output::descriptions;
 use crate::text;
 
@@ -22,13 +25,19 @@ const CHECKOUT_TIME: Duration = Duration::from_secs(10 * 60);
 
 /// Gives each item that failed only for being unsupported its old bytes, or else a better error.
 pub fn carry_over(build: &TargetBuild<'_>, job: &mut PackJob<'_>) {
-    let mut carrier = Carrier { build, keeps_payloads: job.keeps_payloads, descriptions: FxHashMap::default() };
+    let mut carrier = Carrier {
+        build,
+        keeps_payloads: job.keeps_payloads,
+        descriptions: FxHashMap::default(),
+        positions: FxHashMap::default(),
+    };
     for item in job.items.iter_mut().filter(|item| item.is_foreign()) {
         let holders = build.old_packs().holders(&StoredName::of(build.world.asset(item.id)));
         let holder = holders.iter().find(|holder| **holder == job.place.path).or(holders.first());
         let old = holder.map(|place| &build.old_packs().packs[place]);
         let carried = match old {
             Some(old) => carrier.carry(item, old),
+            None if carrier.carry_from_cache(item) => Ok(()),
             None if job.place.file_in_use().is_none() => Err(Diagnostic::error("there is no such file")),
             None => Err(Diagnostic::error("it does not hold this asset")),
         };
@@ -46,6 +55,8 @@ struct Carrier<'a> {
     build: &'a TargetBuild<'a>,
     keeps_payloads: bool,
     descriptions: FxHashMap<PathBuf, descriptions::Blocks>,
+    /// For each old pack, where each name stands in its record in the ledger.
+    positions: FxHashMap<PathBuf, FxHashMap<Name, usize>>,
 }
 
 impl Carrier<'_> {
@@ -62,15 +73,28 @@ impl Carrier<'_> {
         }
         let data = old.bytes_of(stored)?;
         let key = keys::digest(&(&head, blake3::hash(&data).as_bytes()));
-        if !session.options.mode.writes_nothing() && session.store.get::<Built>(Shelf::Results, &key).is_none() {
-            session.store.put(Shelf::Results, &key, &head, &data)?;
+        if !session.options.mode.writes_nothing() {
+            if session.store.get::<Built>(Shelf::Results, &key).is_none() {
+                session.store.put(Shelf::Results, &key, &head, &data)?;
+            }
+            session.store.put(Shelf::Results, &key_of_fingerprint(world, item, &reads), &key, &[])?;
         }
-        item.made = Some(Box::new(Made { key, reads, entry: Entry { head, size: data.len() as u64 } }));
+        accept(item, Made { key, reads, entry: Entry { head, size: data.len() as u64 } });
         item.unstored_payload = self.keeps_payloads.then_some(data);
-        item.status = AssetStatus::Carried;
-        item.duration = None;
-        item.diagnostics.clear();
         Ok(())
+    }
+
+    /// For an asset that was carried before and that no pack holds now, as after a switch of branch or a kill.
+    fn carry_from_cache(&self, item: &mut Item<'_>) -> bool {
+        let TargetBuild { session, world, .. } = self.build;
+        let reads = fingerprint(world, item);
+        let Some(pointer) = session.store.get::<Digest>(Shelf::Results, &key_of_fingerprint(world, item, &reads))
+        else {
+            return false;
+        };
+        let Some(entry) = session.store.get(Shelf::Results, &pointer.head) else { return false };
+        accept(item, Made { key: pointer.head, reads, entry });
+        true
     }
 
     /// `None` if the class has no description file.
@@ -95,13 +119,23 @@ impl Carrier<'_> {
         bail!("the description file beside it lacks this asset")
     }
 
-    fn refuse_if_changed(&self, item: &Item<'_>, old: &OldPack, fingerprint: &[Read]) -> Result<()> {
+    fn refuse_if_changed(&mut self, item: &Item<'_>, old: &OldPack, fingerprint: &[Read]) -> Result<()> {
         let TargetBuild { session, world, .. } = self.build;
-        let Some(previous) = item.previous.filter(|previous| previous.pack.written.is_intact(session, &old.file))
-        else {
+        let name = &world.asset(item.id).name;
+        let pack = self.build.record_of(&old.file).filter(|pack| pack.written.is_intact(session, &old.file));
+        let positions = self.positions.entry(old.file.clone()).or_insert_with(|| {
+            pack.iter().flat_map(|pack| &pack.assets).map(|asset| asset.name.to_ascii_lowercase()).zip(0..).collect()
+        });
+        let Some((pack, &position)) = pack.zip(positions.get(&name.to_ascii_lowercase())) else {
             return refuse_newer_files(world, item, fingerprint, &old.file, CHECKOUT_TIME);
         };
+        let previous = Previous { record: &pack.assets[position], pack };
         ensure!(previous.record.basis.is_none(), "blkbuild made those bytes, before the asset needed daBuild");
+        ensure!(
+            previous.record.class == world.asset(item.id).class,
+            "those are the bytes of a {}",
+            previous.record.class
+        );
         let changes = reasons::for_reads(world, item.id, previous.reads());
         if changes.is_empty() {
             return Ok(());
@@ -114,6 +148,19 @@ impl Carrier<'_> {
         Err(Diagnostic::error(format!("since its bytes were made, {changes}"))
             .with_help("let daBuild build that pack again, and if that gives the same file, export with --rebuild"))
     }
+}
+
+fn accept(item: &mut Item<'_>, made: Made) {
+    item.made = Some(Box::new(made));
+    item.status = AssetStatus::Carried;
+    item.duration = None;
+    item.diagnostics.clear();
+}
+
+/// The key of a cache entry that holds the key of the bytes which were last carried for this asset.
+fn key_of_fingerprint(world: &World<'_>, item: &Item<'_>, fingerprint: &[Read]) -> Digest {
+    let asset = world.asset(item.id);
+    keys::digest(&("carried", &asset.name, &asset.class, world.plan.target.to_string(), fingerprint))
 }
 
 /// The asset's properties and files, by which a later run sees that it has changed.

@@ -97,13 +97,18 @@ impl Ledger {
         state_folder.join(FOLDER).join(&blake3::hash(name.as_bytes()).to_hex()[..16])
     }
 
-    /// Project files that share a state folder each have their own.
+    /// Project files and checkouts that share a state folder each have their own.
     fn path(state_folder: &Path, plan: &Plan<'_>) -> PathBuf {
-        match plan.project.file.as_deref().and_then(Path::file_name).map(files::folded) {
-            Some(file) if file != "application.blk" => {
-                Self::path_named(state_folder, &format!("{} {file}", plan.target))
+        let project = plan.project;
+        let is_usual = |file: &&PathBuf| {
+            state_folder.starts_with(&project.folder)
+                && file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("application.blk"))
+        };
+        match project.file.as_ref().filter(|file| !is_usual(file)) {
+            Some(file) => {
+                Self::path_named(state_folder, &format!("{} {}", plan.target, files::relative_text(file, state_folder)))
             }
-            _ => Self::path_named(state_folder, &plan.target.to_string()),
+            None => Self::path_named(state_folder, &plan.target.to_string()),
         }
     }
 

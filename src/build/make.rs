@@ -34,12 +34,14 @@ struct Need<'a, 'b> {
     keeps_payload: bool,
 }
 
-/// Covers the assets of stale packs, and those that the shared cache may lack.
+/// Covers the assets of stale packs, and those that the shared cache may lack. A job is covered only once.
 pub fn results(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_>]) {
     let fills_cache = cache_to_fill(session).is_some();
+    let jobs: Vec<_> = jobs.iter_mut().filter(|job| !job.has_results).collect();
     let unshared: Vec<_> = session.transfers().run(|| jobs.par_iter().map(|job| is_unshared(session, job)).collect());
     let mut needs = Vec::new();
-    for (job, is_unshared) in jobs.iter_mut().zip(unshared) {
+    for (job, is_unshared) in jobs.into_iter().zip(unshared) {
+        job.has_results = true;
         for item in &mut job.items {
             // Warnings are kept with the result, and repeated for as long as they hold.
             let has_warnings = item.previous.is_some_and(|previous| previous.record.has_warnings);

@@ -8,7 +8,7 @@ use crate::classes::Form;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::decentraland::content_hash;
 use crate::formats::decentraland::entity::Manifest;
-use crate::output::{ENTITY_ID_FILE, MANIFEST_FILE};
+use crate::project::{ENTITY_ID_FILE, MANIFEST_FILE};
 
 const TIME_VARIABLE: &str = "SOURCE_DATE_EPOCH";
 

@@ -13,8 +13,9 @@ use crate::blk::Name;
 use crate::classes::Form;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::files;
+use crate::formats::dxp;
 use crate::formats::pack_head::{self, Contents};
-use crate::output::{self, Destinations};
+use crate::output::{self, Destinations, Survey};
 use crate::plan::{PackKind, Plan};
 use crate::scan::Asset;
 
@@ -27,8 +28,21 @@ impl StoredName {
         Self(PackKind::of(asset), asset.name.to_ascii_lowercase().into())
     }
 
+    pub fn of_class(name: &str, class: &str) -> Self {
+        let kind = if class.eq_ignore_ascii_case("tex") { PackKind::Textures } else { PackKind::Resources };
+        Self(kind, name.to_ascii_lowercase())
+    }
+
     pub fn of_resource(name: &str) -> Self {
         Self(PackKind::Resources, name.to_ascii_lowercase())
+    }
+
+    pub fn is_texture(&self) -> bool {
+        self.0 == PackKind::Textures
+    }
+
+    pub fn text(&self) -> &str {
+        &self.1
     }
 }
 
@@ -42,6 +56,8 @@ pub struct OldPack {
     /// In a patch build it may be the released copy.
     pub file: PathBuf,
     pub package: Option<Name>,
+    /// In a patch build: whether it is a pack of the release that no asset goes to any more, and so cannot change.
+    pub is_only_released: bool,
     /// Empty if the pack is damaged. A separate texture has only its name.
     pub assets: FxHashMap<StoredName, Option<OldAsset>>,
 }
@@ -53,20 +69,27 @@ pub struct OldPacks {
 }
 
 impl OldPacks {
-    pub fn read(plan: &Plan<'_>, destinations: &Destinations, unplanned: &BTreeMap<PathBuf, Option<Name>>) -> Self {
-        let mut found = Vec::new();
+    pub fn read(plan: &Plan<'_>, destinations: &Destinations, survey: &Survey) -> Self {
+        let mut packs = BTreeMap::new();
+        let mut add = |place: &Path, file: &Path, package: &Option<Name>, is_only_released: bool| {
+            let assets = assets_in(file).unwrap_or_default();
+            let pack = OldPack { file: file.to_path_buf(), package: package.clone(), is_only_released, assets };
+            packs.insert(place.to_path_buf(), pack);
+        };
         // With one pack nothing can move.
         if !plan.project.policy().has_one_pack {
             for (pack, place) in plan.packs.iter().zip(&destinations.places) {
-                found.extend(place.file_in_use().map(|file| (place.path.as_path(), file, &pack.package)));
+                if let Some(file) = place.file_in_use() {
+                    add(&place.path, file, &pack.package, false);
+                }
             }
-            found.extend(unplanned.iter().map(|(path, package)| (path.as_path(), path.as_path(), package)));
+            for (path, package) in &survey.unplanned_packs {
+                add(path, path, package, false);
+            }
+            for (path, package) in survey.unplanned_released_packs(destinations) {
+                add(&path, &path, package, true);
+            }
         }
-        let read = |(place, file, package): (&Path, &Path, &Option<Name>)| {
-            let assets = assets_in(file).unwrap_or_default();
-            (place.to_path_buf(), OldPack { file: file.to_path_buf(), package: package.clone(), assets })
-        };
-        let packs: BTreeMap<_, _> = found.into_iter().map(read).collect();
         let mut holders: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (place, pack) in &packs {
             for name in pack.assets.keys() {
@@ -79,6 +102,17 @@ impl OldPacks {
     /// The places of the packs that hold an asset.
     pub fn holders(&self, name: &StoredName) -> &[PathBuf] {
         self.holders.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn changeable_holders(&self, name: &StoredName) -> impl Iterator<Item = &Path> + use<'_> {
+        self.holders(name).iter().filter(|place| !self.packs[*place].is_only_released).map(PathBuf::as_path)
+    }
+}
+
+impl OldAsset {
+    pub fn base_texture(&self) -> Option<&str> {
+        let Form::Texture { name_tail, .. } = &self.head.form else { return None };
+        dxp::base_in_fields(name_tail.split_once('?')?.1)
     }
 }
 

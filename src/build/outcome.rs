@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Inputs;
 use crate::blk::Name;
 use crate::diagnostic::{self, Diagnostic, Location};
-use crate::output::{Action, Cause, Change, Kind};
+use crate::output::{Action, Change, Kind};
 use crate::project::Target;
 
 #[derive(Debug, Default)]
@@ -91,7 +91,7 @@ impl TargetOutcome {
     pub(super) fn set_changes(&mut self, changes: Vec<Change>) {
         let mut removed: BTreeMap<PathBuf, u64> = BTreeMap::new();
         for change in changes.iter().filter(|change| change.action == Action::Delete) {
-            if matches!(change.file.kind, Kind::Pack | Kind::File) && change.why != Cause::NotMade {
+            if matches!(change.file.kind, Kind::Pack | Kind::File) && change.why.takes_whole_pack() {
                 *removed.entry(change.file.whole.clone()).or_default() += change.old_size.unwrap_or(0);
             }
         }

@@ -26,6 +26,7 @@ pub struct PackJob<'a> {
     pub place: &'a Place,
     pub format: PackFormat,
     pub items: Vec<Item<'a>>,
+    pub has_results: bool,
     /// `Written` from the moment that it is staged.
     pub status: PackStatus,
     /// Whether the released copy is the right one, so that the patch needs none.
@@ -34,8 +35,8 @@ pub struct PackJob<'a> {
     pub keeps_payloads: bool,
     /// Why a partial build covers it, though it was not selected.
     pub joined_because: Option<Reason>,
-    /// Whether an asset has moved to or from it. Known only after a failure.
-    pub has_moves: bool,
+    /// Whether another pack depends on what it holds today. Known only after a failure.
+    pub is_linked: bool,
     pub previous: Option<&'a PackRecord>,
     /// Whether the pack that the game loads today is the one in `previous`.
     is_as_recorded: bool,
@@ -62,11 +63,12 @@ impl<'a> PackJob<'a> {
             place,
             format: build.formats.of(pack.kind),
             items: pack.assets.par_iter().with_min_len(64).enumerate().map(survey).collect(),
+            has_results: false,
             status: PackStatus::Stale,
             is_released: false,
             keeps_payloads: false,
             joined_because: None,
-            has_moves: false,
+            is_linked: false,
             previous,
             is_as_recorded: previous.zip(in_use).is_some_and(|(record, file)| record.written.is_intact(session, file)),
             new_record: None,

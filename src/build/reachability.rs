@@ -23,7 +23,8 @@ fn package_name<'a>(plan: &'a Plan<'_>, id: AssetId) -> &'a str {
 pub fn obstacle(plan: &Plan<'_>, user: AssetId, target: AssetId) -> Option<Obstacle> {
     let placement = plan.placement(target);
     // A build with no root package adds to one that has it.
-    let is_in_main_build = || placement.package.is_none() && !plan::is_package_on(plan, None, &mut Trail::default());
+    let is_in_main_build =
+        || placement.package.is_none() && !plan::is_package_on(plan.project, &plan.target, None, &mut Trail::default());
     if placement.pack.is_none() && !is_in_main_build() {
         return Some(Obstacle::NotExported);
     }

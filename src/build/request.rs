@@ -66,7 +66,7 @@ fn is_to_be_erased(build: &TargetBuild<'_>, job: &PackJob<'_>) -> bool {
     let is_asked_for =
         build.session.options.erase_failed || build.world.plan.project.export().bool("eraseBadPacks") == Some(true);
     let has_failed_itself = job.items.iter().any(|item| item.status == AssetStatus::Failed);
-    is_asked_for && has_failed_itself && !job.has_moves && !job.items.iter().any(|item| item.needs_dabuild)
+    is_asked_for && has_failed_itself && !job.is_linked && !job.items.iter().any(|item| item.needs_dabuild)
 }
 
 /// Warns of the files in a pack's folder that are not part of it, and stay. Hidden files are not counted.

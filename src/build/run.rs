@@ -33,7 +33,7 @@ pub fn build_target(
     let writes_packs = matches!(session.options.mode, Mode::Write | Mode::IndexOnly);
     let mut ledger = Ledger::load(&session.state_folder, plan);
     let earlier = || earlier_outputs::from_ledger(&ledger, plan, destinations);
-    let mut folder = GameFolder::open(plan, destinations, &session.state_folder, &session.hashes, earlier);
+    let mut folder = GameFolder::open(plan, destinations, &session.state_folder, &session.hashes, earlier)?;
     if writes_packs {
         folder.prepare_staging(destinations)?;
     }
@@ -63,15 +63,18 @@ fn run_stages(
     let mut emptied = BTreeSet::new();
     let mut ties = None;
     match mode {
-        Mode::FillCache(shard) => shard.keep_own_share(world, &mut jobs),
         Mode::IndexOnly => {}
+        Mode::FillCache(shard) => {
+            shard.keep_own_share(world, &mut jobs);
+            make::results(session, world, &mut jobs);
+        }
         _ if session.options.selection.is_full() => {
             emptied = build.folder.survey.unplanned_packs.keys().map(|path| path.as_path()).collect();
+            make::results(session, world, &mut jobs);
         }
-        _ => emptied = session.workers.run(|| ties.insert(Ties::new(build)).widen(&mut jobs)),
+        _ => emptied = make_with_tied_packs(build, ties.insert(Ties::new(build)), &mut jobs),
     }
     if mode != Mode::IndexOnly {
-        make::results(session, world, &mut jobs);
         torn::fail_mixed_versions(world, &mut jobs);
         session.workers.run(|| reachability::check_all(world, &mut jobs));
         settle_packs(build, &mut jobs);
@@ -81,8 +84,15 @@ fn run_stages(
     let mut outcome = TargetOutcome::new(&world.plan.target);
     let mut update = Update::default();
     if !matches!(mode, Mode::FillCache(_)) {
-        if jobs.iter().any(|job| job.status == PackStatus::Failed) {
-            diagnostics.extend(ties.unwrap_or_else(|| Ties::new(build)).hold_back(&mut jobs, &mut emptied));
+        if session.options.patch || jobs.iter().any(|job| job.status == PackStatus::Failed) {
+            let mut ties = ties.unwrap_or_else(|| Ties::new(build));
+            for job in &jobs {
+                ties.learn_references(job);
+            }
+            if mode != Mode::IndexOnly {
+                diagnostics.extend(ties.refuse_stranded_parts(&mut jobs));
+            }
+            diagnostics.extend(ties.hold_back(&mut jobs, &mut emptied));
         }
         match session.workers.run(|| change_game_folder(build, &mut jobs, &emptied, &mut update, diagnostics)) {
             Ok(changes) => {
@@ -91,7 +101,7 @@ fn run_stages(
             }
             Err(errors) => {
                 diagnostics.extend(errors);
-                for job in jobs.iter_mut().filter(|job| job.would_change()) {
+                for job in jobs.iter_mut().filter(|job| job.would_change() && mode != Mode::IndexOnly) {
                     job.keep_old_file();
                 }
             }
@@ -111,6 +121,24 @@ fn survey<'a>(build: &'a TargetBuild<'a>, selected: &[usize]) -> Vec<PackJob<'a>
         job
     };
     session.workers.run(|| selected.par_iter().map(survey).collect())
+}
+
+/// For a partial build. What an asset refers to is known only once it is made, and may tie further packs in.
+fn make_with_tied_packs<'a>(
+    build: &'a TargetBuild<'a>,
+    ties: &mut Ties<'a>,
+    jobs: &mut Vec<PackJob<'a>>,
+) -> BTreeSet<&'a Path> {
+    loop {
+        let emptied = build.session.workers.run(|| ties.widen(jobs));
+        if jobs.iter().all(|job| job.has_results) {
+            return emptied;
+        }
+        make::results(build.session, build.world, jobs);
+        for job in jobs.iter() {
+            ties.learn_references(job);
+        }
+    }
 }
 
 fn settle_packs<'a>(build: &'a TargetBuild<'a>, jobs: &mut [PackJob<'a>]) {
@@ -150,7 +178,7 @@ fn change_game_folder(
     }
     let dropped_packs = dropped_packs(build, &request);
     if !options.mode.writes_nothing() {
-        build.folder.commit(request, &decision).map_err(|error| vec![error])?;
+        diagnostics.extend(build.folder.commit(request, &decision).map_err(|error| vec![error])?);
     }
     // A pack that is a folder also changes by losing a file.
     let changed_folders =
@@ -166,7 +194,7 @@ fn change_game_folder(
 
 /// The names of the ledger's packs that this request takes out of the game, or that are in no folder of this target any more.
 fn dropped_packs(build: &TargetBuild<'_>, request: &Request) -> BTreeSet<String> {
-    let going = request.retired.iter().filter(|(_, cause)| **cause != Cause::NotMade);
+    let going = request.retired.iter().filter(|(_, cause)| cause.takes_whole_pack());
     let mut dropped: BTreeSet<_> = going.map(|(path, _)| build.ledger_name(path)).collect();
     let options = build.session.options;
     if options.selection.is_full() && !options.patch {

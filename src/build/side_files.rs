@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ledger::PackRecord;
 use super::old_packs::{self, StoredName};
 use super::pack_job::PackJob;
 use super::stage::{AssembledFile, Piece, Stager, Written};
@@ -12,7 +13,7 @@ use super::target::TargetBuild;
 use super::{Mode, PackStatus, keys, request};
 use crate::blk::Name;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::Digest;
+use crate::files::{self, Digest};
 use crate::formats::pack_list::ListedPack;
 use crate::output::descriptions::{self, Blocks, NewDescriptions};
 use crate::output::index::{IndexedPack, NewIndex};
@@ -94,9 +95,29 @@ struct SideFiles<'a> {
 }
 
 impl SideFiles<'_> {
+    fn goes(&self, pack: &Path) -> bool {
+        self.request.retired.get(pack).is_some_and(|cause| cause.takes_whole_pack())
+    }
+
     /// Whether a pack is on disk, and stays there.
     fn stays(&self, pack: &Path) -> bool {
-        self.request.retired.get(pack).is_none_or(|&cause| cause == Cause::NotMade) && pack.exists()
+        !self.goes(pack) && pack.exists()
+    }
+
+    /// The packs of this run that are, or in a dry run would be, as the plan wants them.
+    fn settled(&self) -> FxHashSet<&Path> {
+        self.jobs.iter().filter(|job| job.status != PackStatus::Failed).map(|job| job.place.path.as_path()).collect()
+    }
+
+    /// The ledger's records of the packs that stay as they are, for when the description file is missing or has a new name.
+    fn records_of_old_packs(&self) -> Vec<&PackRecord> {
+        let settled = self.settled();
+        let places = self.places.iter().map(|place| place.path.as_path()).chain(self.unplanned.iter().copied());
+        let old = places.filter(|path| !settled.contains(path) && self.stays(path));
+        old.filter_map(|path| {
+            self.build.record_of(path).filter(|record| record.written.is_intact(self.build.session, path))
+        })
+        .collect()
     }
 
     fn add_descriptions(&mut self, class: &str) -> Result<()> {
@@ -112,7 +133,8 @@ impl SideFiles<'_> {
             return Ok(());
         }
         let mut built = Blocks::new();
-        for asset in self.jobs.iter().filter_map(PackJob::record).flat_map(|record| &record.assets) {
+        let records = self.records_of_old_packs().into_iter().chain(self.jobs.iter().filter_map(PackJob::record));
+        for asset in records.flat_map(|record| &record.assets) {
             if let Some(block) = asset.description.as_ref().filter(|_| asset.class.eq_ignore_ascii_case(class)) {
                 built.insert(asset.name.clone(), block.clone());
             }
@@ -133,12 +155,7 @@ impl SideFiles<'_> {
 
     /// The old blocks, less those of the models whose packs are replaced or deleted.
     fn kept_blocks(&self, file: &Path) -> Result<Blocks> {
-        let settled: FxHashSet<_> = self
-            .jobs
-            .iter()
-            .filter(|job| job.status != PackStatus::Failed)
-            .map(|job| job.place.path.as_path())
-            .collect();
+        let settled = self.settled();
         let has_old_packs = settled.len() < self.packs.len() || self.unplanned.iter().any(|path| self.stays(path));
         if !has_old_packs && self.package.patch.is_none() {
             return Ok(Blocks::new());
@@ -148,13 +165,11 @@ impl SideFiles<'_> {
         let listed = self.build.folder.survey.old_lists.get(self.name).into_iter().flatten();
         let of_others = listed.filter(|old| !old.holds_textures && !old_packs.packs.contains_key(&old.path));
         let held_by_others: FxHashSet<_> = of_others.flat_map(|old| old_packs::names_in(&old.path)).collect();
-        let is_replaced = |pack: &Path| {
-            settled.contains(pack) || self.request.retired.get(pack).is_some_and(|&cause| cause != Cause::NotMade)
-        };
+        let is_replaced = |pack: &Path| settled.contains(pack) || self.goes(pack);
         let mut blocks = descriptions::read(file)?;
         blocks.retain(|name, _| {
             let name = StoredName::of_resource(name);
-            held_by_others.contains(&name) || old_packs.holders(&name).iter().any(|holder| !is_replaced(holder))
+            held_by_others.contains(&name) || old_packs.changeable_holders(&name).any(|holder| !is_replaced(holder))
         });
         Ok(blocks)
     }
@@ -198,6 +213,14 @@ impl SideFiles<'_> {
         for old in &self.build.folder.survey.old_lists[self.name] {
             if !planned.contains(&old.path) && self.stays(&old.path) {
                 packs.insert(old.listed.clone(), self.as_on_disk(&old.path, old.holds_textures)?);
+            }
+        }
+        // The list may be damaged, or have a new name.
+        if self.build.folder.survey.old_lists[self.name].is_empty() {
+            for &path in self.unplanned.iter().filter(|path| self.stays(path)) {
+                let listed = files::relative_text(path, &self.package.layout.folder).to_ascii_lowercase();
+                let holds_textures = !listed.ends_with(PackKind::Resources.suffix());
+                packs.insert(listed, self.as_on_disk(path, holds_textures)?);
             }
         }
         let settled = self.jobs.iter().filter(|job| !job.is_released);

@@ -10,6 +10,8 @@ use super::session::Session;
 use crate::classes::World;
 use crate::files;
 use crate::output::{Destinations, GameFolder};
+use crate::plan::Resolved;
+use crate::scan::AssetId;
 
 pub struct TargetBuild<'a> {
     pub session: &'a Session<'a>,
@@ -31,9 +33,19 @@ impl TargetBuild<'_> {
         self.ledger.packs.get(&self.ledger_name(pack))
     }
 
+    /// The place of the pack that an asset goes to.
+    pub fn place_of(&self, asset: AssetId) -> Option<&Path> {
+        let plan = self.world.plan;
+        let position = plan.packs.element_offset(plan.pack_of(plan.placement(asset))?)?;
+        Some(&self.destinations.places[position].path)
+    }
+
+    pub fn exports_texture(&self, name: &str) -> bool {
+        matches!(self.world.plan.resolve(name, "tex"), Resolved::Own(_))
+    }
+
     /// Read when first needed, which a full build with no failure never does.
     pub fn old_packs(&self) -> &OldPacks {
-        let unplanned = &self.folder.survey.unplanned_packs;
-        self.old_packs.get_or_init(|| OldPacks::read(self.world.plan, self.destinations, unplanned))
+        self.old_packs.get_or_init(|| OldPacks::read(self.world.plan, self.destinations, &self.folder.survey))
     }
 }

@@ -33,7 +33,8 @@ pub fn broken_link(link: &Path, error: &io::Error) -> Diagnostic {
         .with_help("mount or fetch what it leads to, or remove the link")
 }
 
-/// A share that is not mounted leaves an empty folder. This fails for one that is a link, or is listed for mounting.
+/// A share that is not mounted leaves an empty folder. This fails for one that is a link, is listed for mounting, or is
+/// a submodule.
 pub fn refuse_mount_point(folder: &Path) -> Result<()> {
     static MOUNT_POINTS: LazyLock<Vec<PathBuf>> =
         LazyLock::new(|| mount_points(&fs::read_to_string("/etc/fstab").unwrap_or_default()));
@@ -41,7 +42,20 @@ pub fn refuse_mount_point(folder: &Path) -> Result<()> {
     if is_empty_folder(folder) && (folder.is_symlink() || is_listed()) {
         return Err(looks_unmounted(folder));
     }
+    if is_empty_folder(folder) && is_submodule(folder) {
+        let error = Diagnostic::error("this folder is a git submodule that is not checked out").in_file(folder);
+        return Err(error.with_help("run `git submodule update --init`"));
+    }
     Ok(())
+}
+
+fn is_submodule(folder: &Path) -> bool {
+    folder.ancestors().skip(1).any(|repository| {
+        let modules = fs::read_to_string(repository.join(".gitmodules")).unwrap_or_default();
+        let settings = modules.lines().filter_map(|line| line.split_once('='));
+        let mut paths = settings.filter(|(key, _)| key.trim() == "path").map(|(_, path)| path.trim().trim_matches('"'));
+        paths.any(|path| repository.join(path) == folder)
+    })
 }
 
 pub fn is_empty_folder(folder: &Path) -> bool {

@@ -56,6 +56,12 @@ fn record_size(version: u32) -> Result<usize> {
     }
 }
 
+/// The base texture among the fields that follow a name's `?`. It is the last, `s` and a name; the only other `s` is the
+/// value of the first, `f`.
+pub fn base_in_fields(fields: &str) -> Option<&str> {
+    fields.strip_prefix("fs").unwrap_or(fields).split_once('s').map(|(_, base)| base)
+}
+
 /// Refuses a pack of more textures than the game tells apart. Each `$hq` and `$tq` part counts.
 pub fn check_count(textures: usize) -> Result<()> {
     ensure!(

@@ -6,6 +6,7 @@ use super::{Content, Entry, Pack};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::difference::{self, Blocks, MAX_CHAIN};
 use crate::formats::ddsx::{Header, Shape, Texture, flag};
+use crate::formats::dxp;
 use crate::pixels::{Image, Linear, MAX_SIDE, Rgba8, stored};
 
 /// A payload is held as it grows, split into levels, and as a file.
@@ -47,10 +48,9 @@ impl<'a> Record<'a> {
         self.entry.name.split('$').next().unwrap_or_default()
     }
 
-    /// The last field, `s` and a name. The only other `s` is the value of the first field, `f`.
     fn base_field(self) -> Option<&'a str> {
         let Content::Texture { fields, .. } = &self.entry.content else { return None };
-        fields.strip_prefix("fs").unwrap_or(fields).split_once('s').map(|(_, base)| base)
+        dxp::base_in_fields(fields)
     }
 }
 

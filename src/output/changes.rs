@@ -82,6 +82,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// For a pack that is retired: whether it leaves the game, as opposed to losing some of its files.
+    pub fn takes_whole_pack(self) -> bool {
+        self != Self::NotMade
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::Missing => "it is not there",

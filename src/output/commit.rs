@@ -1,15 +1,23 @@
 //! Carries out a decision, and keeps the record of who owns what true at every moment of it.
 
+use std::path::PathBuf;
+
 use super::folder::{Decision, GameFolder, Request};
 use super::others::Others;
 use super::owned::Record;
 use super::survey::{OldFile, OldFiles};
 use super::{Action, Wanted, apply};
-use crate::diagnostic::Result;
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Result, shown_path};
+use crate::files;
+use crate::text::counted;
+
+const REPLACED_FOLDER: &str = "replaced";
 
 impl GameFolder<'_> {
-    /// Makes the changes that were decided for this request. After an error the folder is as it was.
-    pub fn commit(&self, request: Request, decision: &Decision) -> Result<()> {
+    /// Makes the changes that were decided for this request, and may give a warning. After an error the folder is as it was.
+    pub fn commit(&self, request: Request, decision: &Decision) -> Result<Option<Diagnostic>> {
+        let warning = self.keep_copies(&decision.unproven)?;
         let Request { wanted, retired, staged } = request;
         let mut record = self.record.clone();
         let mut files = decision.old_files.clone();
@@ -35,7 +43,25 @@ impl GameFolder<'_> {
         record.stored.staging_folders.clear();
         // What was announced covers all that is there now, so a failure here loses nothing.
         let _ = self.save(&files, &mut record);
-        Ok(())
+        Ok(warning)
+    }
+
+    /// Copies files that are about to be replaced to the state folder, under their hashes, since they may be someone's work.
+    fn keep_copies(&self, paths: &[PathBuf]) -> Result<Option<Diagnostic>> {
+        let folder = self.record.path_of(REPLACED_FOLDER);
+        for path in paths.iter().filter(|path| path.is_file()) {
+            let bytes = files::read_limited(path, files::MAX_SOURCE_SIZE)?;
+            let copy = folder.join(&blake3::hash(&bytes).to_hex()[..8]).join(path.file_name().unwrap_or_default());
+            files::write_atomically(&copy, &bytes)?;
+        }
+        let Some(first) = paths.first() else { return Ok(None) };
+        let message =
+            format!("{} that blkbuild has no record of writing had to be replaced", counted(paths.len(), "file"));
+        let help = format!(
+            "copies are in {}; delete them if they were only old output",
+            shown_path(&folder, &self.plan.project.folder)
+        );
+        Ok(Some(Diagnostic::warning(message).in_file(first).with_help(help).with_code(Code::StrayFile)))
     }
 
     /// Adds every file that the burst touches, so that a run after a kill can finish the work.
@@ -60,7 +86,7 @@ impl GameFolder<'_> {
 
     fn save(&self, files: &OldFiles, record: &mut Record) -> Result<()> {
         let mut owned = self.survey.owned_elsewhere.clone();
-        owned.retain(|name, _| record.path_of(name).exists());
+        owned.retain(|name, _| !matches!(files::metadata_if_present(&record.path_of(name)), Ok(None)));
         for old in files.values().filter(|old| !old.hashes.is_empty()) {
             let package_folder = &self.survey.packages[&old.file.package].layout.folder;
             let (name, entry) = record.entry(&old.file, package_folder, old.hashes.clone());

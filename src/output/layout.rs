@@ -27,7 +27,7 @@ pub struct Package {
 /// A patch that was started for the released build now on disk.
 #[derive(Clone)]
 pub struct Patch {
-    pub released_folder: PathBuf,
+    pub released: PackageLayout,
     pub base_md5: String,
 }
 
@@ -52,15 +52,16 @@ impl Package {
     pub fn new(plan: &Plan<'_>, name: Option<&str>, is_patch_build: bool) -> Result<Self> {
         let released = plan.project.layout(&plan.target, name)?;
         let project_folder = &plan.project.folder;
-        let found = patch::find(&released, project_folder);
+        let found = patch::find(&released, project_folder)?;
         if !is_patch_build {
-            let is_protected = matches!(found, Ok(patch::Found::ForThisRelease(..)) | Err(_));
+            let is_protected = matches!(found, patch::Found::ForThisRelease(..) | patch::Found::Unreadable(_));
             return Ok(Self { layout: released, patch: None, is_protected });
         }
-        match found? {
+        match found {
+            patch::Found::Unreadable(error) => Err(error),
             patch::Found::Nothing => Ok(Self { layout: released, patch: None, is_protected: false }),
             patch::Found::ForThisRelease(layout, base_md5) => {
-                let patch = Patch { released_folder: released.folder, base_md5 };
+                let patch = Patch { released, base_md5 };
                 Ok(Self { layout, patch: Some(patch), is_protected: false })
             }
             patch::Found::ForAnotherRelease => {
@@ -73,7 +74,7 @@ impl Package {
     }
 
     pub fn released_folder(&self) -> &Path {
-        self.patch.as_ref().map_or(&self.layout.folder, |patch| &patch.released_folder)
+        self.patch.as_ref().map_or(&self.layout.folder, |patch| &patch.released.folder)
     }
 
     fn place(&self, plan: &Plan<'_>, pack: &Pack) -> Result<Place> {
@@ -82,7 +83,7 @@ impl Package {
         let listed = listed.map_err(|error| error.at(defined_at()))?;
         let path = files::join(&self.layout.folder, &listed);
         self.layout.refuse_links(&path)?;
-        let released = self.patch.as_ref().map(|patch| files::join(&patch.released_folder, &listed));
+        let released = self.patch.as_ref().map(|patch| files::join(&patch.released.folder, &listed));
         Ok(Place { listed, path, released })
     }
 }

@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 use super::owned::{OwnedFile, Owner, Record};
 use super::patch;
 use super::real_path::{RealFolders, is_same_file};
+use crate::blk::Name;
 use crate::cache::FileHashes;
 use crate::diagnostic::shown_path;
-use crate::project::{Project, Target};
+use crate::plan::{self, Plan, Trail};
+use crate::project::{PackageLayout, Project, Target};
 
 pub struct Claim<'a> {
     pub owner: &'a Owner,
@@ -57,10 +59,10 @@ impl<'a> Others<'a> {
             let target = Target { platform: claim.owner.platform.clone(), profile: claim.owner.profile.clone() };
             let their_project = record.path_of(&claim.owner.project);
             if claim.owner.project != me.project && their_project.exists() {
-                return Some(format!("{target} of {}", shown_path(&their_project, &project.folder)));
+                return Some(format!("the build for {target} of {}", shown_path(&their_project, &project.folder)));
             }
             if claim.owner.project == me.project && still_builds_there(project, &target, claim.file, record) {
-                return Some(target.to_string());
+                return Some(format!("the build for {target}"));
             }
         }
         None
@@ -71,4 +73,17 @@ fn still_builds_there(project: &Project, target: &Target, file: &OwnedFile, reco
     let Ok(layout) = project.layout(target, file.package.as_deref()) else { return false };
     let recorded = record.path_of(&file.package_folder);
     recorded == layout.folder || recorded == patch::folder(&layout.folder, &project.folder)
+}
+
+/// Another target that `application.blk` gives this package's folder too, and that has the package.
+pub fn target_with_same_folder(plan: &Plan<'_>, package: &Option<Name>, layout: &PackageLayout) -> Option<Target> {
+    let project = plan.project;
+    let mut folders = RealFolders::default();
+    let own = folders.key(&layout.folder.join("pack"));
+    let targets = project.export().child("destination").params.iter().map(|key| Target::from_key(&key.name));
+    targets.filter(|target| *target != plan.target && project.check_target(target).is_ok()).find(|target| {
+        let has_package = plan::is_package_on(project, target, package.as_deref(), &mut Trail::default());
+        let theirs = project.layout(target, package.as_deref());
+        has_package && theirs.is_ok_and(|theirs| folders.key(&theirs.folder.join("pack")) == own)
+    })
 }

@@ -18,6 +18,8 @@ pub enum Found {
     /// With the layout of the patch's folder, and the MD5 of the released index.
     ForThisRelease(PackageLayout, String),
     ForAnotherRelease,
+    /// Its index cannot be read, and so may name this release.
+    Unreadable(Diagnostic),
 }
 
 /// `game/res` has its patch in `game/patch/res`.
@@ -31,10 +33,10 @@ pub fn archive(released_folder: &Path, project_folder: &Path) -> PathBuf {
     folder(released_folder, project_folder).join(PATCH_ARCHIVE)
 }
 
-/// Fails if the patch's index is there and cannot be read, since it may name this release.
+/// Fails if the patch's folder cannot be reached.
 pub fn find(released: &PackageLayout, project_folder: &Path) -> Result<Found> {
     let path = archive(&released.folder, project_folder);
-    if !path.exists() {
+    if files::metadata_if_present(&path)?.is_none() {
         return Ok(Found::Nothing);
     }
     let (own_prefix, headers) = match &released.index {
@@ -44,7 +46,10 @@ pub fn find(released: &PackageLayout, project_folder: &Path) -> Result<Found> {
     for prefix in ["", own_prefix] {
         let index =
             Index::Archive { path: path.clone(), prefix: prefix.to_owned(), list_name: PATCH_LIST.to_owned(), headers };
-        let list = index::read(&index).map_err(|cause| unreadable(&path, &cause))?;
+        let list = match index::read(&index) {
+            Ok(list) => list,
+            Err(cause) => return Ok(Found::Unreadable(unreadable(&path, &cause))),
+        };
         let Some(base_md5) = list.options.str(BASE_KEY) else { continue };
         let released_md5 = md5_of(&released.folder.join(PATCH_ARCHIVE)).ok();
         let Some(released_md5) = released_md5.filter(|md5| md5.eq_ignore_ascii_case(base_md5)) else {

@@ -33,7 +33,7 @@ fn error(refusal: &Refusal, others: usize, root: &Path) -> Diagnostic {
         ),
         Refusal::OwnedByAnother { path, owner } => (
             path,
-            format!("the build would replace {}, which the build for {owner} wrote", files(path)),
+            format!("the build would replace {}, which {owner} wrote", files(path)),
             "give each a destination of its own, or replace them with --take-over",
         ),
         Refusal::NotOurs(path) => (

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::files;
+use crate::project::{ENTITY_ID_FILE, MANIFEST_FILE};
 
-pub const MANIFEST_FILE: &str = "manifest.json";
-pub const ENTITY_ID_FILE: &str = "entity-id.txt";
 const STATE_FILE: &str = "main.crdt";
 const MAX_FILE_SIZE: u64 = 256 << 20;
 

@@ -5,13 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::others::target_with_same_folder;
 use super::owned::{OwnedFiles, Record};
 use super::real_path::KnownPaths;
 use super::{Destinations, Kind, OutputFile, Package, index, scene_list};
 use crate::blk::Name;
-use crate::files::Digest;
+use crate::diagnostic::Result;
+use crate::files::{self, Digest, Finder};
+use crate::formats::pack_list::ListedPack;
 use crate::plan::Plan;
-use crate::project::{PresetKind, Target};
+use crate::project::{PackageLayout, PresetKind};
 
 /// A file that the record or an old list names. It need not exist.
 #[derive(Clone)]
@@ -45,7 +48,12 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub(super) fn new(plan: &Plan<'_>, destinations: &Destinations, record: &Record, owned: &OwnedFiles) -> Self {
+    pub(super) fn new(
+        plan: &Plan<'_>,
+        destinations: &Destinations,
+        record: &Record,
+        owned: &OwnedFiles,
+    ) -> Result<Self> {
         let with_assets = plan.scan.assets.ids().map(|id| &plan.placement(id).package);
         let with_assets: BTreeSet<_> = with_assets.filter(|package| package.is_some()).collect();
         let mut survey = Self {
@@ -69,6 +77,14 @@ impl Survey {
                 survey.packages.insert(name.clone(), package);
             }
         }
+        // What lies in a folder that cannot be reached could be neither deleted nor forgotten.
+        let folders: BTreeSet<_> = owned.values().map(|file| (&file.package, &file.package_folder)).collect();
+        for (name, folder) in folders {
+            let folder = record.path_of(folder);
+            if survey.packages.get(name).is_none_or(|package| package.layout.folder == folder) {
+                files::metadata_if_present(&folder)?;
+            }
+        }
         let mut planned = KnownPaths::new(destinations.planned_files(plan).into_iter().map(|(path, _)| path));
         survey.add_owned_files(record, owned, &mut planned);
 
@@ -88,7 +104,19 @@ impl Survey {
                 }
             }
         }
-        survey
+        Ok(survey)
+    }
+
+    /// In a patch build, the packs of the release that no asset goes to any more, each with its package.
+    pub fn unplanned_released_packs(&self, destinations: &Destinations) -> Vec<(PathBuf, &Option<Name>)> {
+        let mut planned = KnownPaths::new(destinations.places.iter().filter_map(|place| place.released.clone()));
+        let mut found = Vec::new();
+        for (name, package) in &self.packages {
+            let Some(patch) = &package.patch else { continue };
+            let unplanned = entries_of(&patch.released).into_iter().filter(|entry| planned.find(&entry.path).is_none());
+            found.extend(unplanned.map(|entry| (entry.path, name)));
+        }
+        found
     }
 
     fn add_owned_files(&mut self, record: &Record, owned: &OwnedFiles, planned: &mut KnownPaths) {
@@ -113,35 +141,44 @@ impl Survey {
     }
 
     fn add_old_list(&mut self, plan: &Plan<'_>, name: &Option<Name>, package: &Package, planned: &mut KnownPaths) {
-        let layout = &package.layout;
-        let mut entries = Vec::new();
-        for (listed, pack) in index::read(&layout.index).unwrap_or_default().packs {
-            let Some(path) = layout.listed_file(&listed, pack.holds_textures) else { continue };
-            let planned_path = planned.find(&path);
-            let is_planned = planned_path.is_some();
-            let path = planned_path.unwrap_or(path);
-            entries.push(OldEntry { listed, path: path.clone(), holds_textures: pack.holds_textures });
-            // The list of a patch also names the packs that resDiff made, and a game's those that a mod mounts.
-            if !is_planned && (package.patch.is_some() || self.mounted_packs.contains(path.as_path())) {
+        let mut entries = entries_of(&package.layout);
+        for entry in &mut entries {
+            let Some(path) = planned.find(&entry.path) else {
+                self.add_unplanned_pack(plan, name, package, &entry.path);
                 continue;
-            }
-            if !is_planned {
-                self.unplanned_packs.insert(path.clone(), name.clone());
-                if is_list_of_another_target(plan, name, package) {
-                    continue;
-                }
-                // A list may not outlive its packs.
-                if let Some(index) = layout.index.path().filter(|_| path.exists()) {
-                    self.mark_listed(OutputFile::new(index, Kind::Index, name));
-                }
-            }
-            if !path.is_dir() {
-                self.mark_listed(OutputFile::new(&path, Kind::Pack, name));
-            } else if !(is_planned && plan.project.export().bool("buildTexSeparate") == Some(true)) {
-                self.add_listed_textures(&path, name);
+            };
+            entry.path = path;
+            // A folder of separate textures that stays in use keeps whatever others have put in it.
+            if !entry.path.is_dir() || plan.project.export().bool("buildTexSeparate") != Some(true) {
+                self.add_listed_pack(&entry.path, name);
             }
         }
         self.old_lists.insert(name.clone(), entries);
+    }
+
+    fn add_unplanned_pack(&mut self, plan: &Plan<'_>, name: &Option<Name>, package: &Package, path: &Path) {
+        // The list of a patch also names the packs that resDiff made, and a game's those that a mod mounts.
+        if package.patch.is_some() || self.mounted_packs.contains(path) {
+            return;
+        }
+        self.unplanned_packs.insert(path.to_path_buf(), name.clone());
+        // Where two targets name one list, it does not show whose packs those are.
+        if target_with_same_folder(plan, name, &package.layout).is_some() {
+            return;
+        }
+        self.add_listed_pack(path, name);
+        // A list may not outlive its packs.
+        if let Some(index) = package.layout.index.path().filter(|_| path.exists()) {
+            self.mark_listed(OutputFile::new(index, Kind::Index, name));
+        }
+    }
+
+    fn add_listed_pack(&mut self, path: &Path, package: &Option<Name>) {
+        if path.is_dir() {
+            self.add_listed_textures(path, package);
+        } else {
+            self.mark_listed(OutputFile::new(path, Kind::Pack, package));
+        }
     }
 
     /// A list names only the folder of separate textures. That stands for its textures where the record knows no better.
@@ -171,19 +208,12 @@ pub fn separate_textures(folder: &Path) -> impl Iterator<Item = PathBuf> + use<>
     entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|extension| extension == "ddsx"))
 }
 
-fn target_named(key: &str) -> Target {
-    match key.split_once('~') {
-        Some((platform, profile)) => Target { platform: platform.to_owned(), profile: Some(profile.to_owned()) },
-        None => Target { platform: key.to_owned(), profile: None },
-    }
-}
-
-/// Where two targets name one list, it does not show whose packs those are.
-fn is_list_of_another_target(plan: &Plan<'_>, name: &Option<Name>, package: &Package) -> bool {
-    let mut own = KnownPaths::new(package.layout.index.path().map(Path::to_path_buf));
-    let targets = plan.project.export().child("destination").params.iter().map(|key| target_named(&key.name));
-    targets.filter(|target| *target != plan.target).any(|target| {
-        let layout = plan.project.layout(&target, name.as_deref());
-        layout.is_ok_and(|layout| layout.index.path().is_some_and(|index| own.find(index).is_some()))
-    })
+/// A list that is missing or damaged has none.
+fn entries_of(layout: &PackageLayout) -> Vec<OldEntry> {
+    let finder = Finder::default();
+    let entry = |(listed, pack): (String, ListedPack)| {
+        let path = layout.listed_file(&listed, pack.holds_textures, &finder)?;
+        Some(OldEntry { listed, path, holds_textures: pack.holds_textures })
+    };
+    index::read(&layout.index).unwrap_or_default().packs.into_iter().filter_map(entry).collect()
 }

@@ -39,19 +39,19 @@ pub fn may_have_pack(plan: &Plan<'_>, asset: &Asset, trail: &mut Trail) -> bool 
 pub fn is_switched_on(plan: &Plan<'_>, asset: &Asset, package: Option<&str>, trail: &mut Trail) -> bool {
     let props = asset.props.as_ref();
     let (for_target, for_platform) = (format!("export_{}", plan.target), format!("export_{}", plan.target.platform));
-    is_package_on(plan, package, trail)
+    is_package_on(plan.project, &plan.target, package, trail)
         && is_on(&[(props, "export")], "it has", trail)
         && is_on(&[(props, &for_target), (props, &for_platform)], "it has", trail)
 }
 
-pub fn is_package_on(plan: &Plan<'_>, package: Option<&str>, trail: &mut Trail) -> bool {
-    let packages = plan.project.export().child("packages");
-    let main_in_profile = format!("::main.{}", plan.target.profile.as_deref().unwrap_or_default());
+pub fn is_package_on(project: &Project, target: &Target, package: Option<&str>, trail: &mut Trail) -> bool {
+    let packages = project.export().child("packages");
+    let main_in_profile = format!("::main.{}", target.profile.as_deref().unwrap_or_default());
     let switches = match package {
-        Some(name) => [(plan.project.packages.settings(name), plan.target.platform.as_str()), (packages, "defaultOn")],
+        Some(name) => [(project.packages.settings(name), target.platform.as_str()), (packages, "defaultOn")],
         None => [
             (packages, "::main"),
-            (if plan.target.profile.is_some() { packages } else { Block::empty() }, &*main_in_profile),
+            (if target.profile.is_some() { packages } else { Block::empty() }, &*main_in_profile),
         ],
     };
     is_on(&switches, "its package is switched off by", trail)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Project, Target, defaults};
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::Finder;
 use crate::{files, text};
 
 /// The output paths of one package.
@@ -54,11 +55,14 @@ impl PackageLayout {
 
     /// The pack that an entry of a list on disk stands for. `None` for anything that blkbuild could not have written
     /// there, since clean-up deletes these.
-    pub fn listed_file(&self, listed: &str, holds_textures: bool) -> Option<PathBuf> {
+    pub fn listed_file(&self, listed: &str, holds_textures: bool, finder: &Finder) -> Option<PathBuf> {
         let path = files::join(&self.folder, listed);
-        let path = files::find(&path).ok().flatten().unwrap_or(path);
+        let path = finder.find(&path).ok().flatten().unwrap_or(path);
         let has_suffix = text::strip_suffix_folded(listed, if holds_textures { ".dxp.bin" } else { ".grp" }).is_some();
-        (has_suffix || (holds_textures && path.is_dir())).then_some(())?;
+        let is_pack = has_suffix || (holds_textures && path.is_dir());
+        if !is_pack {
+            return None;
+        }
         self.refuse_links(&path).ok()?;
         let texture_folder = files::join(&self.folder, &self.texture_prefix);
         (path.starts_with(&self.folder) || (holds_textures && path.starts_with(texture_folder))).then_some(path)

@@ -16,6 +16,7 @@ pub use layout::{Index, PackageLayout};
 pub use open::Site;
 pub use packages::Packages;
 pub use policy::Policy;
+pub use presets::decentraland::{ENTITY_ID_FILE, MANIFEST_FILE};
 pub use presets::{IgnoreRules, Preset, PresetKind};
 pub use target::{Target, TargetRequest};
 

@@ -23,6 +23,14 @@ pub struct TargetRequest {
 }
 
 impl Target {
+    /// The inverse of its `Display`.
+    pub fn from_key(key: &str) -> Self {
+        match key.split_once('~') {
+            Some((platform, profile)) => Self { platform: platform.to_owned(), profile: Some(profile.to_owned()) },
+            None => Self { platform: key.to_owned(), profile: None },
+        }
+    }
+
     /// Both names become parts of paths, so only plain ones are taken.
     pub fn parse_platform(written: &str) -> Result<String, String> {
         let is_code = (1..=MAX_PLATFORM_LENGTH).contains(&written.len())

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::ignore::IgnoreList;
+use super::listing::Listing;
 use super::version_control;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Content};
-use crate::project::Project;
+use crate::project::{ENTITY_ID_FILE, MANIFEST_FILE, Project};
 use crate::text;
 
 /// How the names of key stores end. Some are encrypted throughout, so that their content says nothing.
@@ -69,6 +70,11 @@ impl Bar {
             .in_file(path)
             .with_help(format!("{cure}{other_cure}"))
     }
+}
+
+/// Whether a folder is what an export of any scene wrote, wherever it has been moved since.
+pub fn is_scene_output(listing: &Listing) -> bool {
+    [MANIFEST_FILE, ENTITY_ID_FILE].iter().all(|wanted| listing.files.iter().any(|name| name == wanted))
 }
 
 /// The screen of one scene or mod.

@@ -11,7 +11,7 @@ use super::ignore::IgnoreList;
 use super::links::{self, Visits};
 use super::listing::Listing;
 use super::offer::{FolderFiles, Offers};
-use super::screen::{Own, Screen, Verdict};
+use super::screen::{self, Own, Screen, Verdict};
 use super::trace::{FileTrace, Handling};
 use super::traced::Traced;
 use super::{Folder, version_control};
@@ -131,6 +131,10 @@ impl<'a> Walker<'a> {
         let listing = self.list(&folder, descent, &mut found.diagnostics);
         if descent.depth > 0 && version_control::is_repository(folder.name(), &listing) {
             Skip::new(IN_VERSION_CONTROL, None).record(&folder.path, descent.traced, &mut found);
+            return Found { folder, files: found, children: Vec::new() };
+        }
+        if descent.depth > 0 && descent.screen.is_some() && screen::is_scene_output(&listing) {
+            Skip::new("it lies in the output of a scene", None).record(&folder.path, descent.traced, &mut found);
             return Found { folder, files: found, children: Vec::new() };
         }
         if self.audits {

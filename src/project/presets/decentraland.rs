@@ -8,6 +8,9 @@ use crate::files::{self, Finder};
 use crate::project::{Base, policy};
 
 const MARKER: &str = "scene.json";
+/// Two files of the output.
+pub const MANIFEST_FILE: &str = "manifest.json";
+pub const ENTITY_ID_FILE: &str = "entity-id.txt";
 
 pub const PRESET: Preset = Preset {
     kind: PresetKind::Decentraland,

@@ -1,6 +1,6 @@
 //! The kinds of project that need no `application.blk`. Each is some rules, some classes and one output folder.
 
-mod decentraland;
+pub(super) mod decentraland;
 pub(super) mod luavox;
 
 use std::path::{Path, PathBuf};

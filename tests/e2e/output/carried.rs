@@ -106,3 +106,21 @@ fn a_carried_model_keeps_its_description() {
     scratch.ok(&["pack", "diff", "--exit-code", "before.grp", "build/pc/res/town.grp"]);
     assert!(scratch.read("build/pc/res/riDesc.bin") == before["res/riDesc.bin"]);
 }
+
+#[test]
+fn the_bytes_of_another_class_are_not_carried() {
+    let scratch = Scratch::project("");
+    scratch.write("assets/glow.mat.blk", "").ok(&["export"]);
+    scratch.rename("assets/glow.mat.blk", "assets/glow.lshader.blk").fails(KEEP).says(&["blkbuild made those bytes"]);
+}
+
+#[test]
+fn a_carried_asset_comes_back_from_the_cache_after_its_pack_has_gone() {
+    let scratch = project();
+    scratch.ok(KEEP);
+    scratch.remove(GLOW).ok(KEEP);
+    assert!(!scratch.exists("game/res/effects.grp"));
+    scratch.write(GLOW, "strength:r=2").fails(KEEP);
+    scratch.write(GLOW, "strength:r=1").ok(KEEP);
+    assert!(holds(&scratch, "effects.grp", "first"));
+}

@@ -118,8 +118,13 @@ fn a_mod_does_not_replace_a_file_that_it_never_wrote() {
     assert_eq!(names(&scratch, "build"), ["luavox/assets/core/sound/bell"]);
     scratch.ok(&["export", "--take-over"]);
     assert_eq!(scratch.text(&bell), "ding");
-    scratch.remove_folder(".blkbuild").write("assets/core/sound/bell", "dong").ok(&["export"]);
+    scratch
+        .remove_folder(".blkbuild")
+        .write("assets/core/sound/bell", "dong")
+        .ok(&["export"])
+        .says(&[".blkbuild/replaced"]);
     assert_eq!(scratch.text(&bell), "dong");
+    assert_eq!(Vec::from_iter(scratch.files(".blkbuild/replaced").into_values()), [b"ding"]);
 }
 
 #[test]
@@ -171,4 +176,35 @@ fn failed_packs_are_erased_on_request_unless_only_dabuild_could_make_them_again(
     scratch.write("assets/two/c.png", "not an image").write("assets/glow.lshader.blk", "");
     assert_eq!(changes(&scratch.fails(&["export", "--json"]), "delete"), ["game/res/two.dxp.bin"]);
     assert!(!scratch.text("game/res/respacks.blk").contains("two") && scratch.exists("game/res/main.grp"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_old_packages_folder_that_cannot_be_reached_is_an_error() {
+    let scratch = Scratch::two_packs();
+    scratch
+        .write("application.blk", application(ARCHIVE, ""))
+        .write("assets/two/.folder.blk", "export{ package:t=dlc; }");
+    scratch.ok(&["export"]);
+    scratch.rename("game/content", "share").remove("assets/two/.folder.blk");
+    std::os::unix::fs::symlink("../unmounted", scratch.path("game/content")).unwrap();
+    scratch.fails(&["export"]).says(&["game/content", "leads nowhere"]);
+    scratch.rename("share", "unmounted").ok(&["export"]);
+    assert_eq!(names(&scratch, "unmounted"), [""; 0]);
+}
+
+#[test]
+fn a_submodule_that_is_not_checked_out_has_not_lost_its_assets() {
+    let scratch = Scratch::two_packs();
+    scratch.write(".gitmodules", "[submodule \"two\"]\n\tpath = assets/two\n").ok(&["export"]);
+    scratch.remove("assets/two/c.png").fails(&["export"]).says(&["assets/two", "git submodule update"]);
+    assert!(scratch.exists("game/res/two.dxp.bin"));
+}
+
+#[test]
+fn a_scene_does_not_publish_an_output_that_was_moved_aside() {
+    let scratch = Scratch::example("decentraland");
+    scratch.ok(&["export"]);
+    scratch.rename("build", "build.old").ok(&["export"]);
+    assert!(scratch.files("build") == scratch.files("build.old"));
 }

@@ -114,3 +114,22 @@ fn a_patch_describes_the_models_that_differ_and_names_the_released_description()
     scratch.ok(&["export", "--patch"]);
     assert_eq!(names(&scratch, "build/patch"), ["pc/res/grp_hdr.vromfs.bin"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_patch_folder_that_cannot_be_reached_is_an_error() {
+    let scratch = released();
+    std::os::unix::fs::symlink("../share", scratch.path("game/patch")).unwrap();
+    scratch.write("assets/two/c.png", picture(9)).fails(&["export"]).says(&["game/patch", "leads nowhere"]);
+}
+
+#[test]
+fn a_patch_cannot_leave_the_releases_large_mips_under_another_picture() {
+    let scratch = Scratch::two_packs();
+    scratch.write("application.blk", application(ARCHIVE, "")).write("assets/.tex-hq-split.blk", "splitAtSize:i=64");
+    scratch.write("assets/two/c.png", crate::fixture::noise(128, 1)).ok(&["export"]);
+    start_patch(&scratch, "game/res", "game/patch/res");
+    scratch.remove("assets/.tex-hq-split.blk").write("assets/two/c.png", picture(9));
+    scratch.fails(&["export", "--patch"]).says(&["the release keeps `c$hq` in game/res/two-hq.dxp.bin"]);
+    assert!(!scratch.exists("game/patch/res/two.dxp.bin"));
+}

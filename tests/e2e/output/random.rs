@@ -313,8 +313,13 @@ impl History {
         let Some(run) = run else { return };
         if !self.was_killed && self.patch.is_none() {
             for asset in exported.iter().map(|source| asset_name(source)) {
+                // A release that had a patch may still hold an asset that has since gone to another package.
+                let copies_before = copies(&before, asset);
                 let copies_now = copies(&after, asset);
-                assert!(copies_now <= 1 && copies_now >= copies(&before, asset), "{asset} is in {copies_now} packs");
+                assert!(
+                    (copies_before.min(1)..=copies_before.max(1)).contains(&copies_now),
+                    "{asset} is in {copies_now} packs"
+                );
             }
         }
         if !had_mishap && !forgets_patch && !sources.iter().any(|source| self.is_broken(source)) {

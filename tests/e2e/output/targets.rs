@@ -39,7 +39,12 @@ fn a_later_run_replaces_the_packs_of_another_platform_only_on_request() {
     scratch.ok(&["export"]);
     let for_pc = scratch.files("game");
     scratch.fails(&["export", "--platform", "and"]).says(&["game/res/one.dxp.bin", "the build for PC", "--take-over"]);
-    assert!(scratch.files("game") == for_pc);
+    let fresh_machine = scratch.copy();
+    fresh_machine
+        .remove_folder(STATE)
+        .fails(&["export", "--platform", "and"])
+        .says(&["or PC, with the same destination"]);
+    assert!(scratch.files("game") == for_pc && fresh_machine.files("game") == for_pc);
     scratch.ok(&["export", "--platform", "and", "--take-over"]);
     scratch.write("assets/two/c.png", picture(9)).ok(&["export", "--platform", "and"]);
     scratch.fails(&["export"]).says(&["the build for and"]);
