@@ -143,7 +143,6 @@ impl Block {
         point2: Point2 -> [f32; 2];
         point3: Point3 -> [f32; 3];
         point4: Point4 -> [f32; 4];
-        int_point3: IntPoint3 -> [i32; 3];
         color: Color -> [u8; 4];
     }
 

@@ -47,6 +47,12 @@ impl<T: KeyType> Optional<T> {
         Some((T::read(&param.value)?, param.at.or(block.at)))
     }
 
+    /// Like [`Self::with_ending`], where the last of a name counts.
+    pub fn last_with_ending<'a>(self, block: &'a Block, ending: &str) -> Option<T::Read<'a>> {
+        let name = format!("{}{ending}", self.stem());
+        block.params.iter().rev().filter(|param| param.name == name).find_map(|param| T::read(&param.value))
+    }
+
     /// Where it is written, or else where the block is.
     pub fn at(self, block: &Block) -> Option<Location> {
         block.location_of(self.name)
@@ -92,6 +98,11 @@ impl<T: KeyType> Defaulted<T> {
     /// See [`Optional::of_project`].
     pub fn of_project<'a>(self, context: &Context<'a>, blocks: &[&str]) -> T::Read<'a> {
         self.key.of_project(context, blocks).unwrap_or(self.default.as_read())
+    }
+
+    /// From the first of these blocks that has it.
+    pub fn first_in<const N: usize>(self, blocks: [&Block; N]) -> T::Read<'_> {
+        blocks.into_iter().find_map(|block| self.key.get(block)).unwrap_or(self.default.as_read())
     }
 
     /// See [`Optional::of_class`].

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::keys;
 use super::lod::Lod;
 use super::material::Material;
 use super::rules::TEXTURE;
@@ -107,8 +108,9 @@ impl<'a> Binder<'a> {
 
     /// daBuild lets a texture of the wrong type through unless materials are rewritten, so projects may have some.
     fn checks_texture_types(&self) -> bool {
-        let has_rules = self.settings.inherited(|block| block.child("processMat").blocks.first().map(drop)).is_some();
-        has_rules || self.settings.is_on("allowProxyMat")
+        let Settings { asset, class, .. } = self.settings;
+        let has_rules = [asset, class].iter().any(|block| !keys::TEXTURE_RULES.get(block).blocks.is_empty());
+        has_rules || keys::ALLOW_PROXYMAT.get(asset)
     }
 
     fn texture_mismatches(&self, material: &Material, shader: &Shader) -> impl Iterator<Item = Diagnostic> {

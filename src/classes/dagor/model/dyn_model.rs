@@ -4,6 +4,7 @@ use glam::{Affine3, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::binder::Binder;
+use super::keys;
 use super::lod::Lod;
 use super::mesh;
 use super::parts::{self, Builder};
@@ -49,7 +50,7 @@ pub fn build(settings: &Settings<'_>) -> Result<DynModel> {
         lods,
         bounds: bounds.into(),
         packing_box: packs_positions.then_some(packing_box.into()),
-        constant_count: skin::constant_count(settings),
+        constant_count: settings.of_platform(keys::SHADER_CONSTANTS),
     })
 }
 
@@ -58,7 +59,7 @@ fn storage_matrix(settings: &Settings<'_>, lod: &Lod, piece: &Piece) -> Affine3 
     let world = lod.scene.nodes[piece.node].world;
     match piece.skin {
         Some(_) => world,
-        None if settings.is_on("forceLeftSideMatrices") && world.matrix3.determinant() > 0.0 => EXCHANGE_Y_AND_Z,
+        None if keys::FORCE_LEFT_HANDED.get(settings.asset) && world.matrix3.determinant() > 0.0 => EXCHANGE_Y_AND_Z,
         None => Affine3::IDENTITY,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::keys;
 use super::material::Material;
 use super::pieces::{self, Piece};
 use super::rules::{Applied, Rules};
@@ -54,9 +55,9 @@ impl Lod {
     }
 
     fn refuse_unsupported(&self, piece: &Piece) -> Result<()> {
-        for (key, what) in [("billboard", "billboards"), ("point_cloud", "point clouds")] {
-            if piece.script.bool(key) == Some(true) {
-                return Err(Diagnostic::unsupported(format!("{what} (`{key}:b` in the node's script)")));
+        for (key, what) in [(keys::BILLBOARD, "billboards"), (keys::POINT_CLOUD, "point clouds")] {
+            if key.get(&piece.script) {
+                return Err(Diagnostic::unsupported(format!("{what} (`{}:b` in the node's script)", key.key.name)));
             }
         }
         let mut shaders = piece.materials.iter().filter_map(|&number| self.material(number)).map(|each| &each.shader);

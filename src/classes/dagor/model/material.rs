@@ -1,13 +1,12 @@
 //! A material before it meets its shader.
 
+use super::keys;
 use super::script::Script;
 use crate::blk::Block;
 use crate::formats::dag;
 use crate::formats::shaders::TEXTURE_SLOTS;
 
-const WHITE: [i32; 3] = [255; 3];
 const BLACK: [i32; 3] = [0; 3];
-const DEFAULT_POWER: f32 = 8.0;
 const ASSET_NAME: &str = "$(ASSET_NAME)";
 
 /// Equal materials count as one, whatever they are called.
@@ -38,27 +37,26 @@ impl Material {
 
     /// From an override, or from a proxymat, whose texture names may stand on the name of the `model`.
     pub fn from_block(block: &Block, model: Option<&str>) -> Self {
-        let colour = |key, default| block.int_point3(key).unwrap_or(default);
-        let specular = colour("spec", WHITE);
-        let power = if specular == BLACK { 0.0 } else { block.real("power").unwrap_or(DEFAULT_POWER) };
-        let slots = if block.bool("tex16support") == Some(true) { TEXTURE_SLOTS } else { TEXTURE_SLOTS / 2 };
+        let specular = keys::SPECULAR.get(block);
+        let power = if specular == BLACK { 0.0 } else { keys::POWER.get(block) };
+        let slots = if keys::SIXTEEN_TEXTURES.get(block) { TEXTURE_SLOTS } else { TEXTURE_SLOTS / 2 };
         let texture = |slot: usize| {
-            let file = block.str(&format!("tex{slot}")).filter(|_| slot < slots)?;
+            let (file, _) = keys::TEXTURE.with_ending(block, slot).filter(|_| slot < slots)?;
             let file = file.replace(ASSET_NAME, model.unwrap_or(ASSET_NAME));
             asset_name(&file).map(|name| format!("{name}*"))
         };
         Self {
-            shader: block.str("class").unwrap_or("null").to_owned(),
-            script: block.strings("script").collect::<Vec<_>>().join("\n"),
-            colours: [colour("diff", WHITE), colour("amb", WHITE), specular, colour("emis", BLACK)],
+            shader: keys::SHADER.get(block).to_owned(),
+            script: keys::SCRIPT_LINE.all(block).map(|(line, _)| line).collect::<Vec<_>>().join("\n"),
+            colours: [keys::DIFFUSE.get(block), keys::AMBIENT.get(block), specular, keys::EMISSIVE.get(block)],
             power_bits: power.to_bits(),
-            two_sided: block.bool("twosided") == Some(true),
+            two_sided: keys::TWO_SIDED.get(block),
             textures: std::array::from_fn(texture),
         }
     }
 
     pub fn colours(&self) -> [[f32; 4]; 4] {
-        self.colours.map(|[red, green, blue]| [red, green, blue, WHITE[0]].map(|value| value as f32 / 255.0))
+        self.colours.map(|[red, green, blue]| [red, green, blue, 255].map(|value| value as f32 / 255.0))
     }
 
     pub fn power(&self) -> f32 {

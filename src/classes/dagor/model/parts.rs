@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::binder::Group;
+use super::keys;
 use super::lod::Lod;
 use super::mesh::{self, corner_positions, corner_values};
 use super::settings::Settings;
@@ -65,7 +66,7 @@ impl<'a> Builder<'a> {
     pub fn parts(&mut self, node: usize, mut surface: Surface<'_>, groups: &[Group]) -> Result<Vec<Part>> {
         self.validate_uvs(node, &mut surface.mesh, groups)?;
         self.packs_positions |= channels(groups).any(|channel| channel.modifier == Modifier::BoundingPack);
-        let reorders = self.settings.inherited(|block| block.bool("optVertexCache")).unwrap_or(true);
+        let reorders = self.settings.inherited(keys::OPTIMISE_ORDER);
         let mut parts = Vec::new();
         for group in groups {
             let about = |diagnostic: Diagnostic| {
@@ -94,10 +95,13 @@ impl<'a> Builder<'a> {
     }
 
     fn validate_uvs(&self, node: usize, mesh: &mut Mesh, groups: &[Group]) -> Result<()> {
-        let is_on = |key| self.settings.class.child("validateUVs").bool(key).unwrap_or(true);
+        let rules = keys::VALIDATE_UVS.get(self.settings.class);
+        if !keys::UVS_ARE_CHECKED.get(rules) {
+            return Ok(());
+        }
         let is_read =
             |set: usize| channels(groups).any(|each| each.source == Usage::Uv && usize::from(each.source_index) == set);
-        let sets = mesh.uv_sets.iter_mut().enumerate().filter(|&(set, _)| is_on("validate") && is_read(set));
+        let sets = mesh.uv_sets.iter_mut().enumerate().filter(|&(set, _)| is_read(set));
         let mut count = 0;
         for number in sets.flat_map(|(_, set)| set).flat_map(|set| &mut set.values).flat_map(|uv| uv.as_mut()) {
             if number.is_nan() || number.abs() > MAX_UV {
@@ -108,7 +112,9 @@ impl<'a> Builder<'a> {
         let problem = Diagnostic::error(format!("UV components that are no number or beyond ±{MAX_UV}: {count}"));
         match count {
             0 => {}
-            _ if is_on("warnOnly") => self.warn(node, problem.with_help("they are clamped to 0..1; correct the mesh")),
+            _ if keys::UVS_ONLY_WARN.get(rules) => {
+                self.warn(node, problem.with_help("they are clamped to 0..1; correct the mesh"))
+            }
             _ => return Err(problem.with_help("correct the mesh, or set `validateUVs{ warnOnly:b=yes }`")),
         }
         Ok(())

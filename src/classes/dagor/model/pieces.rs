@@ -3,6 +3,7 @@
 use glam::{Affine3, Vec3};
 use rustc_hash::FxHashSet;
 
+use super::keys::{self, NormalsMode};
 use super::settings::Settings;
 use super::{Model, mesh};
 use crate::blk::{self, Block};
@@ -37,13 +38,13 @@ pub enum Normals {
 
 impl Normals {
     pub fn of(script: &Block) -> Option<Self> {
-        let direction = script.point3("dir").map_or(Vec3::Y, Vec3::from);
-        match script.str("normals")? {
-            "spherical" => Some(Self::Spherical),
-            "world" => Some(Self::World(direction)),
-            "local" => Some(Self::Local(direction)),
-            _ => None,
-        }
+        let direction = Vec3::from(keys::DIRECTION.get(script));
+        // As in daBuild, another word has no effect.
+        Some(match keys::NORMALS.if_known(script)? {
+            NormalsMode::Spherical => Self::Spherical,
+            NormalsMode::World => Self::World(direction),
+            NormalsMode::Local => Self::Local(direction),
+        })
     }
 }
 
@@ -59,12 +60,12 @@ pub fn between(scene: &Scene, from: usize, to: usize) -> Affine3 {
 /// Takes the drawn meshes out of a scene. The pieces are in scene order.
 pub fn collect(scene: &mut Scene, settings: &Settings<'_>) -> Vec<Piece> {
     let is_dynamic = settings.model == Model::DynModel;
-    if is_dynamic && settings.is_on("needResetNodesTmScale") {
+    if is_dynamic && keys::RESET_SCALE.get(settings.asset) {
         reset_scale(scene);
     }
     let kept_names =
         if is_dynamic { skins_and_bones(scene) } else { [OCCLUDER, FLOATER].map(String::from).into_iter().collect() };
-    let keeps_all = is_dynamic && settings.is_on("all_animated_nodes");
+    let keeps_all = is_dynamic && keys::KEEP_ALL_NODES.get(settings.asset);
     let takes_no_merge: Vec<bool> =
         scene.nodes.iter().map(|node| is_dynamic && is_renderable(node) && node.skin().is_some()).collect();
 
@@ -120,10 +121,11 @@ fn take_piece(node: &mut Node, index: usize) -> Option<Piece> {
 }
 
 fn script_keeps(script: &Block, is_dynamic: bool) -> bool {
-    let has_any = |keys: [&str; 2]| keys.iter().any(|key| script.bool(key) == Some(true));
+    let is_movable = keys::ANIMATED.get(script) || keys::SEPARATE.get(script);
     Normals::of(script).is_some()
-        || has_any(["billboard", "point_cloud"])
-        || (is_dynamic && has_any(["animated_node", "separate_mesh_node"]))
+        || keys::BILLBOARD.get(script)
+        || keys::POINT_CLOUD.get(script)
+        || (is_dynamic && is_movable)
 }
 
 /// Their names, in lower case.

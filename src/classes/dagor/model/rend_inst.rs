@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::binder::Binder;
+use super::keys;
 use super::lod::Lod;
 use super::mesh;
 use super::parts::{self, Builder};
@@ -39,7 +40,7 @@ pub fn build(settings: &Settings<'_>) -> Result<RendInst> {
         lods.push(model::Lod { range: lod.range, texture_scale: builder.texture_scale(), content });
     }
     settings.drop_empty_last_lods(&mut lods, Vec::is_empty);
-    let chosen_box = settings.asset.int("bboxFromLod").and_then(|lod| lod_bounds.get(usize::try_from(lod).ok()?));
+    let chosen_box = keys::BOX_FROM_LOD.get(settings.asset).and_then(|lod| lod_bounds.get(usize::try_from(lod).ok()?));
     Ok(RendInst {
         materials: binder.materials,
         lods,

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
+use super::keys;
 use super::material::{Material, asset_name};
 use super::settings::{LodSettings, Settings};
 use crate::blk::Block;
 use crate::classes::Reference;
+use crate::classes::keys::{Child, Defaulted, Optional, Text};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::dag::Scene;
 use crate::formats::shaders::TEXTURE_SLOTS;
@@ -46,16 +48,20 @@ type Needed = IndexSet<(&'static str, String)>;
 
 impl<'a> Rules<'a> {
     pub fn new(settings: &'a Settings<'a>) -> Result<Self> {
-        let filter = |name| {
-            let block = settings.class.child("remapShaders").child(name);
-            block
-                .str("regExp")
-                .map(|written| Pattern::new(written, Case::Exact, block.location_of("regExp")))
-                .transpose()
+        let filter = |key: Child| {
+            let block = key.get(keys::REMAP_SHADERS.get(settings.class));
+            let compile = |written| Pattern::new(written, Case::Exact, keys::SHADER_PATTERN.at(block));
+            keys::SHADER_PATTERN.get(block).map(compile).transpose()
         };
-        let blocks = [settings.class, settings.asset].into_iter().flat_map(|block| &block.child("processMat").blocks);
+        let blocks =
+            [settings.class, settings.asset].into_iter().flat_map(|block| &keys::TEXTURE_RULES.get(block).blocks);
         let texture_rules = blocks.map(TextureRule::read).collect::<Result<_>>()?;
-        Ok(Self { settings, allowed: filter("allowShaders")?, denied: filter("denyShaders")?, texture_rules })
+        Ok(Self {
+            settings,
+            allowed: filter(keys::ALLOWED_SHADERS)?,
+            denied: filter(keys::DENIED_SHADERS)?,
+            texture_rules,
+        })
     }
 
     pub fn apply(&self, scene: &Scene, lod: &LodSettings<'_>, path: &Path) -> Result<Applied> {
@@ -67,7 +73,7 @@ impl<'a> Rules<'a> {
             materials[number].get_or_insert_with(|| Material::from_scene(&scene.materials[number], texture));
         }
         for block in &lod.overrides.blocks {
-            let Some(name) = block.str("name") else {
+            let Some(name) = keys::MATERIAL_NAME.get(block) else {
                 return Err(Diagnostic::error("a material override needs `name:t`").at(block.at));
             };
             let first = scene.materials.iter().position(|material| material.name == name);
@@ -89,19 +95,20 @@ impl<'a> Rules<'a> {
     }
 
     fn texture_asset(&self, file: &str) -> Option<String> {
-        let affix = |key| self.settings.asset.str(key).unwrap_or_default();
-        asset_name(file).map(|name| format!("{}{name}{}", affix("texref_prefix"), affix("texref_suffix")))
+        let prefix = keys::TEXTURE_PREFIX.get(self.settings.asset);
+        let suffix = keys::TEXTURE_SUFFIX.get(self.settings.asset);
+        asset_name(file).map(|name| format!("{prefix}{name}{suffix}"))
     }
 
     fn finish(&self, mut material: Material, needed: &mut Needed) -> Result<Option<Material>> {
-        if let Some(name) = material.proxymat().filter(|_| self.settings.is_on("allowProxyMat")) {
+        if let Some(name) = material.proxymat().filter(|_| keys::ALLOW_PROXYMAT.get(self.settings.asset)) {
             needed.insert((PROXYMAT, name.to_owned()));
             let Some(proxymat) = self.settings.context.asset(name, PROXYMAT) else { return Ok(None) };
             material = Material::from_block(proxymat.settings(), Some(self.settings.context.name()));
             let textures = material.textures.iter().flatten();
             needed.extend(textures.map(|name| (TEXTURE, name.trim_end_matches('*').to_owned())));
         }
-        let renamed = self.settings.class.child("remapShaders").strings(&material.shader).last();
+        let renamed = keys::NEW_SHADER.last_with_ending(keys::REMAP_SHADERS.get(self.settings.class), &material.shader);
         if let Some(renamed) = renamed {
             material.shader = renamed.to_owned();
         }
@@ -118,7 +125,8 @@ impl<'a> Rules<'a> {
     }
 
     fn check_allowed(&self, shader: &str) -> Result<()> {
-        for (key, pattern, must_match) in [("allowShaders", &self.allowed, true), ("denyShaders", &self.denied, false)]
+        for (key, pattern, must_match) in
+            [(keys::ALLOWED_SHADERS.name, &self.allowed, true), (keys::DENIED_SHADERS.name, &self.denied, false)]
         {
             if let Some(pattern) = pattern.as_ref().filter(|_| !shader.is_empty())
                 && matches(pattern, shader)? != must_match
@@ -145,19 +153,19 @@ fn matches(pattern: &Pattern, subject: &str) -> Result<bool> {
 
 impl<'a> TextureRule<'a> {
     fn read(block: &'a Block) -> Result<Self> {
-        let pattern = |key| Pattern::new(block.str(key).unwrap_or_default(), Case::Ignore, block.location_of(key));
+        let pattern = |key: Defaulted<Text>| Pattern::new(key.get(block), Case::Ignore, key.at(block));
         let lacks = |what: String| Diagnostic::error(format!("a block of `processMat{{}}` needs {what}")).at(block.at);
-        let slot = |key| {
-            let slot = block.int(key).and_then(|slot| usize::try_from(slot).ok()).filter(|&slot| slot < TEXTURE_SLOTS);
-            slot.ok_or_else(|| lacks(format!("`{key}:i` from 0 to 15")))
+        let slot = |key: Optional<i32>| {
+            let slot = key.get(block).and_then(|slot| usize::try_from(slot).ok()).filter(|&slot| slot < TEXTURE_SLOTS);
+            slot.ok_or_else(|| lacks(format!("`{}:i` from 0 to 15", key.name)))
         };
         Ok(Self {
             shader: Pattern::new(&block.name, Case::Ignore, block.at)?,
-            script: pattern("testScriptRE")?,
-            texture: pattern("texRE")?,
-            from_slot: slot("fromTexSlot")?,
-            to_slot: slot("toTexSlot")?,
-            replacement: block.str("repl").unwrap_or("$&"),
+            script: pattern(keys::SCRIPT_PATTERN)?,
+            texture: pattern(keys::TEXTURE_PATTERN)?,
+            from_slot: slot(keys::FROM_SLOT)?,
+            to_slot: slot(keys::TO_SLOT)?,
+            replacement: keys::REPLACEMENT.get(block),
         })
     }
 

@@ -1,33 +1,32 @@
 //! What the asset and its class's block in `application.blk` ask for.
 
-use super::Model;
+use super::{Model, keys};
 use crate::blk::Block;
+use crate::classes::keys::{Defaulted, KeyType, Optional};
 use crate::classes::{Context, Reference};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::model::{self, MAX_LODS, Options};
 use crate::project::Target;
 
-const VOXEL_IMPOSTOR: &str = "voxel_impostor";
-const SKELETON: &str = "ref_skeleton";
-const ZSTD_LEVEL: i32 = 9;
+const BUILD: &[&str] = &["assets", "build"];
 const DRAFT_ZSTD_LEVEL: i32 = 1;
 
 /// A block for the platform replaces the asset's properties, except a few that are always read from the top.
 pub fn for_target(props: Block, target: &Target) -> Block {
     let Some(mut chosen) = target.platform_block(&props).cloned() else { return props };
-    for key in ["lod_fn_prefix", "allowProxyMat"] {
+    for key in [keys::FILE_PREFIX.name, keys::ALLOW_PROXYMAT.key.name] {
         chosen.remove_params(key);
         chosen.params.extend(props.param(key).cloned());
     }
-    chosen.params.extend(props.param(SKELETON).cloned());
-    chosen.blocks.extend(props.block(VOXEL_IMPOSTOR).cloned());
+    chosen.params.extend(props.param(keys::SKELETON.name).cloned());
+    chosen.blocks.extend(keys::VOXELS.find(&props).cloned());
     chosen
 }
 
 /// The scene of a model's `lod{}` block, which is at this position among them.
 pub fn lod_file(model: &Context<'_>, number: usize, lod: &Block) -> String {
-    let prefix = || model.settings().str("lod_fn_prefix").unwrap_or_else(|| model.name());
-    lod.str("fname").map_or_else(|| format!("{}.lod{number:02}.dag", prefix()), String::from)
+    let prefix = || keys::FILE_PREFIX.get(model.settings()).unwrap_or_else(|| model.name());
+    keys::FILE.get(lod).map_or_else(|| format!("{}.lod{number:02}.dag", prefix()), String::from)
 }
 
 pub struct Settings<'a> {
@@ -54,44 +53,44 @@ impl<'a> Settings<'a> {
         Self { context, model, asset: context.settings(), class, is_stripped: context.profile_flag("strip_d3d_res") }
     }
 
-    pub fn is_on(&self, key: &str) -> bool {
-        self.asset.bool(key) == Some(true)
+    /// A setting of the asset, or else of its class.
+    pub fn inherited<T: KeyType>(&self, key: Defaulted<T>) -> T::Read<'a> {
+        key.first_in([self.asset, self.class])
     }
 
-    /// A setting of the asset, or else of its class.
-    pub fn inherited<T>(&self, read: impl Fn(&Block) -> Option<T>) -> Option<T> {
-        read(self.asset).or_else(|| read(self.class))
+    /// The class's block for the platform that is being built.
+    pub fn class_for_platform(&self) -> &'a Block {
+        self.class.child(self.context.platform())
     }
 
     /// A setting of the class for this platform, or else for all.
-    pub fn of_platform<T>(&self, read: impl Fn(&Block) -> Option<T>) -> Option<T> {
-        read(self.class.child(self.context.platform())).or_else(|| read(self.class))
+    pub fn of_platform<T: KeyType>(&self, key: Defaulted<T>) -> T::Read<'a> {
+        key.first_in([self.class_for_platform(), self.class])
     }
 
     pub fn has_description_file(&self) -> bool {
-        self.class.str("descListOutPath").is_some_and(|stem| !stem.is_empty())
+        keys::DESCRIPTION_FILE.get(self.class).is_some_and(|stem| !stem.is_empty())
     }
 
     /// Finest first; at least one.
     pub fn lods(&self) -> Result<Vec<LodSettings<'a>>> {
-        let blocks: Vec<&Block> = self.asset.blocks_named("lod").collect();
+        let blocks: Vec<&Block> = keys::LOD.all(self.asset).collect();
         if blocks.is_empty() {
             return Err(Diagnostic::error("a model needs at least one `lod{}` block")
                 .at(self.context.location())
                 .with_help("add `lod{ range:r=100; }` for each NAME.lodNN.dag, finest first"));
         }
-        let skips_first =
-            self.model == Model::RendInst && blocks.len() >= 3 && self.class.bool("skipMostDetailedLOD") == Some(true);
+        let skips_first = self.model == Model::RendInst && blocks.len() >= 3 && keys::SKIP_FINEST_LOD.get(self.class);
         let lod = |(number, block): (usize, &&'a Block)| LodSettings {
             file: lod_file(self.context, number, block),
-            range: block.real("range").unwrap_or(f32::MAX),
-            overrides: block.child("materialOverrides"),
-            at: block.location_of("fname"),
+            range: keys::RANGE.get(block).unwrap_or(f32::MAX),
+            overrides: keys::OVERRIDES.get(block),
+            at: keys::FILE.at(block),
         };
         let blocks = &blocks[usize::from(skips_first)..];
         let count = blocks.len().min(self.lods_to_keep().unwrap_or(usize::MAX));
         if count == 0 {
-            return Err(Diagnostic::error("`lodsToKeep` leaves no LOD").at(self.class.child("lodsToKeep").at));
+            return Err(Diagnostic::error("`lodsToKeep` leaves no LOD").at(keys::LODS_TO_KEEP.get(self.class).at));
         }
         let dropped = blocks.len() - count;
         if count > MAX_LODS {
@@ -103,11 +102,13 @@ impl<'a> Settings<'a> {
     }
 
     fn lods_to_keep(&self) -> Option<usize> {
-        let block = self.class.block("lodsToKeep")?;
-        let entry = |kind: &str, name: Option<&str>| {
-            usize::try_from(block.int(&format!("{kind}.{}", name.unwrap_or("*")))?).ok()
+        let block = keys::LODS_TO_KEEP.find(self.class)?;
+        let entry = |key: Optional<i32>, name: Option<&str>| {
+            let (count, _) = key.with_ending(block, name.unwrap_or("*"))?;
+            usize::try_from(count).ok()
         };
-        entry("package", self.context.package()).or_else(|| entry("profile", self.context.profile()))
+        entry(keys::KEPT_IN_PACKAGE, self.context.package())
+            .or_else(|| entry(keys::KEPT_IN_PROFILE, self.context.profile()))
     }
 
     /// The game logs an error for each LOD at the end that draws nothing, and drops it.
@@ -120,56 +121,56 @@ impl<'a> Settings<'a> {
 
     /// Only the editors read it, so a broken one is a warning.
     pub fn skeleton_reference(&self) -> Option<Reference> {
-        let name = self.asset.str(SKELETON).filter(|name| !name.is_empty() && self.model == Model::DynModel)?;
-        Some(Reference { optional: true, ..Reference::input(name, "skeleton", self.asset.location_of(SKELETON)) })
+        let name = keys::SKELETON.get(self.asset).filter(|name| !name.is_empty() && self.model == Model::DynModel)?;
+        Some(Reference { optional: true, ..Reference::input(name, "skeleton", keys::SKELETON.at(self.asset)) })
     }
 
     pub fn write_options(&self) -> Options<'a> {
-        let of_build = |key| self.context.project_value(&["assets", "build", key])?.as_int();
-        let level = || of_build("zstdCompressionLevel").unwrap_or(ZSTD_LEVEL);
+        let level = || keys::ZSTD_LEVEL.of_project(self.context, BUILD);
+        let window_log = keys::ZSTD_WINDOW_LOG.of_project(self.context, BUILD);
+        let numbered_textures = keys::NUMBERED_TEXTURE.all(keys::NUMBERED_TEXTURES.get(self.asset));
         Options {
-            splits_lods: !self.is_on("dont_split_lods"),
-            describes_materials: self.has_description_file()
-                && self.class.bool("separateModelMatToDescBin") == Some(true),
-            numbered_textures: self.asset.child("textures").strings("tex").collect(),
+            splits_lods: !keys::DONT_SPLIT_LODS.get(self.asset),
+            describes_materials: self.has_description_file() && keys::DESCRIBE_MATERIALS.get(self.class),
+            numbered_textures: numbered_textures.map(|(name, _)| name).collect(),
             zstd_level: if self.context.draft() { DRAFT_ZSTD_LEVEL } else { level() },
-            zstd_window_log: of_build("zstdMaxWindowLog").and_then(|log| log.try_into().ok()).filter(|&log| log > 0),
+            zstd_window_log: window_log.and_then(|log| log.try_into().ok()).filter(|&log| log > 0),
         }
     }
 
     pub fn refuse_unsupported(&self) -> Result<()> {
         let refuse = |what: &str, key: &str, at| Err(Diagnostic::unsupported(format!("{what} (`{key}`)")).at(at));
         let blocks = [
-            (self.asset, "transition_lod", "impostor cross-fade LODs"),
-            (self.asset, "plod", "point clouds"),
-            (self.class, "shadersOptimizations", "far LODs with reduced material scripts"),
+            (self.asset, keys::TRANSITION, "impostor cross-fade LODs"),
+            (self.asset, keys::POINT_LOD, "point clouds"),
+            (self.class, keys::SHORTER_SCRIPTS, "far LODs with reduced material scripts"),
         ];
         for (parent, key, what) in blocks {
-            if let Some(block) = parent.block(key) {
-                return refuse(what, key, block.at);
+            if let Some(block) = key.find(parent) {
+                return refuse(what, key.name, block.at);
             }
         }
-        for (key, what) in [("generateQuads", "quad lists"), ("generateStrips", "triangle strips")] {
-            let places = [self.asset, self.class.child(self.context.platform()), self.class];
-            if let Some(block) = places.iter().find(|block| block.bool(key).is_some())
-                && block.bool(key) == Some(true)
+        for (Defaulted { key, .. }, what) in [(keys::QUADS, "quad lists"), (keys::STRIPS, "triangle strips")] {
+            let places = [self.asset, self.class_for_platform(), self.class];
+            if let Some(block) = places.iter().find(|block| key.get(block).is_some())
+                && key.get(block) == Some(true)
             {
-                return refuse(what, key, block.location_of(key));
+                return refuse(what, key.name, key.at(block));
             }
         }
         match self.voxel_request() {
-            Some(block) => refuse("voxel LODs", VOXEL_IMPOSTOR, block.at),
+            Some(block) => refuse("voxel LODs", keys::VOXELS.name, block.at),
             None => Ok(()),
         }
     }
 
     /// The block that asks for voxel LODs, if one does. The project's applies only to a rendInst.
     fn voxel_request(&self) -> Option<&'a Block> {
-        match self.asset.block(VOXEL_IMPOSTOR) {
-            Some(block) => (block.bool("enabled") != Some(false)).then_some(block),
+        match keys::VOXELS.find(self.asset) {
+            Some(block) => (keys::VOXELS_ENABLED.get(block) != Some(false)).then_some(block),
             None if self.model == Model::DynModel => None,
-            None => Some(self.context.project_block(&["assets", VOXEL_IMPOSTOR]))
-                .filter(|block| block.bool("enabled") == Some(true)),
+            None => Some(self.context.project_block(&["assets", keys::VOXELS.name]))
+                .filter(|block| keys::VOXELS_ENABLED.get(block) == Some(true)),
         }
     }
 }

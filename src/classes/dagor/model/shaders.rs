@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::blk;
+use super::keys::SHADERS;
 use crate::classes::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::shaders::Library;
 
-const DEFAULT_STEM: &str = "compiledShaders/tools";
 const SHADER_MODELS: [&str; 3] = ["ps50", "ps40", "ps30"];
 
 pub fn library(context: &Context<'_>) -> Result<Arc<Library>> {
-    let stem = context.project_value(&["shaders"]).and_then(blk::Value::as_str).unwrap_or(DEFAULT_STEM);
+    let stem = SHADERS.of_project(context, &[]);
     let dump = |kind: &str| {
         context.project_file(&format!("{stem}.{kind}.shdump.bin"), |input| Library::from_dump(&input.bytes))
     };

@@ -6,15 +6,15 @@ use glam::Affine3;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::keys;
 use super::lod::Lod;
 use super::pieces::Piece;
 use super::settings::Settings;
 use super::weights::{self, MAX_SLOTS, SLOTS_PER_CHANNEL, SkinData};
+use crate::classes::keys::Optional;
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 use crate::formats::dag;
 
-const DEFAULT_MAX_BONES: i32 = 24;
-const DEFAULT_CONSTANT_COUNT: i32 = 768;
 const MAX_NARROW_BONES: usize = 254;
 const MAX_WIDE_BONES: usize = 32_766;
 
@@ -31,10 +31,6 @@ type Bone = (String, [u32; 12]);
 /// The numbers that a skin's bones have in its table, in rising order, each with its position in the skin's own list.
 type Numbering = Vec<(u16, usize)>;
 
-pub fn constant_count(settings: &Settings<'_>) -> i32 {
-    settings.of_platform(|block| block.int("maxVPRConst")).unwrap_or(DEFAULT_CONSTANT_COUNT)
-}
-
 /// One for each skin, LOD by LOD in scene order.
 pub fn rigs(settings: &Settings<'_>, loaded: &[(Lod, Vec<Piece>)]) -> Result<Vec<Rig>> {
     let mut lods = Vec::new();
@@ -46,11 +42,9 @@ pub fn rigs(settings: &Settings<'_>, loaded: &[(Lod, Vec<Piece>)]) -> Result<Vec
         let skins = pieces.iter().filter_map(|piece| Some((piece, piece.skin.as_ref()?)));
         lods.push(skins.map(source).collect::<Result<Vec<_>>>()?);
     }
-    let of_class = |key| settings.of_platform(|block| block.bool(key)).unwrap_or(false);
-    let is_direct = of_class("useDirectBones");
-    let lists_used_bones = is_direct && of_class("optimizeDirectBones");
-    let combines_key = "useDirectBonesCombinedLods";
-    if settings.asset.bool(combines_key).unwrap_or_else(|| of_class(combines_key)) {
+    let is_direct = settings.of_platform(keys::DIRECT_BONES);
+    let lists_used_bones = is_direct && settings.of_platform(keys::LIST_USED_BONES);
+    if keys::ONE_TABLE_FOR_ALL_LODS.first_in([settings.asset, settings.class_for_platform(), settings.class]) {
         lods = vec![lods.into_iter().flatten().collect()];
     }
 
@@ -85,7 +79,7 @@ fn shared_table(sources: &[Source<'_>]) -> (Vec<Bone>, Vec<Numbering>) {
 
 fn check_direct_limit(settings: &Settings<'_>, rig: Rig) -> Result<Rig> {
     let count = if rig.bone_list.is_empty() { rig.bones.len() } else { rig.bone_list.len() };
-    let limit = settings.of_platform(|block| block.int("maxBonesCount")).unwrap_or(DEFAULT_MAX_BONES);
+    let limit = settings.of_platform(keys::MAX_BONES);
     if count as i64 > limit.into() {
         return Err(Diagnostic::error(format!("the skin needs {count} bones at once, and `maxBonesCount` is {limit}"))
             .with_help("use fewer bones, or raise it in `assets{ build{ dynModel{} } }` if the shaders take more"));
@@ -132,29 +126,27 @@ impl<'a> Source<'a> {
             let Some(name) = nodes.get(&bone.node_id).map(|&node| &lod.scene.nodes[node].name) else {
                 bail!("its skin has a bone with id {}, and no node has that id", bone.node_id);
             };
-            let may_be_empty = || settings.class.bool("emptyBoneNamesAllowed") == Some(true);
-            ensure!(!name.is_empty() || may_be_empty(), "its skin has a bone without a name");
+            ensure!(!name.is_empty() || keys::NAMELESS_BONES.get(settings.class), "its skin has a bone without a name");
             let inverse = bone.bind.inverse();
             ensure!(inverse.is_finite(), "the bind matrix of the bone `{name}` has no inverse");
             Ok((name.clone(), inverse.to_cols_array().map(f32::to_bits)))
         };
-        let count = |key| {
-            let count = piece.script.int(key).or_else(|| settings.inherited(|block| block.int(key)));
+        let places = [&piece.script, settings.asset, settings.class];
+        let count = |key: Optional<i32>| {
+            let count = places.iter().find_map(|block| key.get(block));
             count.filter(|&count| count > 0).map(|count| (count as usize).min(MAX_SLOTS))
         };
-        let fixed_slots = count("setBonePerVertex");
+        let fixed_slots = count(keys::FIXED_BONES);
         let slots = fixed_slots.unwrap_or(SLOTS_PER_CHANNEL);
         ensure!(slots.is_multiple_of(SLOTS_PER_CHANNEL), "`setBonePerVertex` must be 4 or 8, not {slots}");
-        let wide_key = "use16BitBoneIndices";
-        let is_wide = piece.script.bool(wide_key).or_else(|| settings.inherited(|block| block.bool(wide_key)));
         Ok(Self {
             lod,
             piece,
             skin,
             bones: skin.bones.iter().map(bone).collect::<Result<_>>()?,
             fixed_slots,
-            limit: count("limitBonePerVertex").unwrap_or(slots).min(slots),
-            has_wide_numbers: is_wide.unwrap_or(false),
+            limit: count(keys::BONE_LIMIT).unwrap_or(slots).min(slots),
+            has_wide_numbers: keys::WIDE_BONE_NUMBERS.first_in(places),
         })
     }
 
