@@ -140,17 +140,8 @@ impl Block {
     typed_lookups! {
         bool: Bool -> bool;
         real: Real -> f32;
-        point2: Point2 -> [f32; 2];
         point3: Point3 -> [f32; 3];
-        point4: Point4 -> [f32; 4];
         color: Color -> [u8; 4];
-    }
-
-    pub fn matrix(&self, name: &str) -> Option<[f32; 12]> {
-        match self.value(name)? {
-            Value::Matrix(matrix) => Some(**matrix),
-            _ => None,
-        }
     }
 
     pub fn params_named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Param> {

@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 pub use class::{Class, Framing};
 pub use context::{Context, Input, missing_file};
-pub use dagor::texture_keys;
 pub use decentraland::compile as compile_scene;
 pub use reads::{Answer, Query, Question, Read};
 pub use world::World;

@@ -84,10 +84,6 @@ impl Scope {
             for word in param.value.as_str().unwrap_or_default().split_whitespace() {
                 match (param.name.as_str(), word.split_once('>')) {
                     ("like", _) => self.add(file.child(word), file),
-                    ("exporter", _) => {
-                        let keys = classes::texture_keys(word == "texture_platform");
-                        self.params.extend(keys.map(|(name, kind)| (name, Some(kind))));
-                    }
                     ("blocks", _) => drop(self.blocks.insert(word.into(), Self::default())),
                     ("meant", Some((wrong, right))) => drop(self.meant.insert(wrong.into(), right.into())),
                     (kind, _) => drop(self.params.insert(word.into(), Kind::from_spelling(kind))),
@@ -134,8 +130,7 @@ mod tests {
     fn the_file_loads_and_uses_only_known_words() {
         fn check(block: &Block, file: &Block) {
             for param in &block.params {
-                let is_word =
-                    ["place", "partial", "like", "exporter", "blocks", "meant", "any"].contains(&&*param.name);
+                let is_word = ["place", "partial", "like", "blocks", "meant", "any"].contains(&&*param.name);
                 assert!(is_word || Kind::from_spelling(&param.name).is_some(), "{}", param.name);
             }
             for name in block.strings("like").flat_map(str::split_whitespace) {

@@ -10,6 +10,7 @@ use super::resource::asset_name_in;
 use super::skeleton::{self, Skeleton};
 use crate::blk::{Block, Param};
 use crate::bytes::Put;
+use crate::classes::keys::{Child, Defaulted, Keys, Optional, Text, keys};
 use crate::classes::{Artifact, Class, Context, Exporter, Reference};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::frozen_blk;
@@ -18,12 +19,55 @@ use crate::pattern::{Case, Pattern};
 use crate::text;
 
 const MARK: &[u8] = b"\0ac2";
-const LEAF: &str = "AnimBlendNodeLeaf";
-const MASK: &str = "nodeMask";
 /// The size of a description that only the editors on PC would use.
 const NO_DESCRIPTION: i32 = -1;
 
-pub static CLASS: Class = Class { id: Some(0x8F2A_701A), ..Class::built_by("animTree", &AnimationTreeExporter) };
+pub static CLASS: Class =
+    Class { id: Some(0x8F2A_701A), properties: &PROPERTIES, ..Class::built_by("animTree", &AnimationTreeExporter) };
+
+keys! {
+    static PROPERTIES = Keys::titled("animTree");
+    /// With it, each `nodeMask{}` becomes a plain list of this skeleton's nodes
+    SKELETON: Optional<Text> = skeleton::NAME;
+    LEAF: Child = "AnimBlendNodeLeaf", Some(&LEAF_KEYS);
+    MASK: Child = "nodeMask", Some(&MASK_KEYS);
+}
+
+keys! {
+    static LEAF_KEYS = Keys { has_foreign_keys: true, ..Keys::UNTITLED };
+    /// An animation, which is stored as its number
+    ANIMATION: Optional<Text> = a2d::NAME;
+}
+
+keys! {
+    static MASK_KEYS = Keys::UNTITLED;
+    /// The mask's name
+    MASK_NAME: Defaulted<Text> = "name", "";
+    /// A node. This and the keys below may be repeated
+    NODE: Optional<Text> = "node";
+    /// The nodes that match a pattern
+    MATCHING: Optional<Text> = "nodesRE";
+    MATCHING_EXCEPT: Child = "nodesRE", Some(&PATTERN_KEYS);
+    /// A node and all below it
+    SUBTREE: Optional<Text> = "nodesFrom";
+    RANGE: Child = "nodesRange", Some(&RANGE_KEYS);
+}
+
+keys! {
+    static PATTERN_KEYS = Keys::UNTITLED;
+    /// The nodes that match this pattern
+    INCLUDED: Defaulted<Text> = "incl", "";
+    /// Less those that match this one
+    EXCLUDED: Optional<Text> = "excl";
+}
+
+keys! {
+    static RANGE_KEYS = Keys::UNTITLED;
+    /// A node and all below it. By default, all below the root
+    RANGE_TOP: Defaulted<Text> = "from", "";
+    /// Less each such node and all below it
+    RANGE_END: Optional<Text> = "to";
+}
 
 struct AnimationTreeExporter;
 
@@ -47,24 +91,24 @@ impl Exporter for AnimationTreeExporter {
 
     fn references(&self, context: &Context<'_>) -> Result<Vec<Reference>> {
         let animations = animations(context.settings())?.into_values();
-        Ok(animations.chain(Skeleton::reference(context, skeleton::NAME)).collect())
+        Ok(animations.chain(Skeleton::reference(context, SKELETON)).collect())
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact> {
         let (mut tree, animations) = (context.settings().clone(), animations(context.settings())?);
-        for leaf in tree.blocks.iter_mut().filter(|block| block.name == LEAF) {
+        for leaf in tree.blocks.iter_mut().filter(|block| block.name == LEAF.name) {
             let number = animations.get_index_of(&animation_of(leaf)?.to_ascii_lowercase()).unwrap_or_default();
-            leaf.remove_params("a2d");
+            leaf.remove_params(ANIMATION.name);
             leaf.push("a2d_id", number as i32);
         }
-        if tree.str(skeleton::NAME).is_some() {
-            let skeleton = Skeleton::named_by(context, skeleton::NAME)?;
-            tree.remove_params(skeleton::NAME);
-            for mask in tree.blocks.iter_mut().filter(|block| block.name == MASK) {
+        if SKELETON.get(&tree).is_some() {
+            let skeleton = Skeleton::named_by(context, SKELETON)?;
+            tree.remove_params(SKELETON.name);
+            for mask in tree.blocks.iter_mut().filter(|block| block.name == MASK.name) {
                 *mask = spelled_out(context, mask, &skeleton)?;
             }
         } else {
-            tree.blocks_named(MASK).flat_map(|mask| &mask.params).try_for_each(check_plain)?;
+            MASK.all(&tree).flat_map(|mask| &mask.params).try_for_each(check_plain)?;
         }
         let mut bytes = MARK.to_vec();
         frozen_blk::put(&mut bytes, &tree)?;
@@ -77,23 +121,23 @@ impl Exporter for AnimationTreeExporter {
 }
 
 fn animation_of(leaf: &Block) -> Result<&str> {
-    super::resource::required_text(leaf, "a2d").map(asset_name_in)
+    ANIMATION.required(leaf).map(asset_name_in)
 }
 
 /// In order of first use, by their names in lower case.
 fn animations(tree: &Block) -> Result<IndexMap<String, Reference>> {
     let mut animations = IndexMap::new();
-    for leaf in tree.blocks_named(LEAF) {
+    for leaf in LEAF.all(tree) {
         let name = animation_of(leaf)?;
         animations
             .entry(name.to_ascii_lowercase())
-            .or_insert_with(|| Reference::required(name, a2d::NAME, leaf.location_of("a2d")));
+            .or_insert_with(|| Reference::required(name, a2d::NAME, ANIMATION.at(leaf)));
     }
     Ok(animations)
 }
 
 fn check_plain(param: &Param) -> Result<()> {
-    if matches!(param.name.as_str(), "name" | "node") && param.value.as_str().is_some() {
+    if [MASK_NAME.key.name, NODE.name].contains(&param.name.as_str()) && param.value.as_str().is_some() {
         return Ok(());
     }
     Err(Diagnostic::error(format!("a node mask has `{}`, but the tree has no `skeleton:t` to look in", param.name))
@@ -102,9 +146,8 @@ fn check_plain(param: &Param) -> Result<()> {
 
 /// The mask as its name and a sorted list of nodes.
 fn spelled_out(context: &Context<'_>, mask: &Block, skeleton: &Skeleton) -> Result<Block> {
-    let texts = |key| mask.params_named(key).filter_map(|param| Some((param.value.as_str()?, param.at)));
     let mut nodes = Vec::new();
-    for (name, at) in texts("node") {
+    for (name, at) in NODE.all(mask) {
         match skeleton.find(name) {
             Some(_) => nodes.push(name),
             None => context.warn(
@@ -112,27 +155,25 @@ fn spelled_out(context: &Context<'_>, mask: &Block, skeleton: &Skeleton) -> Resu
             ),
         }
     }
-    for (pattern, at) in texts("nodesRE") {
+    for (pattern, at) in MATCHING.all(mask) {
         nodes.extend(matches(skeleton, pattern, None, at)?);
     }
-    for block in mask.blocks_named("nodesRE") {
-        nodes.extend(matches(skeleton, block.str("incl").unwrap_or_default(), block.str("excl"), block.at)?);
+    for block in MATCHING_EXCEPT.all(mask) {
+        nodes.extend(matches(skeleton, INCLUDED.get(block), EXCLUDED.get(block), block.at)?);
     }
-    for (top, at) in texts("nodesFrom") {
+    for (top, at) in SUBTREE.all(mask) {
         nodes.extend(subtree(skeleton, top, &FxHashSet::default(), at)?);
     }
-    for block in mask.blocks_named("nodesRange") {
-        nodes.extend(subtree(
-            skeleton,
-            block.str("from").unwrap_or_default(),
-            &block.strings("to").collect(),
-            block.at,
-        )?);
+    for block in RANGE.all(mask) {
+        let ends = RANGE_END.all(block).map(|(name, _)| name).collect();
+        nodes.extend(subtree(skeleton, RANGE_TOP.get(block), &ends, block.at)?);
     }
-    let mut plain = Block::named(MASK);
-    plain.push("name", mask.str("name").unwrap_or_default());
+    let mut plain = Block::named(MASK.name);
+    plain.push(MASK_NAME.key.name, MASK_NAME.get(mask));
     let sorted: BTreeSet<_> = nodes.into_iter().map(|name| (text::to_bytes(name), name)).collect();
-    sorted.into_iter().for_each(|(_, name)| plain.push("node", name));
+    for (_, name) in sorted {
+        plain.push(NODE.name, name);
+    }
     Ok(plain)
 }
 

@@ -3,13 +3,25 @@
 use indexmap::IndexMap;
 
 use crate::blk::{self, Block, Roots};
+use crate::classes::keys::{Child, Keys, keys};
 use crate::classes::{Artifact, Class, Context, Exporter};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::frozen_blk;
 use crate::formats::resource::{Codec, PutResource};
 use crate::text;
 
-pub static CLASS: Class = Class { id: Some(0x2AD4_57F0), ..Class::built_by("impostorData", &ImpostorDataExporter) };
+pub static CLASS: Class = Class {
+    id: Some(0x2AD4_57F0),
+    other_keys: &[&IMPOSTOR_KEYS],
+    ..Class::built_by("impostorData", &ImpostorDataExporter)
+};
+
+keys! {
+    /// In each block of the source file.
+    static IMPOSTOR_KEYS = Keys::titled("impostorData");
+    /// Required. Its parameters are stored under the name of the block around it
+    CONTENT: Child = "content", None;
+}
 
 struct ImpostorDataExporter;
 
@@ -26,7 +38,7 @@ impl Exporter for ImpostorDataExporter {
         let mut impostors: IndexMap<blk::Name, Block> = IndexMap::new();
         for impostor in read_impostors(context)? {
             let missing = || Diagnostic::error(format!("`{}{{}}` has no `content{{}}`", impostor.name)).at(impostor.at);
-            let params = &impostor.block("content").ok_or_else(missing)?.params;
+            let params = &CONTENT.find(&impostor).ok_or_else(missing)?.params;
             impostors
                 .entry(impostor.name.clone())
                 .or_insert_with(|| Block::named(impostor.name.clone()))

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use glam::{DQuat, DVec4, Vec4Swizzles};
 
+use super::keys;
 use crate::blk::Block;
-use crate::classes::dagor::resource::required_text;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::a2d::{Channel, Curve, Kind, Label};
 
@@ -19,8 +19,8 @@ struct Range {
 }
 
 pub fn apply(settings: &Block, labels: &[Label], channels: &mut [Channel]) -> Result<()> {
-    let ranges = ranges(settings, labels)
-        .map_err(|error| error.about("`makeAdditive`").at(settings.location_of("makeAdditive")))?;
+    let ranges =
+        ranges(settings, labels).map_err(|error| error.about("`makeAdditive`").at(keys::MAKE_ADDITIVE.at(settings)))?;
     let poses = channels.iter_mut().filter(|channel| !channel.kind.is_velocity());
     poses.flat_map(|channel| &mut channel.tracks).for_each(|track| subtract(&mut track.curve, &ranges));
     Ok(())
@@ -33,13 +33,14 @@ fn ranges(settings: &Block, labels: &[Label]) -> Result<Vec<Range>> {
     let range = |[start, end, reference]: [&str; 3]| {
         Ok(Range { times: time(start)?..=time(end)?, reference: time(reference)? })
     };
-    let ranges: Vec<Range> = match settings.block("additiveKeys") {
-        Some(keys) => {
-            let named = |block: &Block| range(["start", "end", "ref"].map(|key| block.str(key).unwrap_or(key)));
-            keys.blocks.iter().map(named).collect::<Result<_>>()?
+    let ranges: Vec<Range> = match keys::ADDITIVE_RANGES.find(settings) {
+        Some(given) => {
+            let named =
+                |block: &Block| range([keys::RANGE_START, keys::RANGE_END, keys::RANGE_POSE].map(|key| key.get(block)));
+            given.blocks.iter().map(named).collect::<Result<_>>()?
         }
         None => {
-            let pose = required_text(settings, "additiveRefPose")?;
+            let pose = keys::REFERENCE_POSE.required(settings)?;
             let prefixes = times.keys().filter_map(|name| name.strip_suffix("start"));
             let prefixed = |prefix: &str| {
                 range(["start", "end", pose].map(|word| format!("{prefix}{word}")).each_ref().map(String::as_str))

@@ -3,10 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::NAME;
+use super::{NAME, keys};
 use crate::blk::Value;
 use crate::classes::Context;
-use crate::classes::dagor::resource::class_switch;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::a2d::{Label, TICKS_PER_FRAME};
 
@@ -18,23 +17,24 @@ pub fn trimmed(labels: &[Label]) -> Vec<Label> {
 
 /// The labels that the game gets. `times` are those of all keys.
 pub fn choose(context: &Context<'_>, source: &[Label], times: &[i64]) -> Result<Vec<Label>> {
-    const ONLY_IN_RANGE: &str = "removeOutOfRangeNotetrackKeys";
     let settings = context.settings();
     let names: FxHashSet<&str> = source.iter().map(|label| label.name.as_str()).collect();
-    for param in settings.params_named("requireKey") {
-        if let Some(name) = param.value.as_str().filter(|name| !names.contains(name)) {
-            return Err(Diagnostic::error(format!("the animation lacks the required label `{name}`")).at(param.at));
+    for (name, at) in keys::REQUIRED_LABEL.all(settings) {
+        if !names.contains(name) {
+            return Err(Diagnostic::error(format!("the animation lacks the required label `{name}`")).at(at));
         }
     }
     let [first, last] = [times.iter().min(), times.iter().max()].map(|time| time.copied().unwrap_or(0));
-    let only_in_range =
-        settings.bool(ONLY_IN_RANGE).or_else(|| class_switch(context, NAME, ONLY_IN_RANGE)).unwrap_or(true);
-    let source = if settings.bool("removeKeys") == Some(true) { &[] } else { source };
+    let only_in_range = keys::ONLY_LABELS_IN_RANGE
+        .key
+        .get(settings)
+        .unwrap_or_else(|| keys::ONLY_LABELS_IN_RANGE.of_class(context, NAME));
+    let source = if keys::REMOVE_LABELS.get(settings) { &[] } else { source };
     let kept: IndexSet<&Label> =
         source.iter().filter(|label| !only_in_range || (first..=last).contains(&label.time)).collect();
 
     let mut names: FxHashSet<&str> = kept.iter().map(|label| label.name.as_str()).collect();
-    let defaults = settings.child("defaultKeys").params.iter().filter_map(|param| {
+    let defaults = keys::DEFAULT_LABELS.get(settings).params.iter().filter_map(|param| {
         let Value::Int(frame) = param.value else { return None };
         let time = if frame < 0 { last } else { i64::from(frame) * TICKS_PER_FRAME };
         names.insert(&param.name).then(|| Label { name: param.name.to_string(), time })

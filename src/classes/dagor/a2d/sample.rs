@@ -4,6 +4,7 @@ use glam::{Affine3, Mat3, Quat, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::keys;
 use crate::blk::Block;
 use crate::classes::dagor::geometry::{axis_lengths, orthonormal};
 use crate::diagnostic::{Diagnostic, Result};
@@ -43,20 +44,18 @@ impl Sampler {
         animation: &mut Animation,
         changes_of_parent: FxHashMap<String, Affine3>,
     ) -> Result<Self> {
-        let number = |key: &str, default: f32| {
-            settings.real(key).map_or(default, |value| if value > 0.0 { value } else { LEAST_PRECISION })
-        };
+        let positive = |value: f32| if value > 0.0 { value } else { LEAST_PRECISION };
         let gaps = animation.times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0);
-        let step = match settings.real("sampleRate").filter(|&rate| rate > 0.0) {
+        let step = match keys::SAMPLE_RATE.get(settings).filter(|&rate| rate > 0.0) {
             Some(rate) => i64::from((TICKS_PER_SECOND / rate).round() as i32).max(1),
             None => gaps.fold(LONGEST_STEP, i64::min),
         };
         let mut sampler = Self {
             step,
             timing: Timing { samples: 0, rate: TICKS_PER_SECOND / step as f32 },
-            position_precision: number("posPrecision", 0.0001),
-            velocity_precision: number("velPrecision", 0.001),
-            shell_distance: number("shellDistance", 0.15),
+            position_precision: positive(keys::POSITION_PRECISION.get(settings)),
+            velocity_precision: positive(keys::VELOCITY_PRECISION.get(settings)),
+            shell_distance: positive(keys::SHELL_DISTANCE.get(settings)),
             changes_of_parent,
         };
         let mut curves: Vec<&mut Curve> = animation

@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::keys;
 use super::node::Node;
 use crate::blk::Block;
 use crate::classes::dagor::geometry::BoxTree;
 use crate::classes::dagor::numbered_name::NumberedName;
+use crate::classes::keys::{Child, Defaulted, Optional};
 
 pub const TRACEABLE: u16 = 1;
 pub const COLLIDABLE: u16 = 2;
@@ -19,23 +21,23 @@ pub const PLAIN: u16 = TRACEABLE | COLLIDABLE;
 /// What the game gives the nodes of a resource that stores no behaviours.
 pub const UNSTORED: u16 = PLAIN | ALLOWS_HOLES | NEEDS_DAMAGE;
 
-/// The bits that only a script sets, with their keys and defaults.
-const SCRIPTED: [(u16, &str, bool); 4] = [
-    (TRACEABLE, "isTraceable", true),
-    (COLLIDABLE, "isPhysCollidable", true),
-    (SOLID, "solid", false),
-    (TRANSPARENT, "isTransparent", false),
+/// The bits that only a script sets.
+const SCRIPTED: [(u16, Defaulted<bool>); 4] = [
+    (TRACEABLE, keys::IS_TRACEABLE),
+    (COLLIDABLE, keys::IS_COLLIDABLE),
+    (SOLID, keys::IS_SOLID),
+    (TRANSPARENT, keys::IS_TRANSPARENT),
 ];
 
 /// Each bit with the script key that overrides its list, the list, and whether a yes or a listing is what sets it.
-const LISTED: [(u16, Option<&str>, &str, bool); 7] = [
-    (ALLOWS_HOLES, Some("noOverlapHoles"), "excludeParts", false),
-    (NEEDS_DAMAGE, Some("noOverlapHolesIfNoDamage"), "excludeNonDamageParts", true),
-    (0x20, Some("noOverlapHolesIfNoCut"), "excludeNonCutParts", true),
-    (0x40, Some("noOverlapEdgeHoles"), "checkPartsSideSize", true),
-    (0x80, Some("noBullets"), "excludeFromBulletDecal", false),
-    (TOLERATES_CONTACT, None, "excludePartsThatAreInContact", false),
-    (0x8000, None, "excludeFromSplashDecal", false),
+const LISTED: [(u16, Option<Optional<bool>>, Child, bool); 7] = [
+    (ALLOWS_HOLES, Some(keys::NO_HOLES), keys::NO_HOLES_LIST, false),
+    (NEEDS_DAMAGE, Some(keys::NEEDS_DAMAGE), keys::NEEDS_DAMAGE_LIST, true),
+    (0x20, Some(keys::NEEDS_CUT), keys::NEEDS_CUT_LIST, true),
+    (0x40, Some(keys::NO_EDGE_HOLES), keys::NO_EDGE_HOLES_LIST, true),
+    (0x80, Some(keys::NO_BULLETS), keys::NO_BULLETS_LIST, false),
+    (TOLERATES_CONTACT, None, keys::NO_CONTACT_LIST, false),
+    (0x8000, None, keys::NO_SPLASHES_LIST, false),
 ];
 
 struct List<'a> {
@@ -45,8 +47,9 @@ struct List<'a> {
 
 impl<'a> List<'a> {
     fn new(block: &'a Block) -> Self {
-        let patterns = block.strings("part").filter_map(|name| NumberedName::parse(name).ok()?);
-        Self { names: block.strings("part").collect(), patterns: patterns.collect() }
+        let names = || keys::PART.all(block).map(|(name, _)| name);
+        let patterns = names().filter_map(|name| NumberedName::parse(name).ok()?);
+        Self { names: names().collect(), patterns: patterns.collect() }
     }
 
     fn has(&self, name: &str) -> bool {
@@ -63,17 +66,16 @@ pub struct Lists<'a> {
 impl<'a> Lists<'a> {
     pub fn new(settings: &'a Block) -> Self {
         Self {
-            by_bit: (!settings.blocks.is_empty())
-                .then(|| LISTED.map(|(_, _, list, _)| List::new(settings.child(list)))),
-            in_contact: List::new(settings.child("excludePartsInContactWithExcludedPart")),
+            by_bit: (!settings.blocks.is_empty()).then(|| LISTED.map(|(_, _, list, _)| List::new(list.get(settings)))),
+            in_contact: List::new(keys::IN_CONTACT_LIST.get(settings)),
         }
     }
 
     pub fn behaviour(&self, name: &str, script: &Block) -> u16 {
-        let scripted = SCRIPTED.iter().filter(|&&(_, key, default)| script.bool(key).unwrap_or(default));
+        let scripted = SCRIPTED.iter().filter(|(_, key)| key.get(script));
         let listed = LISTED.iter().enumerate().filter(|&(index, &(_, key, _, sets))| {
             let in_list = || self.by_bit.as_ref().map(|lists| lists[index].has(name));
-            key.and_then(|key| script.bool(key)).or_else(in_list) == Some(sets)
+            key.and_then(|key| key.get(script)).or_else(in_list) == Some(sets)
         });
         scripted.map(|row| row.0).chain(listed.map(|(_, row)| row.0)).fold(0, |bits, bit| bits | bit)
     }

@@ -6,31 +6,22 @@ use rustc_hash::FxHashMap;
 
 use super::NAME;
 use super::behaviour::{COLLIDABLE, SOLID, TRACEABLE};
-use super::mesh::{Mesh, has_three_corners, push};
-use super::node::{Node, Shape};
+use super::keys::{self, Strategy};
+use super::node::Node;
 use crate::classes::Context;
+use crate::classes::dagor::collision_source::Shape;
+use crate::classes::dagor::collision_source::mesh::{Mesh, has_three_corners, push};
 use crate::classes::dagor::geometry::Bounds;
-use crate::classes::dagor::resource::keyword;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 
 /// The physics library refuses a face whose doubled area, squared, is no more than this.
 const PHYSICS_AREA_MEASURE: f32 = 1e-12;
-const DEFAULT_AREA_MEASURE: f32 = 5e-12;
-const DEFAULT_WELD_DISTANCE: f32 = 0.001;
 /// The game stores vertices on a grid of this many steps, which spans at least the given length.
 const GRID_STEPS: f64 = 65535.0 * 32.0;
 const LEAST_GRID_SPAN: f64 = 1e-4;
 const PHYSICS_GRID_STEPS: f64 = ((1 << 21) - 1) as f64;
 /// Removing a sliver can shrink a node's box, and so change its grid.
 const MAX_SNAP_ROUNDS: usize = 4;
-
-/// What becomes of a node that has no face left.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Strategy {
-    Remove,
-    Ignore,
-    Error,
-}
 
 pub struct Cleaner {
     weld_distance: f32,
@@ -42,15 +33,12 @@ pub struct Cleaner {
 
 impl Cleaner {
     pub fn new(context: &Context<'_>, collapses: bool) -> Result<Self> {
-        const KEY: &str = "degenerativeMeshStrategy";
         let project = context.project_block(&["assets", "build", NAME]);
-        let strategies = [("remove", Strategy::Remove), ("ignore", Strategy::Ignore), ("error", Strategy::Error)];
-        let strategy = keyword(KEY, project.str(KEY).unwrap_or("remove"), &strategies);
         Ok(Self {
-            weld_distance: context.settings().real("meshVertWeldEps").unwrap_or(DEFAULT_WELD_DISTANCE).abs(),
-            area_measure: project.real("degenerativeTriAreaThresholdSq").unwrap_or(DEFAULT_AREA_MEASURE),
+            weld_distance: keys::WELD_DISTANCE.get(context.settings()).abs(),
+            area_measure: keys::SLIVER_MEASURE.get(project),
             collapses,
-            strategy: strategy.map_err(|error| error.at(project.location_of(KEY)))?,
+            strategy: keys::EMPTIED_MESH.get(project)?,
         })
     }
 

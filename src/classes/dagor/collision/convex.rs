@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3, Vec4};
 
 use super::clean::weld;
-use super::mesh::Mesh;
+use crate::classes::dagor::collision_source::mesh::Mesh;
 use crate::classes::dagor::geometry::{Bounds, BoxTree, convex_hull};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 
 use super::behaviour::{COLLIDABLE, TRACEABLE, UNSTORED};
 use super::clean::{Cleaner, has_vanishing_face};
-use super::node::{MatrixClass, Node, Shape};
-use super::{Collision, NAME, flag};
+use super::node::{MatrixClass, Node};
+use super::{Collision, NAME, flag, keys};
 use crate::classes::Context;
+use crate::classes::dagor::collision_source::Shape;
 use crate::classes::dagor::geometry::{Bounds, BoxTree, Sphere, eigen};
-use crate::classes::dagor::resource::class_switch;
 use crate::diagnostic::{Result, bail};
 use crate::text;
 
@@ -22,13 +22,12 @@ const GENERAL_MARGIN: f32 = 1.0002;
 const MAX_MERGED_VERTICES: usize = 65530;
 
 pub fn cook(context: &Context<'_>, collision: &mut Collision, collapses: bool) -> Result<()> {
-    let is_on = |key: &str| class_switch(context, NAME, key) == Some(true);
     let (nodes, stores_behaviours) = (&mut collision.nodes, collision.flags & flag::BEHAVIOURS != 0);
     nodes.iter_mut().for_each(|node| convert(node, stores_behaviours));
     nodes.retain(|node| !node.bounds.is_empty());
     sort(nodes);
     let is_inverted = |node: &&Node| node.shape == Shape::Mesh && node.world.matrix3.determinant() > 0.0;
-    if is_on("errorOnInvertedMesh")
+    if keys::FAIL_ON_INVERTED_MESH.of_class(context, NAME)
         && let Some(node) = nodes.iter().find(is_inverted)
     {
         bail!("node `{}` has a matrix with a positive determinant, and `errorOnInvertedMesh` is set", node.name);
@@ -40,8 +39,8 @@ pub fn cook(context: &Context<'_>, collision: &mut Collision, collapses: bool) -
         collision.flags |= flag::COLLAPSED | collapse(context, &cleaner, nodes)?;
     }
     sort(nodes);
-    if is_on("joltDegenerativeTriFailExport")
-        && context.settings().bool("skipJoltValidation") != Some(true)
+    if keys::FAIL_ON_VANISHING_FACE.of_class(context, NAME)
+        && !keys::SKIP_PHYSICS_TEST.get(context.settings())
         && let Some(node) = nodes.iter().find(|node| has_vanishing_face(&node.mesh))
     {
         bail!("node `{}` has a face too small for physics, and `joltDegenerativeTriFailExport` is set", node.name);
@@ -127,7 +126,7 @@ fn collapse(context: &Context<'_>, cleaner: &Cleaner, nodes: &mut Vec<Node>) -> 
     sort(nodes);
     cleaner.clean(context, nodes)?;
     let agree = nodes.iter().all(|node| !node.shape.has_faces() || node.has(TRACEABLE) == node.has(COLLIDABLE));
-    let two_sided = context.settings().bool("buildFRT").unwrap_or(true);
+    let two_sided = keys::TWO_SIDED.get(context.settings());
     Ok(if agree { flag::SAME_NODES_FOR_RAYS_AND_PHYSICS } else { 0 } | if two_sided { flag::TWO_SIDED } else { 0 })
 }
 

@@ -4,34 +4,19 @@ use glam::Affine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::behaviour::{COLLIDABLE, PLAIN, TRACEABLE};
-use super::mesh::Mesh;
-use super::node::{Node, Shape};
-use super::{convex, kdop, without_damage_suffix};
+use super::keys::{self, Derivation};
+use super::node::Node;
+use super::{convex, kdop};
 use crate::blk::Block;
 use crate::classes::Context;
+use crate::classes::dagor::collision_source::mesh::Mesh;
+use crate::classes::dagor::collision_source::{Shape, without_damage_suffix};
 use crate::classes::dagor::geometry::Bounds;
-use crate::classes::dagor::resource::keyword;
+use crate::classes::keys::Defaulted;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 
 /// A node may be named any number of times, so the copies are counted.
 const MAX_COPIED: usize = 1 << 26;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Plain(Shape),
-    Hull,
-    Kdop,
-    Decomposition,
-}
-
-const KINDS: [(&str, Kind); 6] = [
-    ("mesh", Kind::Plain(Shape::Mesh)),
-    ("box", Kind::Plain(Shape::Box)),
-    ("sphere", Kind::Plain(Shape::Sphere)),
-    ("kdop", Kind::Kdop),
-    ("convexComputer", Kind::Hull),
-    ("convexVhacd", Kind::Decomposition),
-];
 
 pub fn apply(context: &Context<'_>, nodes: &mut Vec<Node>) -> Result<()> {
     let mut by_name = FxHashMap::default();
@@ -39,8 +24,8 @@ pub fn apply(context: &Context<'_>, nodes: &mut Vec<Node>) -> Result<()> {
         by_name.extend([node.name.as_str(), without_damage_suffix(&node.name)].map(|name| (name, index)));
     }
     let (mut derived, mut replaced, mut reshaped, mut copied) = (Vec::new(), FxHashSet::default(), Vec::new(), 0);
-    for block in &context.settings().child("nodes").blocks {
-        let kind = match keyword("collision", block.str("collision").unwrap_or_default(), &KINDS) {
+    for block in &keys::DERIVED_NODES.get(context.settings()).blocks {
+        let kind = match keys::DERIVATION.get(block) {
             Ok(kind) => kind,
             Err(error) => {
                 context.warn(in_block(error, block).about("a node is left out"));
@@ -57,10 +42,10 @@ pub fn apply(context: &Context<'_>, nodes: &mut Vec<Node>) -> Result<()> {
             if node.material.is_empty() {
                 node.material.clone_from(&nodes[namesake].material);
             }
-            reshaped.extend((kind == Kind::Kdop).then_some((namesake, block)));
+            reshaped.extend((kind == Derivation::Kdop).then_some((namesake, block)));
         }
         derived.push(node);
-        if block.bool("replaceNodes") == Some(true) {
+        if keys::REPLACES_SOURCES.get(block) {
             replaced.extend(sources);
         }
     }
@@ -81,28 +66,29 @@ fn sources(block: &Block, by_name: &FxHashMap<&str, usize>) -> Result<Vec<usize>
         let missing = || Diagnostic::error(format!("there is no collidable node `{}`", source.name)).at(source.at);
         by_name.get(source.name.as_str()).copied().ok_or_else(missing)
     };
-    block.child("refNodes").blocks.iter().map(find).collect()
+    keys::SOURCES.get(block).blocks.iter().map(find).collect()
 }
 
-fn derive(block: &Block, kind: Kind, parts: &[&Node]) -> Result<Node> {
+fn derive(block: &Block, kind: Derivation, parts: &[&Node]) -> Result<Node> {
     let mut mesh = Mesh::default();
     parts.iter().for_each(|part| mesh.append(&part.mesh, &part.world));
-    let (shape, mesh) = match (kind, block.real("shrink").filter(|&distance| distance > 0.0)) {
-        (Kind::Plain(shape), _) => (shape, mesh),
-        (Kind::Kdop, _) => (Shape::Convex, mesh),
-        (Kind::Hull, None) => (Shape::Convex, convex::hull(mesh.vertices)?),
-        (Kind::Hull, Some(distance)) => (Shape::Convex, convex::shrunk(&convex::hull(mesh.vertices)?, distance)?),
-        (Kind::Decomposition, _) => {
+    let (shape, mesh) = match (kind, Some(keys::SHRINK.get(block)).filter(|&distance| distance > 0.0)) {
+        (Derivation::Plain(shape), _) => (shape, mesh),
+        (Derivation::Kdop, _) => (Shape::Convex, mesh),
+        (Derivation::Hull, None) => (Shape::Convex, convex::hull(mesh.vertices)?),
+        (Derivation::Hull, Some(distance)) => (Shape::Convex, convex::shrunk(&convex::hull(mesh.vertices)?, distance)?),
+        (Derivation::Decomposition, _) => {
             return Err(Diagnostic::unsupported("`convexVhacd` nodes").with_help("use `convexComputer` or `kdop`"));
         }
     };
     let mut node = Node::of_mesh(block.name.to_string(), shape, Affine3::IDENTITY, mesh);
-    let bit = |key: &str, bit: u16| if block.bool(key) == Some(true) { bit } else { 0 };
+    let bit = |key: Defaulted<bool>, bit: u16| if key.get(block) { bit } else { 0 };
     let inherited = parts.iter().fold(0, |bits, part| bits | part.behaviour) & !PLAIN;
-    node.behaviour = inherited | bit("isTraceable", TRACEABLE) | bit("isPhysCollidable", COLLIDABLE);
+    node.behaviour =
+        inherited | bit(keys::DERIVED_IS_TRACEABLE, TRACEABLE) | bit(keys::DERIVED_IS_COLLIDABLE, COLLIDABLE);
     node.bounds = parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union);
-    node.material = block.str("phmat").unwrap_or_default().to_owned();
-    if kind == Kind::Kdop {
+    node.material = keys::DERIVED_MATERIAL.get(block).to_owned();
+    if kind == Derivation::Kdop {
         kdop::apply(block, &mut node)?;
     }
     Ok(node)

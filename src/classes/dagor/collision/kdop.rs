@@ -5,8 +5,11 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{IVec3, Mat3, Vec3, Vec4};
 
 use super::convex::{self, MAX_PLANES};
-use super::node::{Node, Shape};
+use super::keys;
+use super::node::Node;
 use crate::blk::Block;
+use crate::classes::dagor::collision_source::Shape;
+use crate::classes::keys::Defaulted;
 use crate::diagnostic::{Result, bail, ensure};
 
 const SAME_DIRECTION: f32 = 0.001;
@@ -14,17 +17,18 @@ const SAME_DIRECTION: f32 = 0.001;
 /// Replaces the node's mesh. Its sphere and box stay.
 pub fn apply(block: &Block, node: &mut Node) -> Result<()> {
     ensure!(!node.mesh.vertices.is_empty(), "it has no vertices");
-    let angle = |key: &str| (block.int(key).unwrap_or(0) as f32).to_radians();
-    let turn = Mat3::from_rotation_y(angle("kdopRotY"))
-        * Mat3::from_rotation_z(angle("kdopRotZ"))
-        * Mat3::from_rotation_x(angle("kdopRotX"));
+    let angle = |key: Defaulted<i32>| (key.get(block) as f32).to_radians();
+    let turn = Mat3::from_rotation_y(angle(keys::KDOP_TURN_Y))
+        * Mat3::from_rotation_z(angle(keys::KDOP_TURN_Z))
+        * Mat3::from_rotation_x(angle(keys::KDOP_TURN_X));
     let plane = |direction: Vec3| {
         let normal = turn * direction;
         normal.extend(-node.mesh.vertices.iter().map(|vertex| vertex.dot(normal)).fold(f32::MIN, f32::max))
     };
     let mut planes: Vec<Vec4> = directions(block)?.into_iter().map(plane).collect();
     let mut polygons = convex::polygons(&planes, node.mesh.bounds())?;
-    if let Some(percentage) = block.real("cutOffThreshold").filter(|&percentage| percentage > 0.0) {
+    let percentage = keys::KDOP_CUT_OFF.get(block);
+    if percentage > 0.0 {
         let areas: Vec<f64> = polygons.iter().map(|polygon| convex::area(polygon)).collect();
         let least = areas.iter().copied().fold(0.0, f64::max) * f64::from(percentage) / 100.0;
         planes = planes.into_iter().zip(areas).filter(|&(_, area)| area >= least).map(|(plane, _)| plane).collect();
@@ -41,16 +45,21 @@ fn directions(block: &Block) -> Result<Vec<Vec3>> {
         let all = (0..27).map(|index| IVec3::new(index % 3, index / 3 % 3, index / 9) - 1);
         all.filter(|to| components.contains(&to.length_squared())).map(|to| to.as_vec3().normalize()).collect()
     };
-    let steps = |key: &str| -> Result<Vec<f32>> {
-        let count = block.int(key).unwrap_or(0);
-        ensure!((1..=MAX_PLANES as i32 - 2).contains(&count), "`{key}:i` must be from 1 to {}", MAX_PLANES - 2);
+    let steps = |key: Defaulted<i32>| -> Result<Vec<f32>> {
+        let count = key.get(block);
+        ensure!(
+            (1..=MAX_PLANES as i32 - 2).contains(&count),
+            "`{}:i` must be from 1 to {}",
+            key.key.name,
+            MAX_PLANES - 2
+        );
         Ok((0..count).map(|step| TAU * step as f32 / count as f32).collect())
     };
     let prism = |axis: Vec3, sine: Vec3, cosine: Vec3| -> Result<Vec<Vec3>> {
-        let ring = steps("kdopSegmentsX")?.into_iter().map(|angle| angle - FRAC_PI_2);
+        let ring = steps(keys::KDOP_SEGMENTS_X)?.into_iter().map(|angle| angle - FRAC_PI_2);
         Ok([axis, -axis].into_iter().chain(ring.map(|angle| sine * angle.sin() + cosine * angle.cos())).collect())
     };
-    match block.int("kdopPreset") {
+    match keys::KDOP_PRESET.get(block) {
         Some(0) => Ok(of_cube(&[1])),
         Some(1) => Ok(of_cube(&[1, 3])),
         Some(2) => Ok(of_cube(&[1, 2])),
@@ -58,7 +67,7 @@ fn directions(block: &Block) -> Result<Vec<Vec3>> {
         Some(4) => prism(Vec3::X, Vec3::Y, Vec3::Z),
         Some(5) => prism(Vec3::Y, Vec3::Z, Vec3::X),
         Some(6) => prism(Vec3::Z, Vec3::Y, Vec3::X),
-        Some(7) => globe(&steps("kdopSegmentsY")?, &steps("kdopSegmentsX")?),
+        Some(7) => globe(&steps(keys::KDOP_SEGMENTS_Y)?, &steps(keys::KDOP_SEGMENTS_X)?),
         _ => bail!("`kdopPreset:i` must be from 0 to 7"),
     }
 }

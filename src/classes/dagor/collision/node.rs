@@ -3,32 +3,15 @@
 use glam::{Affine3, Vec4};
 
 use super::behaviour::Lists;
-use super::convex;
-use super::mesh::Mesh;
-use super::source::SourceNode;
+use super::{convex, keys};
 use crate::blk::Block;
+use crate::classes::dagor::collision_source::mesh::Mesh;
+use crate::classes::dagor::collision_source::{Shape, SourceNode};
 use crate::classes::dagor::geometry::{Bounds, Sphere};
 use crate::diagnostic::Result;
 
 /// A capsule whose sizes differ by no more than this has no length, and becomes a sphere.
 const LEAST_CAPSULE_LENGTH: f32 = 0.01;
-
-/// The numbers are the game's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    Mesh = 0,
-    Points = 1,
-    Box = 2,
-    Sphere = 3,
-    Capsule = 4,
-    Convex = 5,
-}
-
-impl Shape {
-    pub fn has_faces(self) -> bool {
-        matches!(self, Self::Mesh | Self::Convex)
-    }
-}
 
 /// What kind of matrix a cooked node has. The numbers are the game's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +53,7 @@ impl Node {
             shape = Shape::Sphere;
         }
         Self {
-            material: source.script().str("phmat").unwrap_or_default().to_owned(),
+            material: keys::MATERIAL.get(source.script()).to_owned(),
             behaviour: lists.behaviour(&source.name, source.script()),
             bounds: trunk.unwrap_or(bounds),
             is_trunk: trunk.is_some(),

@@ -1,9 +1,10 @@
 //! The raw and the cooked form, as the game loads them.
 
-use super::node::{Node, Shape};
+use super::node::Node;
 use super::{Collision, PACKING, cook, flag};
 use crate::bytes::Put;
 use crate::classes::Context;
+use crate::classes::dagor::collision_source::Shape;
 use crate::classes::dagor::geometry::{Bounds, Sphere};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::resource::{Codec, PutResource};

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::objects::{Bone, Clipper, Constraint, MOVING_GROUP, Objects, Point, vector};
+use super::keys::{self, Constraint, MOVING_GROUP, ObjectAction};
+use super::objects::{Bone, Clipper, Objects, Point};
 use crate::blk::Block;
 use crate::bytes::Put;
 use crate::classes::dagor::geometry::matrix_from_columns;
@@ -46,23 +47,25 @@ pub fn integrator(objects: &Objects<'_>) -> Option<Vec<u8>> {
 
 /// Fails if the action or its object is not known.
 pub fn of_object(objects: &Objects<'_>, action: &Block) -> Result<Option<Vec<u8>>> {
-    let [object, name] = ["obj", "name"].map(|key| action.str(key).unwrap_or_default());
+    let object = keys::ACTION_OBJECT.get(action);
     let missing = |class: &str| Diagnostic::error(format!("there is no {class} `{object}`"));
     let point = || objects.point(object).ok_or_else(|| missing("point"));
     let of_bone = |make: fn(&Bone<'_>, [&Point<'_>; 2]) -> Option<Vec<u8>>| {
         let bone = objects.bone(object).ok_or_else(|| missing("bone"))?;
         Ok(make(bone, objects.ends(bone).ok_or_else(|| missing("pair of points for the bone"))?))
     };
+    let Some(name) = keys::ACTION_NAME.if_known(action) else {
+        bail!("its name `{}` is not known", keys::ACTION_NAME.written(action))
+    };
     match name {
-        "initPt" => Ok(Some(place(Code::InitPoint, point()?))),
-        "linkPt" => {
+        ObjectAction::InitPoint => Ok(Some(place(Code::InitPoint, point()?))),
+        ObjectAction::LinkPoint => {
             point().map(|point| (point.is_pinned() && point.node.is_some()).then(|| place(Code::LinkPoint, point)))
         }
-        "boneConstr" => of_bone(constraint),
-        "boneCtrl" => of_bone(control),
-        "boneAngSpr" => of_bone(spring),
-        "clipPt" => Ok(clip(objects, objects.clipper(object).ok_or_else(|| missing("clipper"))?)),
-        _ => bail!("its name `{name}` is not known"),
+        ObjectAction::Constrain => of_bone(constraint),
+        ObjectAction::Control => of_bone(control),
+        ObjectAction::Spring => of_bone(spring),
+        ObjectAction::Clip => Ok(clip(objects, objects.clipper(object).ok_or_else(|| missing("clipper"))?)),
     }
 }
 
@@ -74,8 +77,8 @@ fn place(code: Code, point: &Point<'_>) -> Vec<u8> {
 }
 
 fn constraint(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
-    let block = bone.block.child("constrAction");
-    let angle = block.real("limitAngle").unwrap_or(0.0);
+    let block = keys::CONSTRAINT.get(bone.block);
+    let angle = keys::LIMIT_ANGLE.get(block);
     let (code, has_limit) = match bone.constraint {
         Constraint::Length => (Code::LengthRange, false),
         Constraint::Hinge => (Code::Hinge, true),
@@ -84,12 +87,12 @@ fn constraint(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
     };
     let mut bytes = start(code, &ends.map(|end| end.number));
     if bone.constraint == Constraint::Length {
-        bytes.put_f32s(&["minLen", "maxLen"].map(|key| block.real(key).unwrap_or(WHOLE) / WHOLE));
+        bytes.put_f32s(&[keys::LEAST_LENGTH, keys::GREATEST_LENGTH].map(|key| key.get(block) / WHOLE));
     } else {
-        bytes.put_f32(block.real("damping").unwrap_or(0.0));
+        bytes.put_f32(keys::CONSTRAINT_DAMPING.get(block));
     }
     if has_limit {
-        bytes.put_vector(vector(block, "limitAxis", Vec3::X));
+        bytes.put_f32s(&keys::LIMIT_AXIS.get(block));
         bytes.put_f32(angle.to_radians().cos());
         bytes.put_str(&bone.node.name);
     }
@@ -97,20 +100,23 @@ fn constraint(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
 }
 
 fn control(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
-    let block = bone.block.child("ctrlAction");
-    let code = if block.bool("useLookAtMode") == Some(true) { Code::LookAt } else { Code::Control };
+    let block = keys::CONTROL.get(bone.block);
+    let code = if keys::LOOKS_AT.get(block) { Code::LookAt } else { Code::Control };
     let mut bytes = start(code, &ends.map(|end| end.number));
-    bytes.put_vector(vector(block, "localBoneAxis", Vec3::X));
+    bytes.put_f32s(&keys::BONE_AXIS.get(block));
     bytes.put_f32s(&bone.node.local.matrix3.to_cols_array());
     bytes.put_str(&bone.node.name);
     Some(bytes)
 }
 
 fn spring(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
-    let block = bone.block.child("angSprAction");
-    let stiffness = block.real("springK").filter(|&stiffness| stiffness > 0.0 && !ends[1].is_pinned())?;
-    let (mut bytes, axis) =
-        (start(Code::AngularSpring, &ends.map(|end| end.number)), vector(block, "localAxis", Vec3::X));
+    let block = keys::SPRING.get(bone.block);
+    let stiffness = keys::STIFFNESS.get(block);
+    if stiffness <= 0.0 || ends[1].is_pinned() {
+        return None;
+    }
+    let axis = Vec3::from(keys::SPRING_AXIS.get(block));
+    let mut bytes = start(Code::AngularSpring, &ends.map(|end| end.number));
     bytes.put_vector(axis);
     bytes.put_vector(bone.node.local.transform_vector3(axis).normalize_or_zero());
     bytes.put_str(&bone.node.name);
@@ -120,11 +126,15 @@ fn spring(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
 
 fn clip(objects: &Objects<'_>, clipper: &Clipper<'_>) -> Option<Vec<u8>> {
     let block = clipper.block;
-    let (place, radius) = (matrix_from_columns(block, "tm"), block.real("radius").unwrap_or(0.05));
-    let segment = radius * block.real("lineSegLen").unwrap_or(50.0) / WHOLE;
-    let points: Vec<_> = block.child("points").strings("point").filter_map(|name| objects.point(name)).collect();
-    let lines: Vec<_> =
-        block.child("lines").strings("line").filter_map(|name| objects.ends(objects.bone(name)?)).collect();
+    let place = matrix_from_columns(block, keys::PLACE.stem());
+    let radius = keys::RADIUS.get(block);
+    let segment = radius * keys::SEGMENT_LENGTH.get(block) / WHOLE;
+    let points: Vec<_> =
+        keys::POINT.all(keys::CLIPPED_POINTS.get(block)).filter_map(|(name, _)| objects.point(name)).collect();
+    let lines: Vec<_> = keys::LINE
+        .all(keys::CLIPPED_LINES.get(block))
+        .filter_map(|(name, _)| objects.ends(objects.bone(name)?))
+        .collect();
 
     let mut bytes = start(if clipper.is_cylinder { Code::ClipByCylinder } else { Code::ClipBySphere }, &[]);
     put_node(&mut bytes, clipper.node);
@@ -133,7 +143,7 @@ fn clip(objects: &Objects<'_>, clipper: &Clipper<'_>) -> Option<Vec<u8>> {
     if clipper.is_cylinder {
         bytes.put_vector(place.matrix3.z_axis);
     }
-    bytes.put_f32s(&[radius, (90.0 - block.real("angle").unwrap_or(90.0) / 2.0).to_radians()]);
+    bytes.put_f32s(&[radius, (90.0 - keys::ANGLE.get(block) / 2.0).to_radians()]);
     bytes.put_u32(points.len() as u32);
     points.iter().for_each(|point| bytes.put_u32(point.number));
     bytes.put_u32(lines.len() as u32);

@@ -3,14 +3,13 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
+use super::keys::{self, Constraint, ObjectClass};
 use crate::blk::Block;
 use crate::classes::Context;
-use crate::classes::dagor::resource::{keyword, required_text};
 use crate::classes::dagor::skeleton::{Node, Skeleton};
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 
 const PINNED_GROUP: i32 = 0;
-pub const MOVING_GROUP: i32 = 1;
 
 pub struct Point<'a> {
     pub block: &'a Block,
@@ -29,13 +28,6 @@ impl Point<'_> {
     pub fn position(&self) -> Vec3 {
         self.node.map_or(self.local, |node| node.world.transform_point3(self.local))
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Constraint {
-    Directional,
-    Hinge,
-    Length,
 }
 
 #[derive(Clone, Copy)]
@@ -63,47 +55,42 @@ pub struct Objects<'a> {
 }
 
 fn folded_name(block: &Block) -> String {
-    block.str("name").unwrap_or("Object").to_ascii_lowercase()
-}
-
-pub fn vector(block: &Block, key: &str, default: Vec3) -> Vec3 {
-    block.point3(key).map_or(default, Vec3::from)
+    keys::OBJECT_NAME.get(block).to_ascii_lowercase()
 }
 
 impl<'a> Objects<'a> {
     pub fn read(context: &'a Context<'_>, skeleton: &'a Skeleton) -> Result<Self> {
         let (mut objects, nodes) = (Self::default(), skeleton.by_folded_name());
-        let node_of = |block: &Block| {
-            let name = block.str("node").filter(|name| !name.is_empty())?;
+        let node_named = |name: Option<&str>| {
+            let name = name.filter(|name| !name.is_empty())?;
             nodes.get(&name.to_ascii_lowercase()).copied()
         };
-        for block in context.settings().blocks_named("obj") {
+        for block in keys::OBJECT.all(context.settings()) {
             let in_object = |error: Diagnostic| {
-                error.about(format_args!("object `{}`", block.str("name").unwrap_or_default())).at(block.at)
+                error
+                    .about(format_args!("object `{}`", keys::OBJECT_NAME.key.get(block).unwrap_or_default()))
+                    .at(block.at)
             };
-            match block.str("class").unwrap_or_default() {
-                "point" => {
-                    let (group, local) =
-                        (block.int("groupId").unwrap_or(MOVING_GROUP), vector(block, "localPos", Vec3::ZERO));
-                    objects.points.push(Point { block, number: 0, group, node: node_of(block), local });
+            let node = node_named(keys::NODE.get(block));
+            match keys::OBJECT_CLASS.if_known(block) {
+                Some(ObjectClass::Point) => {
+                    let local = keys::LOCAL_POSITION.get(block).into();
+                    objects.points.push(Point { block, number: 0, group: keys::GROUP.get(block), node, local });
                 }
-                "bone" => {
-                    let bone = Bone::read(block, node_of(block.child("ctrlAction"))).map_err(in_object)?;
+                Some(ObjectClass::Bone) => {
+                    let controlled = node_named(keys::CONTROLLED_NODE.get(keys::CONTROL.get(block)));
+                    let bone = Bone::read(block, controlled).map_err(in_object)?;
                     objects.bones.entry(folded_name(block)).or_insert(bone);
                 }
-                "clipper" => {
-                    let types = [("spherical", false), ("cylindrical", true)];
-                    let is_cylinder =
-                        keyword("type", block.str("type").unwrap_or_default(), &types).map_err(in_object)?;
-                    objects.clippers.entry(folded_name(block)).or_insert(Clipper {
-                        block,
-                        is_cylinder,
-                        node: node_of(block),
-                    });
+                Some(ObjectClass::Clipper) => {
+                    let is_cylinder = keys::IS_CYLINDER.get(block).map_err(in_object)?;
+                    objects.clippers.entry(folded_name(block)).or_insert(Clipper { block, is_cylinder, node });
                 }
-                class => context.warn(in_object(Diagnostic::warning(format!(
-                    "its class `{class}` is not known, so it is left out"
-                )))),
+                None => {
+                    let class = keys::OBJECT_CLASS.written(block);
+                    let message = format!("its class `{class}` is not known, so it is left out");
+                    context.warn(in_object(Diagnostic::warning(message)));
+                }
             }
         }
         objects.points.sort_by_key(|point| point.group);
@@ -128,20 +115,20 @@ impl<'a> Objects<'a> {
 
     /// A bone's two points, exchanged if the second is pinned.
     pub fn ends(&self, bone: &Bone<'_>) -> Option<[&Point<'a>; 2]> {
-        let (first, second) = (self.point(bone.block.str("point1")?)?, self.point(bone.block.str("point2")?)?);
+        let first = self.point(keys::FIRST_POINT.get(bone.block)?)?;
+        let second = self.point(keys::SECOND_POINT.get(bone.block)?)?;
         Some(if second.is_pinned() { [second, first] } else { [first, second] })
     }
 }
 
 impl<'a> Bone<'a> {
     fn read(block: &'a Block, node: Option<&'a Node>) -> Result<Self> {
-        let types =
-            [("directional", Constraint::Directional), ("hinge", Constraint::Hinge), ("lenconstr", Constraint::Length)];
-        let constraint = keyword("type", block.child("constrAction").str("type").unwrap_or_default(), &types)
-            .map_err(|error| error.about("`constrAction{}`"))?;
-        let name = required_text(block.child("ctrlAction"), "node").map_err(|error| error.about("`ctrlAction{}`"))?;
+        let constraint =
+            keys::CONSTRAINT_TYPE.get(keys::CONSTRAINT.get(block)).map_err(|error| error.about("`constrAction{}`"))?;
+        let name =
+            keys::CONTROLLED_NODE.required(keys::CONTROL.get(block)).map_err(|error| error.about("`ctrlAction{}`"))?;
         let Some(node) = node else { bail!("the skeleton has no node `{name}`") };
-        ensure!(vector(block.child("angSprAction"), "localAxis", Vec3::X) != Vec3::ZERO, "its `localAxis` is zero");
+        ensure!(keys::SPRING_AXIS.get(keys::SPRING.get(block)) != [0.0; 3], "its `localAxis` is zero");
         Ok(Self { block, constraint, node })
     }
 }

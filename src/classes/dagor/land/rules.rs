@@ -3,18 +3,17 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::keys;
 use crate::blk::Block;
-use crate::classes::dagor::resource::{asset_name_in, required_text};
+use crate::classes::dagor::resource::asset_name_in;
 use crate::classes::{Context, Reference};
 use crate::diagnostic::{Diagnostic, Location, Result, ensure};
 use crate::{files, text};
 
-const PLANTED: &str = "obj_plant_generate";
-const TILED: &str = "resources";
-const DETAIL: &str = "detail";
-const MAP: &str = "densityMap";
-const SEED: &str = "rseed";
-const DEFAULT_SEED: i32 = 12345;
+const PLANTED: &str = keys::PLANTED.name;
+const TILED: &str = keys::TILED.name;
+const DETAIL: &str = keys::DETAIL.name;
+const MAP: &str = keys::DENSITY_MAP.name;
 const MODEL_CLASS: &str = "rendInst";
 const MASK_CLASS: &str = "tifMask";
 /// Each further map makes a copy of its block.
@@ -39,7 +38,7 @@ impl<'a> Rules<'a> {
         blocks.retain(|block| [DETAIL, TILED, PLANTED].contains(&block.name.as_str()));
         split_maps(&mut blocks)?;
         for block in blocks.iter_mut().rev().filter(|block| block.name != DETAIL) {
-            block.remove_blocks("colliders");
+            block.remove_blocks(keys::COLLIDERS.name);
             rules.number_models(context, block)?;
         }
         for block in &mut blocks {
@@ -49,16 +48,13 @@ impl<'a> Rules<'a> {
                 _ => {}
             }
         }
-        check_seeds(&blocks, settings.bool("allowEqualSeed") == Some(true))?;
+        check_seeds(&blocks, keys::ALLOW_EQUAL_SEEDS.get(settings))?;
 
         let root = &mut rules.block;
-        let kept = ["placeAboveHt", "secondaryLayer", "layerIdx"];
-        root.params.extend(settings.params.iter().filter(|param| kept.contains(&param.name.as_str())).cloned());
-        root.push("landBBoxLim0", settings.point2("landBBoxLim0").unwrap_or_default());
-        root.push(
-            "landBBoxLim1",
-            settings.point2("landBBoxLim1").or(settings.child(DETAIL).point2("size")).unwrap_or_default(),
-        );
+        root.params.extend(settings.params.iter().filter(|param| keys::STORED_PARAMETERS.has(&param.name)).cloned());
+        root.push(keys::BOX_START.key.name, keys::BOX_START.get(settings));
+        let size = keys::SIZE.get(keys::DETAIL.get(settings));
+        root.push(keys::BOX_END.name, keys::BOX_END.get(settings).unwrap_or(size));
         root.push("riResCount", rules.models.len() as i32);
         root.push("hasHash", true);
         root.blocks = blocks;
@@ -70,10 +66,10 @@ impl<'a> Rules<'a> {
     fn number_models(&mut self, context: &Context<'a>, block: &mut Block) -> Result<()> {
         let mut kept = Vec::new();
         for mut child in std::mem::take(&mut block.blocks).into_iter().rev() {
-            if child.name == "object" {
-                let at = child.location_of("name");
-                let model = model_named(context, required_text(&child, "name")?);
-                child.remove_params("name");
+            if child.name == keys::OBJECT.name {
+                let at = keys::OBJECT_NAME.at(&child);
+                let model = model_named(context, keys::OBJECT_NAME.required(&child)?);
+                child.remove_params(keys::OBJECT_NAME.name);
                 match model {
                     Some(name) => {
                         let entry = self.models.entry(name.to_ascii_lowercase());
@@ -105,8 +101,9 @@ impl<'a> Rules<'a> {
 
     /// The game knows a map by its path from the project's `develop` folder.
     fn resolve_map(&mut self, context: &Context<'a>, block: &mut Block) {
-        let at = block.location_of(MAP);
-        let Some(mask) = block.str(MAP).and_then(|written| self.input(context, written, MASK_CLASS, at)) else {
+        let at = keys::DENSITY_MAP.at(block);
+        let Some(mask) = keys::DENSITY_MAP.get(block).and_then(|written| self.input(context, written, MASK_CLASS, at))
+        else {
             return;
         };
         let path = files::clean_text(&format!("./{}/{}", mask.folder(), mask.source_name()));
@@ -116,12 +113,13 @@ impl<'a> Rules<'a> {
     }
 
     fn resolve_textures(&mut self, context: &Context<'a>, block: &mut Block) {
-        let is_editable = block.bool("editable") == Some(true);
+        let is_editable = keys::IS_EDITABLE.get(block);
         for param in &mut block.params {
             let Some(written) = param.value.as_str() else { continue };
-            let is_texture = match param.name.as_str() {
-                "texture" | "splattingmap" => !(is_editable && written.starts_with('*')),
-                key => key.contains(DETAIL),
+            let is_texture = if [keys::TEXTURE.name, keys::SPLATTING_MAP.name].contains(&param.name.as_str()) {
+                !(is_editable && written.starts_with('*'))
+            } else {
+                param.name.contains(DETAIL)
             };
             if is_texture && let Some(texture) = self.input(context, written, "tex", param.at) {
                 param.value = texture.name().into();
@@ -150,10 +148,6 @@ fn model_named(context: &Context<'_>, written: &str) -> Option<String> {
     (!is_other).then(|| name.to_owned())
 }
 
-fn seed(block: &Block) -> i32 {
-    block.int(SEED).unwrap_or(DEFAULT_SEED)
-}
-
 /// Leaves each planting block its first map, and appends a copy of it for each further one, last to first.
 fn split_maps(blocks: &mut Vec<Block>) -> Result<()> {
     let mut copies = Vec::new();
@@ -169,7 +163,7 @@ fn split_maps(blocks: &mut Vec<Block>) -> Result<()> {
             let mut copy = block.clone();
             copy.remove_params(MAP);
             copy.params.push(map);
-            copy.set(SEED, seed(block).wrapping_add(index as i32));
+            copy.set(keys::SEED.key.name, keys::SEED.get(block).wrapping_add(index as i32));
             copies.push(copy);
         }
     }
@@ -191,8 +185,8 @@ fn check_seeds(blocks: &[Block], allows_equal_seeds: bool) -> Result<()> {
         if let Some(earlier) = by_content.insert(hasher.finalize(), block.at) {
             return Err(error("are identical".to_owned(), earlier));
         }
-        if let Some(earlier) = by_seed.insert(seed(block), block.at).filter(|_| !allows_equal_seeds) {
-            return Err(error(format!("have the seed {}", seed(block)), earlier)
+        if let Some(earlier) = by_seed.insert(keys::SEED.get(block), block.at).filter(|_| !allows_equal_seeds) {
+            return Err(error(format!("have the seed {}", keys::SEED.get(block)), earlier)
                 .with_help("change `rseed`, or set `allowEqualSeed:b=yes`"));
         }
     }

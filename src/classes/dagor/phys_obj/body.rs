@@ -2,29 +2,15 @@
 
 use glam::{Affine3, Vec3};
 
+use super::keys::{self, Solid};
 use super::mass::{self, Mass};
 use super::put_tagged;
 use crate::blk::Block;
 use crate::bytes::Put;
 use crate::classes::dagor::geometry::{Bounds, axis_lengths, with_unit_axes};
-use crate::classes::dagor::resource::keyword;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::dag::{Mesh, Node};
 use crate::formats::resource::PutResource;
-
-/// In the order in which a body stores them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Solid {
-    Box,
-    Sphere,
-    Capsule,
-    Mesh,
-}
-
-const SHAPES: [(&str, Option<Solid>); 4] =
-    [("none", None), ("box", Some(Solid::Box)), ("sphere", Some(Solid::Sphere)), ("capsule", Some(Solid::Capsule))];
-const MASS_TYPES: [(&str, Option<Solid>); 4] =
-    [("none", None), ("box", Some(Solid::Box)), ("sphere", Some(Solid::Sphere)), ("mesh", Some(Solid::Mesh))];
 
 pub struct Piece<'a> {
     node: &'a Node,
@@ -39,9 +25,9 @@ pub struct Piece<'a> {
 
 impl<'a> Piece<'a> {
     pub fn new(node: &'a Node, mesh: &Mesh, script: &'a Block) -> Result<Self> {
-        let word = script.str("collType").or(script.str("collision")).unwrap_or_default();
-        let shape = if script.bool("collidable") == Some(false) { None } else { keyword("collType", word, &SHAPES)? };
-        let mass_type = keyword("massType", script.str("massType").unwrap_or("none"), &MASS_TYPES)?;
+        let word = keys::SHAPE.key.get(script).or(keys::FALLBACK_SHAPE.get(script)).unwrap_or_default();
+        let shape = if keys::IS_COLLIDABLE.get(script) { keys::SHAPE.meaning(word)? } else { None };
+        let mass_type = keys::MASS_TYPE.get(script)?;
         let is_sound = node.world.is_finite() && mesh.positions.iter().all(|position| position.is_finite());
         ensure!(is_sound, "it has a coordinate that is not a number");
 
@@ -58,7 +44,7 @@ impl<'a> Piece<'a> {
     }
 
     fn is_helper(&self) -> bool {
-        self.script.bool("animated_node") == Some(true) && !self.node.name.is_empty()
+        keys::IS_HELPER.get(self.script) && !self.node.name.is_empty()
     }
 
     fn put_shape(&self, data: &mut Vec<u8>, shape: Solid, to_body: &Affine3) -> Result<()> {
@@ -86,18 +72,19 @@ impl<'a> Piece<'a> {
                     data.put_f32((self.size.element_sum() - self.size[longest]) / 4.0);
                 }
             }
-            data.put_str(self.script.str("phmat").unwrap_or_default());
+            data.put_str(keys::MATERIAL.get(self.script).unwrap_or_default());
         })
     }
 }
 
 /// Gives a solid of density 1 the density or the mass that its script asks for.
 fn weighed(mut solid: Mass, script: &Block) -> Mass {
-    let density = script.real("density");
-    solid.amount = match script.bool("preferMass").unwrap_or(density.is_none_or(|density| density < 0.0)) {
-        true => script.real("mass").unwrap_or(0.0).into(),
-        false => solid.amount * f64::from(density.unwrap_or(0.0)),
-    };
+    let density = keys::DENSITY.get(script);
+    if keys::PREFER_MASS.get(script).unwrap_or(density.is_none_or(|density| density < 0.0)) {
+        solid.amount = keys::MASS.get(script).into();
+    } else {
+        solid.amount *= f64::from(density.unwrap_or(0.0));
+    }
     solid
 }
 
@@ -110,7 +97,7 @@ pub struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn new(node_name: &'a str, script: Option<&'a Block>) -> Self {
         let script = script.unwrap_or(Block::empty());
-        Self { name: script.str("name").unwrap_or(node_name), script, pieces: Vec::new() }
+        Self { name: keys::BODY_NAME.get(script).unwrap_or(node_name), script, pieces: Vec::new() }
     }
 
     pub fn put(&self, data: &mut Vec<u8>, default_material: &str, all_helpers: bool) -> Result<()> {
@@ -123,8 +110,10 @@ impl<'a> Body<'a> {
                 .with_help("correct `mass` and `density`; a mesh with `massType:t=\"mesh\"` must be closed"));
         }
         let (to_body, mut parts) = (frame.inverse(), Vec::new());
-        put_tagged(&mut parts, b"Alia", |data| data.put_str(self.script.str("ref").unwrap_or_default()))?;
-        put_tagged(&mut parts, b"Mat ", |data| data.put_str(self.script.str("phmat").unwrap_or(default_material)))?;
+        put_tagged(&mut parts, b"Alia", |data| data.put_str(keys::ALIAS.get(self.script)))?;
+        put_tagged(&mut parts, b"Mat ", |data| {
+            data.put_str(keys::MATERIAL.get(self.script).unwrap_or(default_material))
+        })?;
         for helper in
             self.pieces.iter().filter(|piece| piece.is_helper()).take(if all_helpers { usize::MAX } else { 1 })
         {

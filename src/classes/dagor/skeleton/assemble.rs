@@ -3,28 +3,27 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
+use super::keys::{self, ATTACH, FILE, MERGE};
 use super::read_tree;
 use super::tree::{ROOT, Tree};
 use crate::blk::Block;
 use crate::classes::Context;
+use crate::classes::keys::{Optional, Text};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::dag::Detail;
 
-const ATTACH: &str = "attachSubSkel";
-const MERGE: &str = "mergeSkel";
-const FILE: &str = "skel_file";
 const OWN_SCENE: &str = "the skeleton";
 const REPEATS_SHOWN: usize = 10;
 
 fn steps(block: &Block) -> impl Iterator<Item = &Block> {
-    block.blocks.iter().filter(|step| step.name == ATTACH || step.name == MERGE)
+    block.blocks.iter().filter(|step| step.name == ATTACH.name || step.name == MERGE.name)
 }
 
 /// Adds the scenes that the blocks name.
 pub fn list_files(block: &Block, files: &mut Vec<String>) {
     for step in steps(block) {
-        files.extend(step.str(FILE).map(String::from));
-        if step.name == ATTACH {
+        files.extend(FILE.get(step).map(String::from));
+        if step.name == ATTACH.name {
             list_files(step, files);
         }
     }
@@ -42,11 +41,11 @@ fn apply_steps(context: &Context<'_>, detail: Detail, tree: &mut Tree, block: &B
         let in_step = |error: Diagnostic| error.at(step.at);
         let file = required(step, FILE)?;
         let other = read_tree(&context.read_file(file).map_err(in_step)?, detail)?;
-        if step.name == ATTACH {
+        if step.name == ATTACH.name {
             let target =
-                find(tree, &format!("{prefix}{}", required(step, "attach_to")?), step, "attach_to", OWN_SCENE)?;
-            let source = find(&other, required(step, "skel_node")?, step, "skel_node", file)?;
-            let prefix = format!("{prefix}{}", step.str("add_prefix").unwrap_or_default());
+                find(tree, &format!("{prefix}{}", required(step, keys::ATTACH_TO)?), step, keys::ATTACH_TO, OWN_SCENE)?;
+            let source = find(&other, required(step, keys::ATTACH_FROM)?, step, keys::ATTACH_FROM, file)?;
+            let prefix = format!("{prefix}{}", keys::ATTACH_PREFIX.get(step));
             other[source]
                 .children
                 .iter()
@@ -61,14 +60,14 @@ fn apply_steps(context: &Context<'_>, detail: Detail, tree: &mut Tree, block: &B
     Ok(())
 }
 
-fn required<'a>(step: &'a Block, key: &str) -> Result<&'a str> {
-    step.str(key).ok_or_else(|| Diagnostic::error(format!("`{}{{}}` needs `{key}:t`", step.name)).at(step.at))
+fn required(step: &Block, key: Optional<Text>) -> Result<&str> {
+    key.get(step).ok_or_else(|| Diagnostic::error(format!("`{}{{}}` needs `{}:t`", step.name, key.name)).at(step.at))
 }
 
-fn find(tree: &Tree, name: &str, step: &Block, key: &str, scene: &str) -> Result<usize> {
+fn find(tree: &Tree, name: &str, step: &Block, key: Optional<Text>, scene: &str) -> Result<usize> {
     tree.find(ROOT, name).ok_or_else(|| {
-        let error = Diagnostic::error(format!("`{key}` names the node `{name}`, which {scene} does not have"));
-        let error = error.at(step.location_of(key)).at(step.at);
+        let error = Diagnostic::error(format!("`{}` names the node `{name}`, which {scene} does not have", key.name));
+        let error = error.at(key.at(step)).at(step.at);
         match crate::text::nearest(name, tree.subtree(ROOT).map(|id| tree[id].name())) {
             Some(nearest) => error.with_help(format!("did you mean `{nearest}`?")),
             None => error,
@@ -77,11 +76,13 @@ fn find(tree: &Tree, name: &str, step: &Block, key: &str, scene: &str) -> Result
 }
 
 fn merge(tree: &mut Tree, other: &Tree, step: &Block, file: &str) -> Result<()> {
-    let start =
-        |tree: &Tree, key: &str, scene: &str| step.str(key).map_or(Ok(ROOT), |name| find(tree, name, step, key, scene));
-    let (target, source) = (start(tree, "merge_to", OWN_SCENE)?, start(other, "skel_merge_from", file)?);
-    let prefix = step.str("dest_prefix").unwrap_or_default();
-    let only_existing_tops = step.bool("merge_only_to_existing_top_nodes").unwrap_or(true);
+    let start = |tree: &Tree, key: Optional<Text>, scene: &str| {
+        key.get(step).map_or(Ok(ROOT), |name| find(tree, name, step, key, scene))
+    };
+    let target = start(tree, keys::MERGE_TO, OWN_SCENE)?;
+    let source = start(other, keys::MERGE_FROM, file)?;
+    let prefix = keys::MERGE_PREFIX.get(step);
+    let only_existing_tops = keys::ONLY_EXISTING_TOPS.get(step);
 
     let size_before = tree.len();
     // Each source node still to place, with our node that its parent is paired with.

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::{ROOT, Tree};
-use crate::classes::dagor::collision::DAMAGE_SUFFIX;
+use crate::classes::dagor::collision_source::DAMAGE_SUFFIX;
 use crate::diagnostic::Result;
 
 /// Where [`DAMAGE_SUFFIX`] is cut from the other scene's names.

@@ -5,10 +5,9 @@ use rustc_hash::FxHashSet;
 use super::combine::{Suffix, combine};
 use super::parts::{Filter, Part, Parts};
 use super::tree::{ROOT, Tree};
-use super::{NAME, optional_input, other_asset, source_tree};
+use super::{NAME, keys, optional_input, other_asset, source_tree};
 use crate::blk::Block;
-use crate::classes::dagor::collision;
-use crate::classes::dagor::collision::without_damage_suffix;
+use crate::classes::dagor::collision_source::{self, without_damage_suffix};
 use crate::classes::dagor::numbered_name::NumberedName;
 use crate::classes::{Context, Reference};
 use crate::diagnostic::{Diagnostic, Result};
@@ -17,16 +16,14 @@ use crate::formats::dag::Detail;
 /// The damage skeleton and the collision. `own_suffix` is cut from their names before the block's suffixes are.
 pub fn references(block: &Block, own_suffix: &str) -> [Option<Reference>; 2] {
     [
-        ("dmSkeletonName", "dmSkeletonSuffixToRemove", NAME),
-        ("collisionName", "collisionSuffixToRemove", collision::NAME),
+        (keys::DAMAGE_SKELETON, keys::DAMAGE_SKELETON_SUFFIX, NAME),
+        (keys::COLLISION, keys::COLLISION_SUFFIX, collision_source::CLASS_NAME),
     ]
-    .map(|(key, suffix_key, class)| {
-        optional_input(block, key, &[own_suffix, block.str(suffix_key).unwrap_or_default()], class)
-    })
+    .map(|(key, suffix_key, class)| optional_input(block, key, &[own_suffix, suffix_key.get(block)], class))
 }
 
 pub fn apply(context: &Context<'_>, block: &Block, own_suffix: &str, tree: &mut Tree) -> Result<()> {
-    if block.str("collisionName").is_none() {
+    if keys::COLLISION.get(block).is_none() {
         return Err(Diagnostic::error("`autoComplete{}` needs `collisionName:t`").at(block.at));
     }
     let [skeleton, collision] = references(block, own_suffix).map(|reference| other_asset(context, reference));
@@ -35,7 +32,7 @@ pub fn apply(context: &Context<'_>, block: &Block, own_suffix: &str, tree: &mut 
     }
     if let Some(collision) = collision {
         let mut linker = Linker { tree, parts: &Parts::read(&collision)?, placed: FxHashSet::default() };
-        block.blocks_named("dp").try_for_each(|links| linker.apply(links).map_err(|error| error.at(links.at)))?;
+        keys::LINKS.all(block).try_for_each(|links| linker.apply(links).map_err(|error| error.at(links.at)))?;
     }
     tree.compute_locals();
     Ok(())
@@ -51,13 +48,13 @@ struct Linker<'a> {
 impl<'a> Linker<'a> {
     /// Carries out one `dp{}`.
     fn apply(&mut self, links: &Block) -> Result<()> {
-        let Some(owner) = links.str("dm").and_then(|name| self.parts.find(name)) else { return Ok(()) };
+        let Some(owner) = keys::OWNER.get(links).and_then(|name| self.parts.find(name)) else { return Ok(()) };
         let parent = self.node_for_owner(owner, links)?;
         let filters = Filter::read_all(links, self.parts, owner)?;
-        let overwrite = links.bool("overwriteLinks").unwrap_or(false);
+        let overwrite = keys::OVERWRITES.get(links);
 
         let (mut parts, mut nodes) = (Vec::new(), Vec::new());
-        for name in links.strings("dp") {
+        for (name, _) in keys::CHILD.all(links) {
             self.collect(name, &mut parts, &mut nodes)?;
         }
         for part in parts.into_iter().filter(|part| filters.iter().all(|filter| filter.passes(part))) {
@@ -79,11 +76,10 @@ impl<'a> Linker<'a> {
     }
 
     fn node_for_owner(&mut self, owner: &Part, links: &Block) -> Result<usize> {
-        let is_on = |key: &str| links.bool(key).unwrap_or(false);
         match self.find(&owner.name) {
             Some(node) if self.tree[node].name() == owner.name => Ok(node),
-            Some(node) if !is_on("standAloneDm") => match self.tree[node].parent {
-                Some(above) if is_on("separateDm") => {
+            Some(node) if !keys::STANDS_ALONE.get(links) => match self.tree[node].parent {
+                Some(above) if keys::IS_SEPARATE.get(links) => {
                     let between = self.tree.add(above, &owner.name, owner.world)?;
                     self.tree.move_under(node, between);
                     Ok(between)

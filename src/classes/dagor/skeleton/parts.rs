@@ -3,9 +3,10 @@
 use glam::{Affine3, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::keys;
 use crate::blk::Block;
 use crate::classes::Context;
-use crate::classes::dagor::collision::{SourceNode, read_source};
+use crate::classes::dagor::collision_source::{self, SourceNode};
 use crate::classes::dagor::geometry::Bounds;
 use crate::classes::dagor::numbered_name::NumberedName;
 use crate::diagnostic::Result;
@@ -25,8 +26,11 @@ pub struct Parts {
 
 impl Parts {
     pub fn read(collision: &Context<'_>) -> Result<Self> {
-        let list: Vec<Part> =
-            read_source(collision)?.into_iter().map(|node| Part::new(node, collision.settings())).collect();
+        let list: Vec<Part> = collision_source::read(collision)?
+            .0
+            .into_iter()
+            .map(|node| Part::new(node, collision.settings()))
+            .collect();
         let by_name = list.iter().enumerate().rev().map(|(index, part)| (part.name.clone(), index)).collect();
         Ok(Self { list, by_name })
     }
@@ -72,10 +76,15 @@ impl Filter {
     pub fn read_all(block: &Block, parts: &Parts, default_part: &Part) -> Result<Vec<Self>> {
         let mut filters = Vec::new();
         for number in 1.. {
-            let Some(axis) = block.point3(&format!("axis{number}")).map(Vec3::from) else { break };
-            let side = block.real(&format!("side{number}")).unwrap_or(-1.0);
-            let positive = block.bool(&format!("positive{number}")).unwrap_or(true);
-            let key = format!("dm{number}");
+            let Some((axis, _)) = keys::FILTER_AXIS.with_ending(block, number) else { break };
+            let axis = Vec3::from(axis);
+            let side =
+                keys::FILTER_SIDE.key.with_ending(block, number).map_or(keys::FILTER_SIDE.default, |given| given.0);
+            let positive = keys::FILTER_IS_POSITIVE
+                .key
+                .with_ending(block, number)
+                .map_or(keys::FILTER_IS_POSITIVE.default, |given| given.0);
+            let key = format!("{}{number}", keys::FILTER_PARTS.stem());
             let mut measured = if block.param(&key).is_some() { Vec::new() } else { vec![default_part] };
             for name in block.strings(&key) {
                 measured.extend(parts.series(name)?);

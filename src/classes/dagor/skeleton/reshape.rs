@@ -3,6 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
+use super::keys;
 use super::tree::{ROOT, Tree};
 use crate::blk;
 use crate::classes::dagor::geometry::remove_scale;
@@ -27,8 +28,7 @@ pub fn reduce(tree: &mut Tree, animates_parent: bool) {
         let (staying, leaving): (Vec<usize>, Vec<usize>) = tree[id].children.iter().partition(|&&child| kept[child]);
         let script = blk::parse_script(&tree[id].script);
         let implied = (animates_parent && !staying.is_empty()) || bones.contains(&tree[id].name().to_ascii_lowercase());
-        kept[id] =
-            id == ROOT || script.bool("animated_node").unwrap_or(implied) || script.bool("helper_node") == Some(true);
+        kept[id] = id == ROOT || keys::IS_ANIMATED.get(&script).unwrap_or(implied) || keys::IS_HELPER.get(&script);
 
         tree[id].children = staying;
         for &removed in leaving.iter().rev() {

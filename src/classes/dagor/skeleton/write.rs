@@ -5,7 +5,7 @@ use glam::Affine3;
 use super::{NAME, Skeleton};
 use crate::bytes::Put;
 use crate::classes::Context;
-use crate::classes::dagor::resource::Packing;
+use crate::classes::dagor::packing::Packing;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::resource::{Codec, PutResource};
 use crate::text;

@@ -1,7 +1,7 @@
 //! A texture that is stored as the blocks in which it differs from its `baseTex`.
 
 use super::plan::Plan;
-use super::settings::{self, Settings, fault, is_on};
+use super::settings::{self, Settings, fault};
 use super::source::{self, Source};
 use super::store::{self, Record};
 use super::{NAME, keys, render};
@@ -27,11 +27,11 @@ pub fn base_name<'a>(context: &'a Context<'_>) -> Result<Option<&'a str>> {
     let mut chain = vec![first.to_owned()];
     while chain.len() <= MAX_CHAIN {
         let last = context.asset(&chain[chain.len() - 1], NAME);
-        let next = last.and_then(|base| base.text_setting("baseTex")).filter(|name| !name.is_empty());
+        let next = last.and_then(|base| base.text_setting(keys::BASE_TEXTURE.name)).filter(|name| !name.is_empty());
         let Some(next) = next else { return Ok(Some(first)) };
         if let Some(start) = chain.iter().position(|name| name.eq_ignore_ascii_case(&next)) {
             let message = format!("the base textures form a circle: {} -> {next}", chain[start..].join(" -> "));
-            return Err(fault(context.settings(), "baseTex", message).with_help("store one of them whole"));
+            return Err(fault(context.settings(), keys::BASE_TEXTURE, message).with_help("store one of them whole"));
         }
         chain.push(next);
     }
@@ -40,26 +40,26 @@ pub fn base_name<'a>(context: &'a Context<'_>) -> Result<Option<&'a str>> {
 
 fn base_fault(settings: &Settings, cause: &str) -> Diagnostic {
     let name = settings.base_texture.unwrap_or_default();
-    fault(settings.props, "baseTex", format!("the base texture \"{name}\" {cause}"))
+    fault(settings.props, keys::BASE_TEXTURE, format!("the base texture \"{name}\" {cause}"))
 }
 
 fn tolerance(props: &Block) -> Option<[u8; 4]> {
-    props.color("baseTexTolerance").filter(|&tolerance| tolerance != [0; 4])
+    keys::BASE_TOLERANCE.get(props).filter(|&tolerance| tolerance != [0; 4])
 }
 
 /// Checks what the properties of a texture and of its base can tell.
 pub fn check_pair(context: &Context<'_>, settings: &Settings) -> Result<()> {
     let Some(base) = settings.base_texture.and_then(|name| context.asset(name, NAME)) else { return Ok(()) };
     let base = base.settings();
-    if !is_on(base, keys::IS_PAIRED) {
+    if !keys::IS_PAIRED.get(base) {
         return Err(
             base_fault(settings, "does not list this one in pairedToTex").with_help("pair them in .tex-hier.blk")
         );
     }
     if !settings.wants_load_time_mips {
-        return Err(fault(settings.props, "baseTex", "a difference needs rtMipGen:b=yes"));
+        return Err(fault(settings.props, keys::BASE_TEXTURE, "a difference needs rtMipGen:b=yes"));
     }
-    if !is_on(base, "rtMipGen") {
+    if !keys::LOAD_TIME_MIPS.get(base) {
         return Err(base_fault(settings, "has no rtMipGen, so the game would keep no copy to apply the difference to")
             .with_help("give it rtMipGen:b=yes"));
     }
@@ -72,7 +72,7 @@ pub fn check_pair(context: &Context<'_>, settings: &Settings) -> Result<()> {
 /// The difference, or the whole top level where the game could not apply one.
 pub fn build(context: &Context<'_>, settings: &Settings, source: Source, plan: &Plan) -> Result<Record> {
     let name = settings.base_texture.unwrap_or_default();
-    let base_context = source::named_texture(context, "baseTex", name)?;
+    let base_context = source::named_texture(context, keys::BASE_TEXTURE, name)?;
     let base = base_top(context, &base_context, name).map_err(|error| error.about(format!("base texture {name}")))?;
     let Shape { format, width, height, .. } = base.plan.shape;
     if (Shape { format, ..plan.shape }) != base.plan.shape {

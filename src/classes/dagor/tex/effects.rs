@@ -1,7 +1,9 @@
 //! The optional operations on a chain of swizzled levels: how they are asked for, and in which order they run.
 
-use super::settings::{fault, is_on, ranged};
+use super::keys;
+use super::settings::{fault, int_within, ranged};
 use crate::blk::Block;
+use crate::classes::keys::{KeyType, Optional, Text};
 use crate::diagnostic::{Result, ensure};
 use crate::pixels::adjust::{self, AlphaCounts};
 use crate::pixels::distance::Outline;
@@ -11,8 +13,6 @@ use crate::pixels::{Image, MAX_SIDE};
 
 /// Mip 0 is the first level under the top one. No texture has more.
 const MIPS: usize = MAX_SIDE.ilog2() as usize;
-pub const DEFAULT_ALPHA_THRESHOLD: i32 = 127;
-const DEFAULT_DISTANCE_THRESHOLD: i32 = 128;
 const MOST_UPSCALE: i32 = 64;
 
 #[derive(Clone)]
@@ -53,10 +53,12 @@ pub struct Original {
     size: (usize, usize),
 }
 
-/// A value for each mip: that of the last key `PREFIXn` with `n` no greater than the mip.
-fn by_mip<T: Copy>(prefix: &str, first: T, read: impl Fn(&str) -> Option<T>) -> Vec<T> {
-    let step = |value: &mut T, mip: usize| {
-        *value = read(&format!("{prefix}{mip}")).unwrap_or(*value);
+/// A value for each mip: that of the last key whose number is no greater than the mip's.
+fn by_mip<'a, T: KeyType>(block: &'a Block, key: Optional<T>, first: T::Read<'a>) -> Vec<T::Read<'a>> {
+    let step = |value: &mut T::Read<'a>, mip: usize| {
+        if let Some((given, _)) = key.with_ending(block, mip) {
+            *value = given;
+        }
         Some(*value)
     };
     (0..MIPS).scan(first, step).collect()
@@ -64,15 +66,16 @@ fn by_mip<T: Copy>(prefix: &str, first: T, read: impl Fn(&str) -> Option<T>) -> 
 
 impl Effects {
     pub fn read(props: &Block, swizzle: Swizzle) -> Result<Self> {
-        let threshold = props.int("alphaThres").unwrap_or(DEFAULT_ALPHA_THRESHOLD);
-        let has_coverage = is_on(props, "alphaCoverage");
-        let has_distance = is_on(props, "valveAlpha") || has_coverage && props.int("valveAlphaAfterCoverage").is_some();
+        let threshold = keys::ALPHA_THRESHOLD.get(props);
+        let has_coverage = keys::ALPHA_COVERAGE.get(props);
+        let has_distance =
+            keys::DISTANCE_ALPHA.get(props) || has_coverage && keys::DISTANCE_AFTER_COVERAGE.get(props).is_some();
         Ok(Self {
-            normals: props.block("processMips").map(|block| read_normals(block, swizzle)).transpose()?,
-            fades: read_fades(props.child("mipFade")),
-            coverage: has_coverage.then(|| by_mip("alphaCoverageThresMip", threshold, |key| props.int(key))),
+            normals: keys::PROCESS_MIPS.find(props).map(|block| read_normals(block, swizzle)).transpose()?,
+            fades: read_fades(keys::MIP_FADE.get(props)),
+            coverage: has_coverage.then(|| by_mip(props, keys::COVERAGE_THRESHOLD, threshold)),
             distance: has_distance.then(|| read_distance(props)).transpose()?,
-            copies_alpha_to_red: is_on(props, "postCopyAtoR"),
+            copies_alpha_to_red: keys::COPY_ALPHA_TO_RED.get(props),
         })
     }
 
@@ -144,62 +147,71 @@ impl Distance {
 }
 
 fn read_fades(block: &Block) -> Vec<Fade> {
-    let targets = block.point4("mipFadeColor").unwrap_or_default();
-    let [starts, ends] =
-        ["mipFadeStart", "mipFadeEnd"].map(|key| block.color(key).unwrap_or_default().map(usize::from));
+    let targets = keys::FADE_TARGETS.get(block);
+    let [starts, ends] = [keys::FADE_STARTS, keys::FADE_ENDS].map(|key| key.get(block).map(usize::from));
     let fades =
         (0..4).map(|channel| Fade { channel, target: targets[channel], start: starts[channel], end: ends[channel] });
     fades.filter(|fade| fade.target > 0.0 && fade.start <= fade.end).collect()
 }
 
+pub fn distance_threshold(props: &Block) -> i32 {
+    let given = keys::DISTANCE_THRESHOLD.key.get(props).or(keys::ALPHA_THRESHOLD.key.get(props));
+    given.unwrap_or(keys::DISTANCE_THRESHOLD.default)
+}
+
 fn read_distance(props: &Block) -> Result<Distance> {
-    let count = |key: &str, default: i32, most: i32| ranged(props, key, props.int(key).unwrap_or(default), 1..=most);
-    let upscale = count("valveAlphaUpscale", 4, MOST_UPSCALE)?;
-    let upscale_of = |level| Ok(count(&format!("valveAlphaUpscaleMip{level}"), upscale, MOST_UPSCALE)? as usize);
+    let upscale = int_within(props, keys::DISTANCE_UPSCALE, 1..=MOST_UPSCALE)?;
+    let upscale_of = |level: usize| {
+        let key = keys::DISTANCE_UPSCALE_OF_LEVEL;
+        let factor = key.with_ending(props, level).map_or(upscale, |(factor, _)| factor);
+        Ok(ranged(props, &format!("{}{level}", key.stem()), factor, 1..=MOST_UPSCALE)? as usize)
+    };
     Ok(Distance {
-        is_on: is_on(props, "valveAlpha"),
-        reach: count("valveAlphaFilter", 4, MAX_SIDE as i32)? as usize,
-        threshold: props.int("valveAlphaThres").or(props.int("alphaThres")).unwrap_or(DEFAULT_DISTANCE_THRESHOLD),
-        wraps: ["valveAlphaWrapU", "valveAlphaWrapV"].map(|key| is_on(props, key)),
-        first_level_after_coverage: props.int("valveAlphaAfterCoverage").unwrap_or(i32::MAX).max(1) as usize,
-        levels_left_after_coverage: props.int("mipValveAlphaSkipLast").unwrap_or(0).max(0) as usize,
+        is_on: keys::DISTANCE_ALPHA.get(props),
+        reach: int_within(props, keys::DISTANCE_REACH, 1..=MAX_SIDE as i32)? as usize,
+        threshold: distance_threshold(props),
+        wraps: [keys::DISTANCE_WRAPS_U.get(props), keys::DISTANCE_WRAPS_V.get(props)],
+        first_level_after_coverage: keys::DISTANCE_AFTER_COVERAGE.get(props).unwrap_or(i32::MAX).max(1) as usize,
+        levels_left_after_coverage: keys::DISTANCE_SKIPS_LAST.get(props).max(0) as usize,
         upscales: (0..=MIPS).map(upscale_of).collect::<Result<_>>()?,
     })
 }
 
 fn read_normals(block: &Block, swizzle: Swizzle) -> Result<NormalMips> {
-    let needed = |key: &str| {
-        read_channel(block, key, swizzle)?.ok_or_else(|| fault(block, key, format!("processMips{{}} has no {key}:t")))
+    let needed = |key: Optional<Text>| {
+        read_channel(block, key, swizzle)?
+            .ok_or_else(|| fault(block, key, format!("processMips{{}} has no {}:t", key.name)))
     };
-    let (x, y) = (needed("Nx")?, needed("Ny")?);
+    let x = needed(keys::NORMAL_X)?;
+    let y = needed(keys::NORMAL_Y)?;
     let (gloss, is_smoothness) =
-        match (read_channel(block, "smoothness", swizzle)?, read_channel(block, "roughness", swizzle)?) {
+        match (read_channel(block, keys::SMOOTHNESS, swizzle)?, read_channel(block, keys::ROUGHNESS, swizzle)?) {
             (Some(channel), None) => (channel, true),
             (None, Some(channel)) => (channel, false),
-            _ => return Err(fault(block, "roughness", "processMips{} needs either smoothness:t or roughness:t")),
+            _ => return Err(fault(block, keys::ROUGHNESS, "processMips{} needs either smoothness:t or roughness:t")),
         };
 
-    let base_value = block.int("translucencyWhitoOutBaseVal").unwrap_or(100);
-    let white_out_mips = block.int("translucencyWhitoOutMipCnt").filter(|&count| count > 0 && base_value > 0);
+    let base_value = keys::WHITE_OUT_VALUE.get(block);
+    let white_out_mips = keys::WHITE_OUT_MIPS.get(block).filter(|&count| count > 0 && base_value > 0);
     let white_out = white_out_mips.map(|count| (255.0 / f64::from(base_value)).powf(f64::from(count).recip()) as f32);
-    let growth = block.real("translucencyScale").or(white_out).unwrap_or(1.0);
-    let takes_maximum = is_on(block, "translucencyMaxMipFilter");
-    let first_mip = block.int("translucencyStartMip").unwrap_or(0).max(0) as usize;
-    let channel = (takes_maximum || growth != 1.0).then(|| needed("translucency")).transpose()?;
+    let growth = keys::TRANSLUCENCY_GROWTH.get(block).or(white_out).unwrap_or(1.0);
+    let takes_maximum = keys::TRANSLUCENCY_MAXIMUM.get(block);
+    let first_mip = keys::TRANSLUCENCY_START.get(block).max(0) as usize;
+    let channel = (takes_maximum || growth != 1.0).then(|| needed(keys::TRANSLUCENCY)).transpose()?;
     Ok(NormalMips {
         x,
         y,
         gloss,
         is_smoothness,
-        roughness_scales: by_mip("roughnessScale", 1.0, |key| block.real(key)),
+        roughness_scales: by_mip(block, keys::ROUGHNESS_SCALE, 1.0),
         translucency: channel.map(|channel| Translucency { channel, first_mip, takes_maximum, growth }),
     })
 }
 
 /// A channel of the swizzled image, named as `src:R` or `swizzled:G`.
-fn read_channel(block: &Block, key: &str, swizzle: Swizzle) -> Result<Option<usize>> {
-    let Some(name) = block.str(key).filter(|name| !name.is_empty()) else { return Ok(None) };
-    let problem = |cause: &str| fault(block, key, format!("{key} in processMips{{}} is \"{name}\", {cause}"));
+fn read_channel(block: &Block, key: Optional<Text>, swizzle: Swizzle) -> Result<Option<usize>> {
+    let Some(name) = key.get(block).filter(|name| !name.is_empty()) else { return Ok(None) };
+    let problem = |cause: &str| fault(block, key, format!("{} in processMips{{}} is \"{name}\", {cause}", key.name));
     let (stage, letter) = name.split_once(':').unwrap_or_default();
     match (stage, CHANNELS.find(letter).filter(|_| letter.len() == 1)) {
         ("swizzled", Some(channel)) => Ok(Some(channel)),

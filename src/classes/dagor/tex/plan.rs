@@ -1,7 +1,8 @@
 //! The format, size and levels of a record, decided before any pixel is filtered.
 
 use super::encoding::{self, Encoding};
-use super::settings::{Conversion, MipSource, Pow2, Settings, fault, is_on};
+use super::keys::{self, Pow2};
+use super::settings::{Conversion, MipSource, Settings, fault};
 use super::source::Pixels;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::{Format, Kind, Shape, flag};
@@ -84,7 +85,11 @@ impl Plan {
         }
         self.decide_load_time_work(settings, large > 0, has_cut_outs)?;
         self.shape.check_loadable(self.levels).map_err(|error| {
-            error.at(settings.props.location_of(if self.shape.format.is_astc() { "fmt" } else { "texType" }))
+            error.at(if self.shape.format.is_astc() {
+                keys::FORMAT.at(settings.props)
+            } else {
+                keys::TEXTURE_TYPE.key.at(settings.props)
+            })
         })?;
         let (width, height) = (self.shape.width, self.shape.height);
         ensure!(
@@ -119,10 +124,10 @@ impl Plan {
         let is_base = holds_top && settings.is_paired();
         let is_wanted = settings.wants_load_time_mips
             && self.shape.kind == Kind::Flat
-            && (holds_top || is_on(settings.props, "rtMipGenBQ"));
+            && (holds_top || keys::LOAD_TIME_MIPS_OF_LOW_PART.get(settings.props));
         if has_base && !(is_wanted && is_dxt) {
             let message = format!("a difference needs rtMipGen:b=yes and DXT1 or DXT5; this texture is {format}");
-            return Err(fault(settings.props, "baseTex", message));
+            return Err(fault(settings.props, keys::BASE_TEXTURE, message));
         }
         if !is_wanted {
             return Ok(());
@@ -151,19 +156,15 @@ impl Plan {
 
     pub fn warnings(&self, settings: &Settings) -> Vec<Diagnostic> {
         let Shape { format, width, height, .. } = self.shape;
-        let warning = |key: &str, message: String, help: &str| {
-            Diagnostic::warning(message).at(settings.props.location_of(key)).with_help(help)
+        let warning = |message: String, help: &str| {
+            Diagnostic::warning(message).at(keys::FORMAT.at(settings.props)).with_help(help)
         };
         let mut warnings = Vec::new();
         if settings.is_high_part {
             return warnings;
         }
-        if self.recipe.is_some() && !format.has_srgb_form() && settings.props.real("gamma") != Some(1.0) {
-            warnings.push(warning(
-                "fmt",
-                format!("{format} has no sRGB form, so gamma is taken as 1"),
-                "set gamma:r=1",
-            ));
+        if self.recipe.is_some() && !format.has_srgb_form() && keys::GAMMA.get(settings.props) != 1.0 {
+            warnings.push(warning(format!("{format} has no sRGB form, so gamma is taken as 1"), "set gamma:r=1"));
         }
         if self.shape.is_too_small_to_stream() && self.hq_levels == 0 {
             let message =
@@ -172,7 +173,7 @@ impl Plan {
         }
         if self.was_resized_to_fit {
             let message = format!("{format} cannot hold the source's size, so it is resized to {width}x{height}");
-            warnings.push(warning("fmt", message, "set pow2:t=\"round\", or make each side a multiple of 4"));
+            warnings.push(warning(message, "set pow2:t=\"round\", or make each side a multiple of 4"));
         }
         warnings
     }
@@ -208,7 +209,11 @@ impl Pow2 {
 pub fn passed_chain(shape: Shape, count: usize, settings: &Settings) -> Result<Plan> {
     let skipped = settings.sampler.first_levels[0];
     if skipped > 0 && matches!(shape.kind, Kind::Volume(_)) {
-        return Err(fault(settings.props, "hqMip", "hqMip must be 0 for a volume that is passed through"));
+        return Err(fault(
+            settings.props,
+            keys::HIGH_QUALITY_MIP,
+            "hqMip must be 0 for a volume that is passed through",
+        ));
     }
     shape.check(count).map_err(|error| error.with_help("resize the file, or set convert:b=yes"))?;
     let dropped = skipped.min(count - 1);
@@ -233,7 +238,7 @@ pub fn converted_chain(pixels: &Pixels, settings: &Settings) -> Result<Plan> {
         pow2 = Pow2::Keep;
     } else if format.is_astc() && !is_power_of_two(size) && conversion.pow2.is_none_or(|asked| asked == Pow2::Keep) {
         let message = format!("ASTC needs sides that are powers of two, but the texture is {}x{}", size.0, size.1);
-        return Err(fault(settings.props, "fmt", message).with_help("resize the image, or set pow2:t=\"round\""));
+        return Err(fault(settings.props, keys::FORMAT, message).with_help("resize the image, or set pow2:t=\"round\""));
     } else if keeps_its_size(format) && pixels.high_range.is_none() {
         let kept_levels = if route == Route::WholeChain { levels } else { 1 };
         if if format.is_astc() { is_power_of_two(size) } else { shape.check(kept_levels).is_ok() } || pow2 == Pow2::Keep
@@ -246,10 +251,10 @@ pub fn converted_chain(pixels: &Pixels, settings: &Settings) -> Result<Plan> {
     (shape.width, shape.height) = (pow2.apply(size.0), pow2.apply(size.1));
     let levels = levels.min(shape.full_chain());
     shape.check(levels).map_err(|error| match shape.kind {
-        Kind::Flat => error.at(settings.props.location_of("pow2")).with_help(
+        Kind::Flat => error.at(keys::POW2.key.at(settings.props)).with_help(
             "resize the image, remove pow2:t=\"none\", lower mipCnt:i, or pad it with bcFmtExpandImageTransp:b=yes",
         ),
-        _ => error.at(settings.props.location_of("texType")),
+        _ => error.at(keys::TEXTURE_TYPE.key.at(settings.props)),
     })?;
     Ok(Plan { recipe: Some((encoding, route)), was_resized_to_fit, ..Plan::of_chain(shape, levels, dropped) })
 }

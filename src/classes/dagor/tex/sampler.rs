@@ -1,21 +1,12 @@
 //! Sampler state, which the game reads from a texture's stored name.
 
-use super::settings::ranged;
+use super::keys::{self, Address};
+use super::settings::int_within;
 use crate::blk::Block;
+use crate::classes::keys::{Declared, Defaulted, Word};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::resample::Edge;
 
-/// Each address mode with its letter in a name. The header numbers them from 1 in this order.
-const ADDRESS_MODES: [(&str, char); 5] =
-    [("wrap", 'w'), ("mirror", 'm'), ("clamp", 'c'), ("border", 'b'), ("mirrorOnce", 'o')];
-const WRAP: usize = 0;
-const MIRROR: usize = 1;
-const BORDER: usize = 3;
-const MIRROR_ONCE: usize = 4;
-
-const TEXTURE_FILTERS: [(&str, char); 4] = [("smooth", 's'), ("best", 'b'), ("none", 'n'), ("point", 'p')];
-const MIP_FILTERS: [(&str, char); 3] = [("none", 'n'), ("point", 'p'), ("linear", 'l')];
-const ANISOTROPY_FUNCTIONS: [(&str, char); 4] = [("min", 'i'), ("mul", 'm'), ("div", 'd'), ("abs", 'a')];
 const MOST_ANISOTROPY: i32 = 16;
 /// The engine keeps level numbers in a byte.
 const MOST_LEVELS: i32 = 255;
@@ -24,39 +15,52 @@ const IES_SCALE_STEPS: f32 = 2048.0;
 
 #[derive(Clone)]
 pub struct Sampler {
-    /// U, V and W, as indices into [`ADDRESS_MODES`].
-    address: [usize; 3],
+    /// U, V and W.
+    address: [Address; 3],
     /// The first level at high, medium and low quality. They never fall.
     pub first_levels: [usize; 3],
     /// The name's fields, apart from the base texture's.
     pub fields: String,
 }
 
-fn position(choices: &[(&str, char)], word: &str) -> Option<usize> {
-    choices.iter().position(|choice| choice.0.eq_ignore_ascii_case(word))
-}
+const AXES: [Word<Address>; 3] = [keys::ADDRESS_U, keys::ADDRESS_V, keys::ADDRESS_W];
 
 /// The engine takes a word that it does not know for the default.
 pub fn unknown_words(props: &Block) -> impl Iterator<Item = Diagnostic> {
-    let address = ["addr", "addrU", "addrV", "addrW"].map(|key| (key, &ADDRESS_MODES[..]));
-    let keys = address.into_iter().chain([("texFilterMode", &TEXTURE_FILTERS[..]), ("mipFilterMode", &MIP_FILTERS)]);
-    keys.filter_map(|(key, choices)| {
-        let word =
-            props.str(key).filter(|word| !matches!(*word, "" | "default") && position(choices, word).is_none())?;
-        let known: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        let warning = Diagnostic::warning(format!("`{key}` is \"{word}\", which is unknown, so the default is used"));
-        Some(warning.at(props.location_of(key)).with_help(format!("write one of {}", known.join(", "))))
-    })
+    let addresses = [keys::ADDRESS].into_iter().chain(AXES).filter_map(|key| unknown_word(props, key));
+    addresses.chain([keys::TEXEL_FILTER, keys::LEVEL_FILTER].into_iter().filter_map(|key| unknown_word(props, key)))
+}
+
+fn unknown_word<T: Copy + Sync>(props: &Block, key: Word<T>) -> Option<Diagnostic> {
+    let word = key.written(props);
+    if matches!(word, "" | "default") || key.look_up(word).is_some() {
+        return None;
+    }
+    let message = format!("`{}` is \"{word}\", which is unknown, so the default is used", key.name());
+    let known: Vec<_> = key.words().collect();
+    Some(Diagnostic::warning(message).at(key.key.at(props)).with_help(format!("write one of {}", known.join(", "))))
+}
+
+fn address_letter(address: Address) -> char {
+    match address {
+        Address::Wrap => 'w',
+        Address::Mirror => 'm',
+        Address::Clamp => 'c',
+        Address::Border => 'b',
+        Address::MirrorOnce => 'o',
+    }
 }
 
 impl Sampler {
     pub fn read(props: &Block) -> Result<Self> {
-        let mode = |key: &str| props.str(key).map(|word| position(&ADDRESS_MODES, word).unwrap_or(WRAP));
-        let address = ["addrU", "addrV", "addrW"].map(|key| mode(key).or_else(|| mode("addr")).unwrap_or(WRAP));
-        let level = |key: &str, default: i32| ranged(props, key, props.int(key).unwrap_or(default), 0..=MOST_LEVELS);
-        let high = level("hqMip", 0)? as usize;
-        let medium = high.max(level("mqMip", 1)? as usize);
-        let first_levels = [high, medium, medium.max(level("lqMip", 2)? as usize)];
+        let address = AXES.map(|axis| {
+            let word = axis.key.get(props).unwrap_or(keys::ADDRESS.written(props));
+            axis.look_up(word).unwrap_or(Address::Wrap)
+        });
+        let level = |key: Defaulted<i32>| int_within(props, key, 0..=MOST_LEVELS);
+        let high = level(keys::HIGH_QUALITY_MIP)? as usize;
+        let medium = high.max(level(keys::MEDIUM_QUALITY_MIP)? as usize);
+        let first_levels = [high, medium, medium.max(level(keys::LOW_QUALITY_MIP)? as usize)];
         let mut sampler = Self { address, first_levels, fields: String::new() };
         sampler.fields = [sampler.filter_fields(props), sampler.level_fields(), other_fields(props)?].concat();
         Ok(sampler)
@@ -64,38 +68,37 @@ impl Sampler {
 
     /// The low byte of the header's flags.
     pub fn address_flags(&self) -> u32 {
-        (self.address[0] + 1) as u32 | ((self.address[1] + 1) as u32) << 4
+        self.address[0] as u32 | (self.address[1] as u32) << 4
     }
 
     pub fn edge(&self) -> Edge {
         match self.address {
-            [WRAP, WRAP, _] => Edge::Wrap,
-            [MIRROR, MIRROR, _] | [MIRROR_ONCE, MIRROR_ONCE, _] => Edge::Mirror,
+            [Address::Wrap, Address::Wrap, _] => Edge::Wrap,
+            [Address::Mirror, Address::Mirror, _] | [Address::MirrorOnce, Address::MirrorOnce, _] => Edge::Mirror,
             _ => Edge::Clamp,
         }
     }
 
     fn filter_fields(&self, props: &Block) -> String {
         let mut fields = String::new();
-        for (tag, key, choices) in [('f', "texFilterMode", &TEXTURE_FILTERS[..]), ('m', "mipFilterMode", &MIP_FILTERS)]
-        {
-            if let Some(choice) = props.str(key).and_then(|word| position(choices, word)) {
-                fields.extend([tag, choices[choice].1]);
+        for (tag, key) in [('f', keys::TEXEL_FILTER), ('m', keys::LEVEL_FILTER)] {
+            if let Some(letter) = key.if_known(props) {
+                fields.extend([tag, letter]);
             }
         }
-        let [red, green, blue, alpha] = props.color("borderColor").unwrap_or_default();
+        let [red, green, blue, alpha] = keys::BORDER_COLOUR.get(props);
         let border = u32::from_be_bytes([alpha, red, green, blue]);
-        if border != 0 && self.address.contains(&BORDER) {
+        if border != 0 && self.address.contains(&Address::Border) {
             fields += &format!("b{border:08x}");
         }
-        let bias = (props.real("lodBias").unwrap_or(0.0) * 1000.0) as i16;
+        let bias = (keys::LOD_BIAS.get(props) * 1000.0) as i16;
         if bias != 0 {
             fields += &format!("l{bias}");
         }
-        if self.address != [WRAP; 3] {
+        if self.address != [Address::Wrap; 3] {
             let needed = (1..3).rfind(|&axis| self.address[axis] != self.address[axis - 1]).unwrap_or(0);
             fields.push('a');
-            fields.extend(self.address[..=needed].iter().map(|&mode| ADDRESS_MODES[mode].1));
+            fields.extend(self.address[..=needed].iter().map(|&mode| address_letter(mode)));
         }
         fields
     }
@@ -110,27 +113,38 @@ impl Sampler {
     }
 }
 
+/// Its letter. The number alone is absolute, and the engine takes an unknown word for `min`.
+fn anisotropy_function(props: &Block) -> char {
+    if keys::ANISOTROPY_FUNCTION.key.get(props).is_none() && keys::ANISOTROPY.key.get(props).is_some() {
+        return 'a';
+    }
+    keys::ANISOTROPY_FUNCTION.if_known(props).unwrap_or('i')
+}
+
 fn other_fields(props: &Block) -> Result<String> {
     let mut fields = String::new();
-    let anisotropy = ranged(props, "anisotropy", props.int("anisotropy").unwrap_or(1), 0..=MOST_ANISOTROPY)?;
-    let word = props.str("aniFunc").unwrap_or(if props.int("anisotropy").is_some() { "abs" } else { "mul" });
-    let function = ANISOTROPY_FUNCTIONS[position(&ANISOTROPY_FUNCTIONS, word).unwrap_or(0)];
-    if (function.0, anisotropy) != ("mul", 1) {
-        fields += &format!("n{}{anisotropy}", function.1);
+    let anisotropy = int_within(props, keys::ANISOTROPY, 0..=MOST_ANISOTROPY)?;
+    let function = anisotropy_function(props);
+    if (function, anisotropy) != ('m', 1) {
+        fields += &format!("n{function}{anisotropy}");
     }
-    let stub = props.int("stubTexIdx").unwrap_or(0).rem_euclid(STUB_COUNT);
+    let stub = keys::STUB_NUMBER.get(props).rem_euclid(STUB_COUNT);
     if stub != 0 {
         fields += &format!("u{stub:02}");
     }
     let switches = [
-        ("optimize", false, "t0"),
-        ("pack", false, "z0"),
-        ("nonPow2", true, "p1"),
-        ("override", true, "x1"),
-        ("iesRotation", true, "r"),
+        (keys::OPTIMIZE, "t0"),
+        (keys::PACK, "z0"),
+        (keys::NON_POW2, "p1"),
+        (keys::OVERRIDE, "x1"),
+        (keys::IES_ROTATION, "r"),
     ];
-    fields.extend(switches.iter().filter(|switch| props.bool(switch.0) == Some(switch.1)).map(|switch| switch.2));
-    let scale = ((props.real("iesScale").unwrap_or(1.0) - 1.0) * IES_SCALE_STEPS) as i32 as u16;
+    for (key, field) in switches {
+        if key.get(props) != key.default {
+            fields += field;
+        }
+    }
+    let scale = ((keys::IES_SCALE.get(props) - 1.0) * IES_SCALE_STEPS) as i32 as u16;
     if scale != 0 {
         fields += &format!("v{scale:04x}");
     }

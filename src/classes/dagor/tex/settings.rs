@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 
 use super::effects::Effects;
 use super::encoding::{self, Choice};
+use super::keys::{self, MipFilter, Pow2, TextureType};
 use super::sampler::Sampler;
-use super::{difference, keys};
+use super::{NAME, difference};
 use crate::blk::{Block, Value};
 use crate::classes::Context;
+use crate::classes::keys::{Declared, Defaulted, Optional, Word};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::ddsx::{Format, Kind};
 use crate::pixels::MAX_SIDE;
@@ -18,7 +20,6 @@ use crate::pixels::resample::Filter;
 use crate::pixels::swizzle::Swizzle;
 use crate::text;
 
-const DEFAULT_GAMMA: f32 = 2.2;
 /// A gamma this close to 1 is 1.
 const GAMMA_TOLERANCE: f32 = 1e-5;
 const KAISER_ALPHA_RANGE: RangeInclusive<f32> = -500.0..=500.0;
@@ -63,15 +64,6 @@ pub enum MipSource {
     Stripe,
 }
 
-/// How a side becomes a power of two.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pow2 {
-    Keep,
-    Nearest,
-    Previous,
-    Next,
-}
-
 /// What counts only for a converted texture.
 #[derive(Clone)]
 pub struct Conversion {
@@ -93,8 +85,8 @@ pub struct Conversion {
 }
 
 /// An error about one property, shown where that was written.
-pub fn fault(props: &Block, key: &str, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(message).at(props.location_of(key))
+pub fn fault(props: &Block, key: impl Declared, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(message).at(props.location_of(key.name()))
 }
 
 /// `value`, which was read from `key`, if it lies in the range.
@@ -102,24 +94,34 @@ pub fn ranged<T: PartialOrd + Display>(props: &Block, key: &str, value: T, range
     if range.contains(&value) {
         return Ok(value);
     }
-    Err(fault(props, key, format!("{key} is {value}, but it must be from {} to {}", range.start(), range.end())))
+    let message = format!("{key} is {value}, but it must be from {} to {}", range.start(), range.end());
+    Err(Diagnostic::error(message).at(props.location_of(key)))
 }
 
-fn unknown<'a>(props: &Block, key: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+pub fn int_within(props: &Block, key: Defaulted<i32>, range: RangeInclusive<i32>) -> Result<i32> {
+    ranged(props, key.name(), key.get(props), range)
+}
+
+fn real_within(props: &Block, key: Defaulted<f32>, range: RangeInclusive<f32>) -> Result<f32> {
+    ranged(props, key.name(), key.get(props), range)
+}
+
+fn unknown_word<T: Copy + Sync, const IS_EXACT: bool>(props: &Block, key: Word<T, IS_EXACT>) -> Diagnostic {
+    unknown(props, key, key.written(props), key.words())
+}
+
+fn unknown<'a>(props: &Block, key: impl Declared, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
     let known: Vec<&str> = known.into_iter().collect();
     let help = match text::nearest(word, known.iter().copied()) {
         Some(nearest) => format!("did you mean \"{nearest}\"?"),
         None => format!("use one of: {}", known.join(", ")),
     };
-    fault(props, key, format!("unknown {key} \"{}\"", text::readable(word))).with_help(help)
-}
-
-pub fn is_on(props: &Block, key: &str) -> bool {
-    props.bool(key) == Some(true)
+    let message = format!("unknown {} \"{}\"", key.name(), text::readable(word));
+    fault(props, key, message).with_help(help)
 }
 
 pub fn base_texture(props: &Block) -> Option<&str> {
-    props.str("baseTex").filter(|name| !name.is_empty())
+    keys::BASE_TEXTURE.get(props).filter(|name| !name.is_empty())
 }
 
 fn positive(number: Option<i32>) -> Option<usize> {
@@ -128,7 +130,7 @@ fn positive(number: Option<i32>) -> Option<usize> {
 
 /// The gamma that a texture asks for, with values next to 1 made exact.
 fn stated_gamma(props: &Block) -> f32 {
-    let gamma = props.real("gamma").unwrap_or(DEFAULT_GAMMA);
+    let gamma = keys::GAMMA.get(props);
     if (gamma - 1.0).abs() < GAMMA_TOLERANCE { 1.0 } else { gamma }
 }
 
@@ -141,31 +143,29 @@ impl<'a> Settings<'a> {
             "and" => Platform::Android,
             other => return Err(Diagnostic::error(format!("textures cannot be built for the platform \"{other}\""))),
         };
-        let has_srgb_form =
-            Choice::named(props.str("fmt").unwrap_or("ARGB")).is_some_and(|fmt| fmt.format().has_srgb_form());
-        let platform_split = props.int("splitAtSize").filter(|_| !is_on(props, "splitAtOverride"));
-        let real = |key: &str, default: f32, range| ranged(props, key, props.real(key).unwrap_or(default), range);
-        super::sampler::unknown_words(props).for_each(|warning| context.warn(warning));
+        let has_srgb_form = Choice::named(keys::FORMAT.get(props)).is_some_and(|fmt| fmt.format().has_srgb_form());
+        let platform_split = keys::PLATFORM_SPLIT_AT.get(props).filter(|_| !keys::SPLIT_OVERRIDE.get(props));
+        for warning in super::sampler::unknown_words(props) {
+            context.warn(warning);
+        }
         let mut settings = Self {
             props,
             platform,
             sampler: Sampler::read(props)?,
-            is_part: is_on(props, keys::IS_PART),
-            is_high_part: is_on(props, "splitHigh"),
-            split_size: positive(platform_split.or(props.int("splitAt"))),
+            is_part: keys::IS_PART.get(props),
+            is_high_part: keys::IS_HIGH_PART.get(props),
+            split_size: positive(platform_split.or(keys::SPLIT_AT.get(props))),
             gamma: if has_srgb_form { stated_gamma(props) } else { 1.0 },
-            kaiser_alpha: real("mipFilterAlpha", 4.0, KAISER_ALPHA_RANGE)?,
-            kaiser_stretch: real("mipFilterStretch", 1.0, KAISER_STRETCH_RANGE)?,
-            wants_load_time_mips: platform == Platform::Pc && is_on(props, "rtMipGen"),
+            kaiser_alpha: real_within(props, keys::KAISER_ALPHA, KAISER_ALPHA_RANGE)?,
+            kaiser_stretch: real_within(props, keys::KAISER_STRETCH, KAISER_STRETCH_RANGE)?,
+            wants_load_time_mips: platform == Platform::Pc && keys::LOAD_TIME_MIPS.get(props),
             base_texture: if platform == Platform::Pc { difference::base_name(context)? } else { None },
             conversion: None,
         };
-        if settings.wants_load_time_mips
-            && context.project_value(&["assets", "export", "rtMipGenAllowed"]) == Some(&Value::Bool(false))
-        {
-            return Err(fault(props, "rtMipGen", "rtMipGen is on, but the project has rtMipGenAllowed:b=no"));
+        if settings.wants_load_time_mips && !keys::ALLOW_LOAD_TIME_MIPS.of_project(context, &["assets", "export"]) {
+            return Err(fault(props, keys::LOAD_TIME_MIPS, "rtMipGen is on, but the project has rtMipGenAllowed:b=no"));
         }
-        if is_on(props, "convert") {
+        if keys::CONVERT.get(props) {
             settings.conversion = Some(settings.read_conversion(context)?);
         }
         Ok(settings)
@@ -186,8 +186,8 @@ impl<'a> Settings<'a> {
     /// Changes the settings to those of a small copy that stands alone and stores all its mips.
     pub fn store_small_mips(&mut self, max_size: usize) {
         (self.wants_load_time_mips, self.base_texture) = (false, None);
-        let asked_filter = self.mip_source_named(self.props.str("mipFilter").unwrap_or(""));
-        let has_no_mips = self.props.str("mipmap").is_some_and(|word| word.eq_ignore_ascii_case("none"));
+        let asked_filter = self.mip_source_named(keys::MIP_FILTER.written(self.props));
+        let has_no_mips = keys::HAS_MIPS.if_known(self.props) == Some(false);
         if let Some(conversion) = &mut self.conversion {
             conversion.max_size = Some(max_size);
             conversion.mip_count = has_no_mips.then_some(0);
@@ -199,95 +199,102 @@ impl<'a> Settings<'a> {
 
     /// Whether another texture is stored as a difference from this one.
     pub fn is_paired(&self) -> bool {
-        self.platform == Platform::Pc && is_on(self.props, keys::IS_PAIRED)
+        self.platform == Platform::Pc && keys::IS_PAIRED.get(self.props)
     }
 
     pub fn asks_for_kaiser(&self) -> bool {
-        self.props.str("mipFilter").is_some_and(|name| name.eq_ignore_ascii_case("filterKaiser"))
+        keys::MIP_FILTER.if_known(self.props) == Some(MipFilter::Kaiser)
     }
 
     fn mip_source_named(&self, name: &str) -> Option<MipSource> {
-        Some(MipSource::Filtered(match name.to_ascii_lowercase().as_str() {
-            "" | "filterbox" => Filter::Box,
-            "filtertriangle" => Filter::Triangle,
-            "filterkaiser" => Filter::Kaiser { alpha: self.kaiser_alpha, stretch: self.kaiser_stretch },
-            "filterpoint" => return Some(MipSource::Point),
-            "filterstripe" => return Some(MipSource::Stripe),
-            _ => return None,
-        }))
+        let filter = if name.is_empty() { MipFilter::Box } else { keys::MIP_FILTER.look_up(name)? };
+        Some(match filter {
+            MipFilter::Box => MipSource::Filtered(Filter::Box),
+            MipFilter::Triangle => MipSource::Filtered(Filter::Triangle),
+            MipFilter::Kaiser => {
+                MipSource::Filtered(Filter::Kaiser { alpha: self.kaiser_alpha, stretch: self.kaiser_stretch })
+            }
+            MipFilter::Point => MipSource::Point,
+            MipFilter::Stripe => MipSource::Stripe,
+        })
     }
 
     fn read_conversion(&self, context: &Context<'_>) -> Result<Conversion> {
-        const FILTERS: [&str; 5] = ["filterBox", "filterKaiser", "filterTriangle", "filterPoint", "filterStripe"];
         let props = self.props;
-        if is_on(props, "buildIES") {
+        if keys::BUILD_IES.get(props) {
             let help = "draw the light's profile into an image, and use that as the source";
             return Err(Diagnostic::unsupported("IES photometry sources (buildIES)")
-                .at(props.location_of("buildIES"))
+                .at(keys::BUILD_IES.at(props))
                 .with_help(help));
         }
         let (fmt, choice) = self.read_fmt(context)?;
         let kind = self.read_kind(choice)?;
-        let letters = props.str("swizzleARGB").unwrap_or("ARGB");
+        let letters = keys::SWIZZLE.get(props);
         let swizzle = Swizzle::parse(letters).ok_or_else(|| {
-            fault(props, "swizzleARGB", format!("bad swizzleARGB \"{}\"", text::readable(letters)))
+            fault(props, keys::SWIZZLE, format!("bad swizzleARGB \"{}\"", text::readable(letters)))
                 .with_help("give four of A, R, G, B, 0 and 1, in capitals: the sources of alpha, red, green and blue")
         })?;
-        let forced = encoding::forced_channels(&fmt, is_on(props, "postCopyAtoR"));
+        let forced = encoding::forced_channels(&fmt, keys::COPY_ALPHA_TO_RED.get(props));
         let swizzle = swizzle.then(forced.unwrap_or(Swizzle::IDENTITY));
 
-        let filter_name = props.str("mipFilter").unwrap_or("");
-        let mip_source =
-            self.mip_source_named(filter_name).ok_or_else(|| unknown(props, "mipFilter", filter_name, FILTERS))?;
-        let downscale = self.mip_source_named(props.str("downscaleFilter").unwrap_or(filter_name));
+        let filter_name = keys::MIP_FILTER.written(props);
+        let mip_source = self.mip_source_named(filter_name).ok_or_else(|| unknown_word(props, keys::MIP_FILTER))?;
+        let downscale = self.mip_source_named(keys::DOWNSCALE_FILTER.get(props).unwrap_or(filter_name));
         // With load-time mips the filter is the game's, and levels that are stored all the same use the box. Cut-outs
         // and 32-bit colour keep their filter, since their mips are often stored in the game's place.
         let keeps_filter = choice.is_cut_out() || choice.format() == Format::Argb8;
         let uses_box = self.wants_load_time_mips && !keeps_filter || matches!(kind, Kind::Volume(_));
-        let project_int = |key: &str, project_key: &str| {
-            let in_project = |path: &[&str]| context.project_value(path).and_then(Value::as_int);
-            let for_platform = || in_project(&["assets", "build", "tex", context.platform(), project_key]);
-            props.int(key).or_else(for_platform).or_else(|| in_project(&["assets", "build", "tex", project_key]))
+        let own_or_project = |key: Optional<i32>, project_key: Optional<i32>| {
+            let for_platform = || project_key.of_project(context, &platform_settings(context));
+            key.get(props).or_else(for_platform).or_else(|| project_key.of_class(context, NAME))
         };
-        let max_size = positive(project_int("maxTexSz", "defMaxTexSz"));
+        let max_size = positive(own_or_project(keys::MAX_SIZE, keys::DEFAULT_MAX_SIZE));
         let is_biased = max_size.is_some() && self.split_size.is_some();
         let gamma = if choice.format().has_srgb_form() { stated_gamma(props) } else { 1.0 };
         Ok(Conversion {
             choice,
             swizzle,
             kind,
-            effort: if context.draft() { Effort::Draft } else { read_effort(props) },
-            filter_gamma: ranged(props, "gamma", gamma, GAMMA_RANGE)?,
+            effort: if context.draft() {
+                Effort::Draft
+            } else {
+                keys::QUALITY.if_known(props).unwrap_or(Effort::Production)
+            },
+            filter_gamma: ranged(props, keys::GAMMA.name(), gamma, GAMMA_RANGE)?,
             mip_source: if uses_box { MipSource::Filtered(Filter::Box) } else { mip_source },
             downscale_filter: if let Some(MipSource::Filtered(filter)) = downscale { filter } else { Filter::Box },
             mip_count: read_mip_count(props)?,
-            mip_bias: if is_biased { project_int("mipBias", "mipBias").unwrap_or(0) as isize } else { 0 },
+            mip_bias: if is_biased {
+                own_or_project(keys::MIP_BIAS, keys::DEFAULT_MIP_BIAS).unwrap_or(0) as isize
+            } else {
+                0
+            },
             max_size,
-            pow2: props.str("pow2").map(|word| match word {
-                "round" => Pow2::Nearest,
-                "prev" => Pow2::Previous,
-                "next" => Pow2::Next,
-                _ => Pow2::Keep,
-            }),
+            pow2: keys::POW2.key.get(props).map(|word| keys::POW2.look_up(word).unwrap_or(Pow2::Keep)),
             astc_falls_back: choice.format().is_astc()
                 && self.platform == Platform::Pc
-                && pc_allows(context, "allowASTC_fallback_to_ARGB_non_pow_2"),
+                && keys::ASTC_FALLS_BACK.of_project(context, &platform_settings(context)),
             effects: Effects::read(props, swizzle)?,
         })
     }
 
     fn read_fmt(&self, context: &Context<'_>) -> Result<(String, Choice)> {
-        let asked = self.props.str("fmt").unwrap_or("ARGB");
-        let substitute = context.project_value(&["assets", "build", "tex", context.platform(), "fmtSubst", asked]);
+        let asked = keys::FORMAT.get(self.props);
+        let substitute =
+            context.project_value(&[&platform_settings(context)[..], &[keys::FORMAT_SUBSTITUTES.name, asked]].concat());
         let fmt = substitute.and_then(Value::as_str).unwrap_or(asked);
-        let choice = Choice::named(fmt).ok_or_else(|| unknown(self.props, "fmt", fmt, encoding::names()))?;
+        let choice = Choice::named(fmt).ok_or_else(|| unknown(self.props, keys::FORMAT, fmt, encoding::names()))?;
         let refusal = |help| {
-            fault(self.props, "fmt", format!("fmt \"{fmt}\" cannot be used for {}", context.platform())).with_help(help)
+            fault(self.props, keys::FORMAT, format!("fmt \"{fmt}\" cannot be used for {}", context.platform()))
+                .with_help(help)
         };
         if self.platform == Platform::Ios && choice.format().is_bc() {
             return Err(refusal("use ASTC, through iOS{ fmt:t } on the asset or build{ tex{ iOS{ fmtSubst{} } } }"));
         }
-        if self.platform == Platform::Pc && choice.format().is_astc() && !pc_allows(context, "allowASTC") {
+        if self.platform == Platform::Pc
+            && choice.format().is_astc()
+            && !keys::ALLOW_ASTC.of_project(context, &platform_settings(context))
+        {
             return Err(refusal("choose a BC format, or set build{ tex{ PC{ allowASTC:b=yes } } } in application.blk"));
         }
         Ok((fmt.to_owned(), choice))
@@ -295,13 +302,11 @@ impl<'a> Settings<'a> {
 
     fn read_kind(&self, choice: Choice) -> Result<Kind> {
         let props = self.props;
-        let word = props.str("texType").unwrap_or("tex2D");
-        let depth = || ranged(props, "texDepth", props.int("texDepth").unwrap_or(1), 1..=MAX_SIDE as i32);
-        let kind = match word {
-            "tex2D" => return Ok(Kind::Flat),
-            "cube" => Kind::Cube,
-            "tex3D" => Kind::Volume(depth()? as usize),
-            _ => return Err(unknown(props, "texType", word, ["tex2D", "cube", "tex3D"])),
+        let kind = match keys::TEXTURE_TYPE.if_known(props) {
+            Some(TextureType::Flat) => return Ok(Kind::Flat),
+            Some(TextureType::Cube) => Kind::Cube,
+            Some(TextureType::Volume) => Kind::Volume(int_within(props, keys::DEPTH, 1..=MAX_SIDE as i32)? as usize),
+            None => return Err(unknown_word(props, keys::TEXTURE_TYPE)),
         };
         self.check_layered(choice).map(|()| kind)
     }
@@ -310,39 +315,42 @@ impl<'a> Settings<'a> {
     pub fn check_layered(&self, choice: Choice) -> Result<()> {
         let is_narrow = choice.format().masks().is_some() && choice.format().bits_per_texel() < 32;
         let conflicts = [
-            (self.split_size.is_some(), "splitAt", "be split", "give it splitAtOverride:b=yes and splitAt:i=0"),
-            (self.wants_load_time_mips, "rtMipGen", "have rtMipGen", "turn rtMipGen off"),
-            (self.base_texture.is_some(), "baseTex", "have a baseTex", "remove baseTex"),
-            (is_on(self.props, "alphaCoverage"), "alphaCoverage", "have alphaCoverage", "turn alphaCoverage off"),
-            (is_narrow, "fmt", "have an 8- or 16-bit fmt", "use ARGB or a block format"),
+            (
+                self.split_size.is_some(),
+                keys::SPLIT_AT.name(),
+                "be split",
+                "give it splitAtOverride:b=yes and splitAt:i=0",
+            ),
+            (self.wants_load_time_mips, keys::LOAD_TIME_MIPS.name(), "have rtMipGen", "turn rtMipGen off"),
+            (self.base_texture.is_some(), keys::BASE_TEXTURE.name(), "have a baseTex", "remove baseTex"),
+            (
+                keys::ALPHA_COVERAGE.get(self.props),
+                keys::ALPHA_COVERAGE.name(),
+                "have alphaCoverage",
+                "turn alphaCoverage off",
+            ),
+            (is_narrow, keys::FORMAT.name(), "have an 8- or 16-bit fmt", "use ARGB or a block format"),
         ];
         match conflicts.into_iter().find(|conflict| conflict.0) {
             Some((_, key, what, help)) => {
-                Err(fault(self.props, key, format!("a converted cube or volume cannot {what}")).with_help(help))
+                let error = Diagnostic::error(format!("a converted cube or volume cannot {what}"));
+                Err(error.at(self.props.location_of(key)).with_help(help))
             }
             None => Ok(()),
         }
     }
 }
 
-fn pc_allows(context: &Context<'_>, key: &str) -> bool {
-    context.project_value(&["assets", "build", "tex", "PC", key]) == Some(&Value::Bool(true))
-}
-
-fn read_effort(props: &Block) -> Effort {
-    match props.str("quality") {
-        Some("fastest") => Effort::Fastest,
-        Some("normal") => Effort::Normal,
-        Some("highest") => Effort::Highest,
-        _ => Effort::Production,
-    }
+/// The path of the project's texture settings for the platform.
+fn platform_settings<'a>(context: &Context<'a>) -> [&'a str; 4] {
+    ["assets", "build", NAME, context.platform()]
 }
 
 fn read_mip_count(props: &Block) -> Result<Option<usize>> {
-    let count = props.int("mipCnt").and_then(|count| usize::try_from(count.min(MOST_MIPS)).ok());
-    match props.str("mipmap").unwrap_or("gen") {
-        word if count == Some(0) || word.eq_ignore_ascii_case("none") => Ok(Some(0)),
-        word if word.eq_ignore_ascii_case("gen") => Ok(count),
-        word => Err(unknown(props, "mipmap", word, ["gen", "none"])),
+    let count = keys::MIP_COUNT.get(props).and_then(|count| usize::try_from(count.min(MOST_MIPS)).ok());
+    if count == Some(0) {
+        return Ok(count);
     }
+    let has_mips = keys::HAS_MIPS.if_known(props).ok_or_else(|| unknown_word(props, keys::HAS_MIPS))?;
+    Ok(if has_mips { count } else { Some(0) })
 }

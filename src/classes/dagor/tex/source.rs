@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::effects::DEFAULT_ALPHA_THRESHOLD;
 use super::encoding::Encoding;
 use super::plan::{self, Plan};
-use super::settings::{self, Conversion, MipSource, Settings, fault, is_on};
-use super::{NAME, dds_pixels, pass_through, render};
+use super::settings::{self, Conversion, MipSource, Settings, fault};
+use super::{NAME, dds_pixels, keys, pass_through, render};
+use crate::classes::keys::{Declared, Optional, Text};
 use crate::classes::{Context, Input};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::{self, Format, Kind, Texture};
@@ -120,7 +120,7 @@ fn decode_file(input: Input, wants_mips: bool) -> Result<Picture> {
 
 fn load_pixels(context: &Context<'_>, settings: &Settings, conversion: &Conversion, input: Input) -> Result<Pixels> {
     let props = settings.props;
-    let mut picture = decode_file(input, props.bool("useDDSmips") != Some(false))?;
+    let mut picture = decode_file(input, keys::USE_DDS_MIPS.get(props))?;
     if picture.kind == Kind::Flat {
         picture.kind = conversion.kind;
     } else {
@@ -130,40 +130,39 @@ fn load_pixels(context: &Context<'_>, settings: &Settings, conversion: &Conversi
     if picture.high_range.is_some() {
         refuse_byte_operations(settings, conversion)?;
     }
-    if is_on(props, "smoothnessToInvRoughness.R") {
+    if keys::INVERT_SMOOTHNESS.get(props) {
         picture.levels().for_each(adjust::smoothness_to_inverse_roughness);
     }
-    if is_on(props, "bcFmtExpandImageTransp") && conversion.choice.format().is_bc() {
-        expand_to_blocks(&mut picture, conversion)
-            .map_err(|error| error.at(props.location_of("bcFmtExpandImageTransp")))?;
+    if keys::EXPAND_TO_BLOCKS.get(props) && conversion.choice.format().is_bc() {
+        expand_to_blocks(&mut picture, conversion).map_err(|error| error.at(keys::EXPAND_TO_BLOCKS.at(props)))?;
     }
     merge(context, settings, &mut picture)?;
-    if picture.has_alpha && is_on(props, "colorPadding") {
-        let threshold = props.int("alphaThres").unwrap_or(DEFAULT_ALPHA_THRESHOLD);
+    if picture.has_alpha && keys::COLOUR_PADDING.get(props) {
+        let threshold = keys::ALPHA_THRESHOLD.get(props);
         picture.levels().for_each(|level| adjust::pad_colour(level, threshold));
     }
     picture.into_surfaces(conversion.mip_source == MipSource::Stripe)
 }
 
 fn refuse_byte_operations(settings: &Settings, conversion: &Conversion) -> Result<()> {
-    const SWITCHES: [&str; 8] = [
-        "smoothnessToInvRoughness.R",
-        "bcFmtExpandImageTransp",
-        "baseImageAlphaPatch",
-        "baseTexAlphaPatch",
-        "colorPadding",
-        "alphaCoverage",
-        "valveAlpha",
-        "postCopyAtoR",
+    let switches = [
+        keys::INVERT_SMOOTHNESS,
+        keys::EXPAND_TO_BLOCKS,
+        keys::PATCH_BASE_IMAGE,
+        keys::PATCH_BASE_TEXTURE,
+        keys::COLOUR_PADDING,
+        keys::ALPHA_COVERAGE,
+        keys::DISTANCE_ALPHA,
+        keys::COPY_ALPHA_TO_RED,
     ];
     let props = settings.props;
-    let used = (SWITCHES.into_iter().find(|key| is_on(props, key)))
-        .or(props.str("imageMergePattern").map(|_| "imageMergePattern"))
+    let used = (switches.into_iter().find(|key| key.get(props)).map(|key| key.name()))
+        .or(keys::MERGE_PATTERN.get(props).map(|_| keys::MERGE_PATTERN.name))
         .or(props.blocks.first().map(|block| block.name.as_str()))
-        .or((!matches!(conversion.mip_source, MipSource::Filtered(_))).then_some("mipFilter"));
-    used.map_or(Ok(()), |key| {
-        Err(fault(props, key, format!("this {key} works on 8-bit images, but the source goes into BC6H at full range")))
-    })
+        .or((!matches!(conversion.mip_source, MipSource::Filtered(_))).then_some(keys::MIP_FILTER.name()));
+    let Some(key) = used else { return Ok(()) };
+    let message = format!("this {key} works on 8-bit images, but the source goes into BC6H at full range");
+    Err(Diagnostic::error(message).at(props.location_of(key)))
 }
 
 /// Pads with transparent black until every level is made of whole blocks.
@@ -189,47 +188,47 @@ fn expand_to_blocks(picture: &mut Picture, conversion: &Conversion) -> Result<()
 
 fn merge(context: &Context<'_>, settings: &Settings, picture: &mut Picture) -> Result<()> {
     let props = settings.props;
-    if let Some(letters) = props.str("imageMergePattern") {
+    if let Some(letters) = keys::MERGE_PATTERN.get(props) {
         let pattern = Swizzle::parse_merge(letters).ok_or_else(|| {
-            fault(props, "imageMergePattern", format!("bad imageMergePattern \"{letters}\""))
+            fault(props, keys::MERGE_PATTERN, format!("bad imageMergePattern \"{letters}\""))
                 .with_help("give four of a, r, g, b (the source), A, R, G, B (baseImage), 0 and 1")
         })?;
-        picture.combine(second_image(context, "imageMergePattern")?, |image, second| pattern.merge(image, second))?;
+        picture.combine(second_image(context, keys::MERGE_PATTERN)?, |image, second| pattern.merge(image, second))?;
     }
-    if is_on(props, "baseImageAlphaPatch") {
-        picture.combine(second_image(context, "baseImageAlphaPatch")?, adjust::lay_over)?;
+    if keys::PATCH_BASE_IMAGE.get(props) {
+        picture.combine(second_image(context, keys::PATCH_BASE_IMAGE)?, adjust::lay_over)?;
     }
-    if let Some(base) = settings::base_texture(props).filter(|_| is_on(props, "baseTexAlphaPatch")) {
-        picture.combine(named_texture(context, "baseTex", base)?.source()?, adjust::lay_over)?;
+    if let Some(base) = settings::base_texture(props).filter(|_| keys::PATCH_BASE_TEXTURE.get(props)) {
+        picture.combine(named_texture(context, keys::BASE_TEXTURE, base)?.source()?, adjust::lay_over)?;
     }
     Ok(())
 }
 
 /// The texture `name`, which the property `key` gave.
-pub fn named_texture<'a>(context: &'a Context<'_>, key: &str, name: &str) -> Result<Context<'a>> {
+pub fn named_texture<'a>(context: &'a Context<'_>, key: Optional<Text>, name: &str) -> Result<Context<'a>> {
     let missing =
-        || fault(context.settings(), key, format!("{key} names the texture \"{name}\", which does not exist"));
+        || fault(context.settings(), key, format!("{} names the texture \"{name}\", which does not exist", key.name));
     context.asset(name, NAME).ok_or_else(missing)
 }
 
 /// The file that `baseImage` names, relative to the asset's folder, if it is used and is not another asset's.
 pub fn second_image_file(context: &Context<'_>) -> Option<String> {
     let props = context.settings();
-    let is_used = props.str("imageMergePattern").is_some() || is_on(props, "baseImageAlphaPatch");
-    let name = props.str("baseImage").filter(|name| is_used && !name.is_empty() && !name.starts_with('@'))?;
+    let is_used = keys::MERGE_PATTERN.get(props).is_some() || keys::PATCH_BASE_IMAGE.get(props);
+    let name = keys::BASE_IMAGE.get(props).filter(|name| is_used && !name.is_empty() && !name.starts_with('@'))?;
     let Some(beside_source) = name.strip_prefix('*') else { return Some(name.to_owned()) };
     let source = context.source_name();
     let folder = &source[..source.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
     Some(format!("{folder}{}", beside_source.trim_start_matches('/')))
 }
 
-fn second_image(context: &Context<'_>, user: &str) -> Result<Input> {
+fn second_image(context: &Context<'_>, user: impl Declared) -> Result<Input> {
     let props = context.settings();
-    if let Some(asset) = props.str("baseImage").and_then(|name| name.strip_prefix('@')) {
-        return named_texture(context, "baseImage", asset)?.source();
+    if let Some(asset) = keys::BASE_IMAGE.get(props).and_then(|name| name.strip_prefix('@')) {
+        return named_texture(context, keys::BASE_IMAGE, asset)?.source();
     }
-    context
-        .read_file(&second_image_file(context).ok_or_else(|| fault(props, user, format!("{user} needs baseImage:t")))?)
+    let message = format!("{} needs baseImage:t", user.name());
+    context.read_file(&second_image_file(context).ok_or_else(|| fault(props, user, message))?)
 }
 
 impl Picture {

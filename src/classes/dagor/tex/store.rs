@@ -1,10 +1,11 @@
 //! A record's header and payload, and the choice of its packing.
 
+use super::keys;
 use super::plan::Plan;
-use super::settings::{Settings, is_on};
-use crate::blk::Value;
+use super::settings::Settings;
 use crate::bytes::Put;
 use crate::classes::Context;
+use crate::classes::dagor::packing::project;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::ddsx::{HEADER_SIZE, Header, Kind, Packing, flag};
 use crate::formats::packing;
@@ -63,7 +64,7 @@ impl Record {
 
     /// `levels` are those stored, largest first.
     pub fn of_levels(mut header: Header, settings: &Settings, mut levels: Vec<Vec<u8>>) -> Self {
-        if levels.len() > 1 && settings.props.bool("mipOrdRev") != Some(false) {
+        if levels.len() > 1 && keys::SMALLEST_FIRST.get(settings.props) {
             header.flags |= flag::SMALLEST_FIRST;
             levels.reverse();
         }
@@ -90,28 +91,26 @@ impl Record {
 }
 
 fn pack_as_asked(context: &Context<'_>, header: &Header, payload: &[u8]) -> Result<(Packing, Vec<u8>)> {
-    let setting = |key: &str| context.project_value(&["assets", "build", key]);
-    let is_set = |key: &str| setting(key) == Some(&Value::Bool(true));
     let window_log =
-        || setting("zstdMaxWindowLog").and_then(Value::as_int).filter(|&log| log > 0).map(|log| log as u32);
+        || project::ZSTD_WINDOW.of_project(context, project::PATH).filter(|&log| log > 0).map(|log| log as u32);
     if context.draft() {
         return Ok((Packing::Zstd, packing::pack_zstd(payload, DRAFT_ZSTD_LEVEL, window_log())?));
     }
-    if is_set("allowOODLE") {
+    if project::ALLOW_OODLE.of_project(context, project::PATH) {
         let message =
             "allowOODLE is on, but Oodle is proprietary, so textures take the project's next choice of packing";
         context.warn(Diagnostic::warning(message).with_help("the game loads them all the same"));
     }
-    Ok(if is_set("preferZSTD") {
-        let packed = match setting("zstdCompressionLevel").and_then(Value::as_int) {
+    Ok(if project::PREFER_ZSTD.of_project(context, project::PATH) {
+        let packed = match project::ZSTD_LEVEL.of_project(context, project::PATH) {
             Some(level) => packing::pack_zstd(payload, level, window_log())?,
             None if header.block_shift > 0 => packing::pack_zstd_blocks(payload, window_log())?,
             None => packing::pack_zstd_texels(payload, window_log())?,
         };
         (Packing::Zstd, packed)
     } else if HEADER_SIZE + payload.len() > MOST_ZLIB
-        && !is_on(context.settings(), "forceZlib")
-        && !is_set("preferZLIB")
+        && !keys::FORCE_ZLIB.get(context.settings())
+        && !project::PREFER_ZLIB.of_project(context, project::PATH)
     {
         (Packing::Lzma, packing::pack_lzma_texture(payload)?)
     } else {

@@ -1,5 +1,6 @@
 //! `NAME$tq`: the smallest levels of a texture once more, in a pack that the game keeps in memory.
 
+use super::keys;
 use super::plan::Plan;
 use super::settings::Settings;
 use super::source::Source;
@@ -36,7 +37,7 @@ struct Tail<'a> {
 pub fn original<'a>(context: &'a Context<'_>) -> Result<Context<'a>> {
     context.name_suffix().eq_ignore_ascii_case(SUFFIX).then(|| context.part("")).flatten().ok_or_else(|| {
         Diagnostic::error("thumbnailMaxDataSize is set, but this is not the $tq part of another texture")
-            .at(context.settings().location_of("thumbnailMaxDataSize"))
+            .at(keys::THUMBNAIL_SIZE.at(context.settings()))
     })
 }
 
@@ -48,8 +49,11 @@ pub fn forced_for(context: &Context<'_>) -> Option<Thumbnail> {
 
 impl Thumbnail {
     pub fn of(props: &Block) -> Option<Self> {
-        let most_bytes = props.int("thumbnailMaxDataSize").filter(|&size| size != 0)?.max(0) as usize;
-        let fallback = match props.int("forceTQ").unwrap_or(0) {
+        let most_bytes = match keys::THUMBNAIL_SIZE.get(props) {
+            0 => return None,
+            size => size.max(0) as usize,
+        };
+        let fallback = match keys::FORCE_THUMBNAIL.get(props) {
             0 => Fallback::Empty,
             1.. => Fallback::LastLevel,
             _ => Fallback::ConvertSmaller,
