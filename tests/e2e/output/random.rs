@@ -48,6 +48,7 @@ const FOREIGN_FILES: [&str; 6] = [
 const FOREIGN: &[u8] = b"written by another tool";
 const BROKEN: &str = "not what it should be {";
 const PATCH: &str = "game/patch/res";
+const PART_TAKEN_AWAY: &str = "a patch cannot take a part away";
 
 #[derive(Clone, Copy, Debug)]
 enum Edit {
@@ -323,6 +324,12 @@ impl History {
             }
         }
         if !had_mishap && !forgets_patch && !sources.iter().any(|source| self.is_broken(source)) {
+            if self.patch.is_some() && run.stderr.contains(PART_TAKEN_AWAY) {
+                // A texture that became too small to split. That must not depend on the history.
+                let refusal = self.clean_copy().run(&arguments).expect_code(1);
+                assert!(refusal.stderr.contains(PART_TAKEN_AWAY), "{}", refusal.stderr);
+                return;
+            }
             assert_eq!(run.code, 0, "{}", run.stderr);
             if build != Build::OneAsset {
                 self.compare_with_clean_build(&arguments, build, &after);
@@ -354,7 +361,8 @@ impl History {
         }
     }
 
-    fn compare_with_clean_build(&self, arguments: &[&str], build: Build, found: &Files) {
+    /// The sources, the foreign files and the start of an open patch, with no state.
+    fn clean_copy(&self) -> Scratch {
         let clean = self.scratch.sources_only();
         for folder in OUTPUTS.into_iter().filter(|folder| clean.exists(folder)) {
             clean.remove_folder(folder);
@@ -365,6 +373,11 @@ impl History {
         for name in &self.foreign {
             clean.write(name, FOREIGN);
         }
+        clean
+    }
+
+    fn compare_with_clean_build(&self, arguments: &[&str], build: Build, found: &Files) {
+        let clean = self.clean_copy();
         clean.ok(arguments);
         let folder = if let Build::Profile(profile) = build { profile } else { "game" };
         let expected = below(&output(&clean), folder);
