@@ -8,7 +8,6 @@ mod json;
 mod literal;
 mod load;
 mod merge;
-mod shortcut;
 mod syntax;
 mod tree;
 mod value;

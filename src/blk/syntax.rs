@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use pest::Parser;
-use pest::iterators::Pair;
+use pest::iterators::{Pair, Pairs};
 
 use crate::diagnostic::Diagnostic;
 
@@ -38,15 +38,83 @@ pub struct SyntaxError {
     pub unfinished_from: Option<usize>,
 }
 
+/// The pairs of a text, read a batch of statements at a time, up to its end or its first error.
+struct Lexemes<'a> {
+    text: &'a str,
+    batch: Option<Pairs<'a, Rule>>,
+    /// Where in the text the batch lies.
+    span: Range<usize>,
+}
+
+/// One pair, placed in the whole text.
+struct Lexeme<'a> {
+    rule: Rule,
+    written: &'a str,
+    offset: usize,
+}
+
+impl<'a> Lexemes<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, batch: None, span: 0..0 }
+    }
+}
+
+impl<'a> Iterator for Lexemes<'a> {
+    type Item = Lexeme<'a>;
+
+    fn next(&mut self) -> Option<Lexeme<'a>> {
+        loop {
+            if let Some(pair) = self.batch.as_mut().and_then(Pairs::next) {
+                let span = pair.as_span();
+                let offset = self.span.start + span.start();
+                return Some(Lexeme { rule: pair.as_rule(), written: span.as_str(), offset });
+            }
+            let start = self.span.end;
+            if start == self.text.len() {
+                return None;
+            }
+            let batch = Grammar::parse(Rule::batch, &self.text[start..]).ok()?.next()?;
+            self.span = start..start + batch.as_str().len();
+            self.batch = Some(batch.into_inner());
+            if self.span.is_empty() {
+                return None;
+            }
+        }
+    }
+}
+
 /// The statements of a text, up to its end or its first error.
 pub struct Statements<'a> {
-    text: &'a str,
-    position: usize,
+    lexemes: Lexemes<'a>,
+    has_ended: bool,
 }
 
 impl<'a> Statements<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0 }
+        Self { lexemes: Lexemes::new(text), has_ended: false }
+    }
+
+    fn read(&mut self) -> Option<Statement<'a>> {
+        let lexemes = &mut self.lexemes;
+        let first = lexemes.next()?;
+        if first.rule == Rule::close {
+            return Some(Statement::Close { offset: first.offset });
+        }
+        let name = token(&first);
+        let second = lexemes.next()?;
+        if second.rule == Rule::open {
+            return Some(Statement::Open { name });
+        }
+        let third = lexemes.next()?;
+        if second.rule == Rule::start_of_path {
+            return Some(Statement::Include { path: token(&third), end: lexemes.next()?.offset });
+        }
+        let kind = token(&second);
+        if third.rule == Rule::brackets {
+            let elements = lexemes.take_while(|lexeme| lexeme.rule != Rule::end_of_array);
+            return Some(Statement::Array { name, kind, values: elements.map(|element| token(&element)).collect() });
+        }
+        Some(Statement::Param { name, kind, value: token(&third) })
     }
 }
 
@@ -54,73 +122,34 @@ impl<'a> Iterator for Statements<'a> {
     type Item = Result<Statement<'a>, SyntaxError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let statement;
-        (statement, self.position) = match super::shortcut::statement(self.text, self.position) {
-            Some((statement, end)) => (Some(statement), end),
-            None => by_grammar(self.text, self.position),
-        };
-        if statement.is_none() && self.position < self.text.len() {
-            let start = std::mem::replace(&mut self.position, self.text.len());
-            return Some(Err(diagnose(self.text, start)));
+        if self.has_ended {
+            return None;
         }
-        statement.map(Ok)
+        if let Some(statement) = self.read() {
+            return Some(Ok(statement));
+        }
+        self.has_ended = true;
+        let (text, stop) = (self.lexemes.text, self.lexemes.span.end);
+        (stop < text.len()).then(|| Err(diagnose(text, stop)))
     }
-}
-
-/// The statement at `base`, if there is one, and the position after it and its blanks.
-pub(super) fn by_grammar(text: &str, base: usize) -> (Option<Statement<'_>>, usize) {
-    let Ok(mut pairs) = Grammar::parse(Rule::next, &text[base..]) else { return (None, base) };
-    let end = base + pairs.next_back().map_or(0, |rest| rest.as_span().start());
-    let mut read = || {
-        let first = pairs.next()?;
-        let span = first.as_span();
-        Some(match first.as_rule() {
-            Rule::close => Statement::Close { offset: base + span.start() },
-            Rule::include => {
-                Statement::Include { path: token(&first.into_inner().nth(1)?, base), end: base + span.end() }
-            }
-            _ => match (token(&first, base), pairs.next()?) {
-                (name, second) if second.as_rule() == Rule::open => Statement::Open { name },
-                (name, second) => typed_statement(name, token(&second, base), pairs.next()?, base),
-            },
-        })
-    };
-    (read(), end)
 }
 
 /// Where each name, type and value is written, quotes included, up to the first error.
 pub(super) fn token_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut position = 0;
-    let statements = std::iter::from_fn(move || {
-        let base = position;
-        let mut pairs = Grammar::parse(Rule::next, &text[base..]).ok()?;
-        position += pairs.next_back()?.as_span().start();
-        let tokens = pairs.flatten().filter(|pair| {
-            matches!(pair.as_rule(), Rule::word | Rule::quoted | Rule::triple | Rule::bare | Rule::cut_bare)
-        });
-        (position > base).then(|| tokens.map(move |pair| base + pair.as_span().start()..base + pair.as_span().end()))
-    });
-    statements.flatten()
+    Lexemes::new(text)
+        .filter(|lexeme| matches!(lexeme.rule, Rule::word | Rule::quoted | Rule::triple | Rule::bare | Rule::cut_bare))
+        .map(|lexeme| lexeme.offset..lexeme.offset + lexeme.written.len())
 }
 
-fn typed_statement<'a>(name: Token<'a>, kind: Token<'a>, rest: Pair<'a, Rule>, base: usize) -> Statement<'a> {
-    if rest.as_rule() == Rule::array {
-        Statement::Array { name, kind, values: rest.into_inner().map(|value| token(&value, base)).collect() }
-    } else {
-        Statement::Param { name, kind, value: token(&rest, base) }
-    }
-}
-
-fn token<'a>(pair: &Pair<'a, Rule>, base: usize) -> Token<'a> {
-    let span = pair.as_span();
-    let written = span.as_str();
-    let text = match pair.as_rule() {
+fn token<'a>(lexeme: &Lexeme<'a>) -> Token<'a> {
+    let written = lexeme.written;
+    let text = match lexeme.rule {
         Rule::quoted => unescape(&written[1..written.len() - 1]),
         Rule::triple => unquote_triple(&written[3..written.len() - 3]).into(),
         Rule::bare | Rule::cut_bare => strip_bare(written),
         _ => written.into(),
     };
-    Token { text, offset: base + span.start() }
+    Token { text, offset: lexeme.offset }
 }
 
 fn unescape(inside: &str) -> Cow<'_, str> {
@@ -170,9 +199,9 @@ fn strip_bare(written: &str) -> Cow<'_, str> {
 
 /// Says why no statement could be read at `start`.
 fn diagnose(text: &str, start: usize) -> SyntaxError {
-    let pairs: Vec<_> = Grammar::parse(Rule::broken, &text[start..]).into_iter().flatten().collect();
-    let stop = start + pairs.last().map_or(0, |rest| rest.as_span().start());
-    let parts = &pairs[..pairs.len().saturating_sub(1)];
+    let broken = Grammar::parse(Rule::broken, &text[start..]).ok().and_then(|mut pairs| pairs.next());
+    let stop = start + broken.as_ref().map_or(0, |broken| broken.as_str().len());
+    let parts: Vec<_> = broken.into_iter().flat_map(Pair::into_inner).collect();
     let has = |rule: Rule| parts.iter().any(|pair| pair.as_rule() == rule);
     let name = parts.first().map_or("", Pair::as_str);
     let rest = &text[stop..];
