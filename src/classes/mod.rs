@@ -4,6 +4,7 @@ mod class;
 mod context;
 mod dagor;
 mod decentraland;
+mod effect_scripts;
 pub mod keys;
 pub mod luavox;
 mod reads;

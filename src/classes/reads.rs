@@ -51,6 +51,8 @@ pub enum Question {
     ExportedAssets(Name),
     /// Like [`Self::ProjectFile`], for BLK: it is answered by its tree, so comments do not count and includes do.
     ProjectBlk(Name),
+    /// The layout that the class scripts give an effect class.
+    EffectClass(Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::context::memo::{Memo, SharedSettings};
+use super::effect_scripts::EffectScripts;
 use super::reads::{Answer, OWN_STEM, Query, Question, stem_and_suffix};
 use crate::blk::{self, Block, Name, Param, write};
 use crate::diagnostic::{Location, Result};
@@ -27,11 +28,19 @@ pub struct World<'a> {
     pub(super) memo: Memo,
     hash_file: FileHasher<'a>,
     parsed: Mutex<FxHashMap<Question, Arc<OnceLock<Parsed>>>>,
+    effect_scripts: OnceLock<Result<EffectScripts>>,
 }
 
 impl<'a> World<'a> {
     pub fn new(plan: &'a Plan<'a>, draft: bool, hash_file: FileHasher<'a>) -> Self {
-        Self { plan, draft, memo: Memo::default(), hash_file, parsed: Mutex::default() }
+        Self {
+            plan,
+            draft,
+            memo: Memo::default(),
+            hash_file,
+            parsed: Mutex::default(),
+            effect_scripts: OnceLock::new(),
+        }
     }
 
     /// For work whose result is not stored, so that no file needs hashing.
@@ -169,6 +178,11 @@ impl<'a> World<'a> {
         })
     }
 
+    /// They are read when an effect first needs them.
+    pub(super) fn effect_scripts(&self) -> &Result<EffectScripts> {
+        self.effect_scripts.get_or_init(|| EffectScripts::load(self.plan.project))
+    }
+
     /// What `load` gave when any asset first asked this.
     pub(super) fn once(&self, question: &Question, load: impl FnOnce() -> Parsed) -> Parsed {
         let slot =
@@ -216,6 +230,9 @@ impl<'a> World<'a> {
                 let names: Vec<_> = self.exported_assets(class).map(|id| self.asset(id).name.as_str()).collect();
                 Answer::Tree(blake3::hash(names.join("\0").as_bytes()).into())
             }
+            Question::EffectClass(class) => {
+                self.effect_scripts().as_ref().map_or(Answer::Absent, |scripts| scripts.answer(class))
+            }
             Question::Draft => Answer::of_flag(self.draft),
             Question::Processor => Answer::Text(instruction_set().into()),
             Question::NameSuffix => Answer::Text(stem_and_suffix(&asset.name).1.into()),
@@ -245,6 +262,7 @@ impl<'a> World<'a> {
             Question::ClassExported(class) => (format!("class {class} exported"), None),
             Question::ClassesOf(name) => (format!("classes of {name}"), None),
             Question::ExportedAssets(class) => (format!("the list of {class} assets"), None),
+            Question::EffectClass(class) => (format!("the script of {class}"), None),
             Question::Draft => ("draft".to_owned(), None),
             Question::Processor => ("processor".to_owned(), None),
             Question::NameSuffix => ("name suffix".to_owned(), None),

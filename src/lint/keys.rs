@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::schema::{self, Scope};
 use super::verdict::{Surroundings, Verdict};
 use super::warning;
-use crate::blk::{self, Block, Kind, Name, Param, Value, write};
+use crate::blk::{self, Block, Kind, Name};
+use crate::classes::keys::wrong_type;
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::project::Project;
@@ -131,24 +132,5 @@ impl Checker<'_> {
                     .with_help(format!("it belongs {place}"))
             }
         });
-    }
-}
-
-fn wrong_type(param: &Param, kind: Kind) -> Diagnostic {
-    let (name, found, wanted) = (&param.name, param.value.kind().spelling(), kind.spelling());
-    let value =
-        converted(&param.value, kind).map_or_else(|| blk::example(kind).to_owned(), |value| write::value(&value));
-    warning(Code::WrongType, param.at, format!("`{name}` is ignored: it has type `{found}`, and must have `{wanted}`"))
-        .with_help(format!("write it like `{name}:{wanted}={value}`"))
-}
-
-/// The same value in another type, where that is plain.
-fn converted(value: &Value, kind: Kind) -> Option<Value> {
-    let written = value.as_str().map_or_else(|| write::value(value), str::to_owned);
-    match kind {
-        Kind::Str => Some(written.as_str().into()),
-        // The engine reads an integer out of any text.
-        Kind::Int => written.parse().ok().map(Value::Int),
-        _ => blk::parse_literal(kind, &written),
     }
 }

@@ -8,6 +8,7 @@ pub mod gamma;
 mod image;
 pub mod mips;
 pub mod normals;
+pub mod photometry;
 pub mod plain;
 mod png;
 pub mod resample;

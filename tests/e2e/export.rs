@@ -68,9 +68,9 @@ fn a_failed_pack_keeps_its_old_file_and_entry_while_the_others_are_built() {
 fn a_class_with_no_exporter_fails_its_pack_by_name() {
     let scratch = Scratch::two_packs();
     scratch
-        .write("assets/one/smoke.fx.blk", "")
+        .write("assets/one/smoke.lshader.blk", "")
         .fails(&["export"])
-        .says(&["fx `smoke`", "does not build the class fx"]);
+        .says(&["lshader `smoke`", "does not build the class lshader"]);
     assert_eq!(Vec::from_iter(scratch.files("game/res").into_keys()), ["one.dxp.bin", "respacks.blk", "two.dxp.bin"]);
 }
 

@@ -10,7 +10,8 @@ use serde_json::Value;
 /// A project with the usual classes, `assets/` as its base and `game/res` as its PC destination.
 /// `export` and `build` are added to those blocks, ahead of the defaults, so that they win.
 pub fn application(export: &str, build: &str) -> String {
-    let classes = "tex skeleton collision a2d mat physObj animChar animTree fastPhys land impostorData rendInst dynModel fx lshader";
+    let classes = "tex skeleton collision a2d mat physObj animChar animTree fastPhys land impostorData rendInst dynModel fx lshader \
+        vehicle vehicleDesc";
     let types: String = classes.split(' ').map(|class| format!("type:t={class}; ")).collect();
     format!(
         r#"shaders:t="shaders/game"

@@ -79,6 +79,6 @@ fn check_finds_missing_sources_broken_references_and_missing_dependencies() {
 #[test]
 fn check_warns_once_of_a_class_that_is_not_built() {
     let scratch = Scratch::two_packs();
-    scratch.write("assets/fire.fx.blk", "").write("assets/smoke.fx.blk", "");
-    scratch.ok(&["check"]).says(&["fx `fire` and 1 more: blkbuild does not build the class fx", "1 warning"]);
+    scratch.write("assets/fire.lshader.blk", "").write("assets/smoke.lshader.blk", "");
+    scratch.ok(&["check"]).says(&["lshader `fire` and 1 more: blkbuild does not build the class lshader", "1 warning"]);
 }

@@ -163,3 +163,16 @@ fn a_linked_folder_is_watched() {
     scratch.write("disk/new.png", picture(5));
     watch.until("\"name\":\"new\"");
 }
+
+#[test]
+fn class_scripts_are_watched_as_they_change_and_appear() {
+    let scratch = Scratch::example("game");
+    scratch.ok(&["export"]);
+    let script = scratch.text("effects/drift.gen.nut");
+    let watch = Watch::start(&scratch);
+    watch.until("\"succeeded\":true");
+    scratch.write("effects/drift.gen.nut", script.replace("0.25", "0.5"));
+    watch.until("the script of Drift changed");
+    scratch.write("effects/new.gen.nut", "oops()");
+    watch.until("cannot call `oops`");
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{languages, project, worker};
 use crate::blk::{self, Block, Roots, binary, write};
 use crate::diagnostic::Result;
-use crate::formats::{a2d, dag, dds, ddsx, decentraland, dxp, json, shaders};
+use crate::formats::{a2d, dag, dds, ddsx, decentraland, dxp, effect_classes, ies, json, shaders};
 use crate::inspect::{self, Pack};
 use crate::pattern::{self, Pattern, PatternSet, Room, Sieve};
 use crate::{pixels, text};
@@ -53,6 +53,8 @@ const BLK_WORDS: &str = "{ } a{ ; = : , \n \r \t \" ' \"\"\" ~ // /* */ [ ] []= 
     include\t \"@override:a\" \"@delete:a\" \"@clone-last:a\" \"@override:a[1]\" @ $1 yes no - я \u{FEFF} \0";
 const PATTERN_WORDS: &str = r"( ) (?: (a*) [ ] [^ - | * + ? *? {2} {0,9} {999,} . .* ^ $ \ \1 \2 \b \B \w \d \x \c я";
 const JSON_WORDS: &str = r#"{ } [ ] , : " \ \u \ud800 "a": {"a": null true - e . // /* я"#;
+const SCRIPT_WORDS: &str = r#"( ) [ ] { } , ; = " \ // /* */ - 0x e . true Point3( {name="a",type="Drift"} type="dyn_array",elemType= type="list",list=[ defVal= declare_struct("a",1,[ end_module() я"#;
+const IES_WORDS: &str = "TILT=NONE\n \n \r \t , - . e 0 1 90 180 360 3601 1e38 1e-44 я";
 
 pub const TARGETS: &[Target] = &[
     target("blk-text", &[".blk"], 1000, blk_text).with_words(BLK_WORDS),
@@ -70,6 +72,8 @@ pub const TARGETS: &[Target] = &[
     target("tga", &[".tga"], 500, |case| pixels::decode::decode("tga", case.bytes).map(drop)),
     target("tiff", &[".tif", ".tiff"], 500, |case| pixels::decode::decode("tif", case.bytes).map(drop)),
     target("dds", &[".dds"], 500, |case| decode_levels(&dds::read(case.bytes)?.texture)),
+    target("effect-script", &[".gen.nut"], 500, effect_script).with_words(SCRIPT_WORDS),
+    target("ies", &[".ies"], 500, photometry).with_words(IES_WORDS),
     target("crdt", &[".crdt"], 1000, |case| crdt(case.bytes)),
     target("composite", &[".composite"], 200, composite).with_words(JSON_WORDS),
     target("condition", &["conditions.txt"], 100, languages::condition)
@@ -164,6 +168,28 @@ fn pattern(case: &Case<'_>) -> Result<()> {
 
 fn json(case: &Case<'_>) -> Result<()> {
     json::parse(case.bytes, Path::new("input.json"), &mut Vec::new()).map(|json| drop(json.to_plain()))
+}
+
+fn effect_script(case: &Case<'_>) -> Result<()> {
+    let mut declarations = effect_classes::Declarations::default();
+    declarations.add_script(case.bytes, Path::new("input.gen.nut"))?;
+    declarations.finish().map(drop)
+}
+
+fn photometry(case: &Case<'_>) -> Result<()> {
+    let lamp = ies::read(case.bytes, Path::new("input.ies"))?;
+    let projection = pixels::photometry::Projection {
+        width: 3,
+        height: 2,
+        blur_radius: 1.0,
+        vertical_range: [0.0, 170.0],
+        horizontal_range: [0.0, 360.0],
+        fade_width: None,
+        zoom: 1.0,
+        is_rotated: false,
+    };
+    black_box((projection.greatest_zoom(&lamp), projection.draw(&lamp)));
+    Ok(())
 }
 
 /// The values are decoded as they are printed.

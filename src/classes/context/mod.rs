@@ -10,9 +10,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 pub use input::{Input, missing_file};
 
 use super::World;
+use super::effect_scripts::EffectScripts;
 use super::reads::{Answer, OWN_STEM, Query, Question, Read, stem_and_suffix};
 use crate::blk::{Block, Name, Value};
-use crate::diagnostic::{Diagnostic, Location, Severity};
+use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::project::Policy;
 use crate::scan::{Asset, AssetId};
 
@@ -151,6 +152,12 @@ impl<'a> Context<'a> {
     pub fn project_block(&self, path: &[&str]) -> &'a Block {
         self.ask_project(Question::ProjectBlock(path.iter().map(Name::new).collect()));
         self.world.project_block(path)
+    }
+
+    /// The class scripts, of which the asset depends only on what they say of this effect class.
+    pub fn effect_scripts(&self, class: &str) -> Result<&'a EffectScripts> {
+        self.ask_project(Question::EffectClass(class.into()));
+        self.world.effect_scripts().as_ref().map_err(Diagnostic::clone)
     }
 
     /// Whether the project has this class.

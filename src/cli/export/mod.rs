@@ -63,7 +63,7 @@ pub struct BuildArgs {
     /// Use the fastest encoders and light packing. A later plain export replaces every draft
     #[arg(long)]
     draft: bool,
-    /// Take what only daBuild can build, such as fx, unchanged from the pack already on disk
+    /// Take what only daBuild can build, such as lshader, unchanged from the pack already on disk
     #[arg(long, env = "BLKBUILD_KEEP_FOREIGN", value_parser = FalseyValueParser::new())]
     keep_foreign: bool,
     /// Change a release although a patch has been started for it, which makes that patch useless

@@ -77,7 +77,7 @@ impl Format {
                 Err(Diagnostic::error("this file holds a DDS image").with_help("give it the extension .dds"))
             }
             [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', ..] => {
-                Err(Diagnostic::unsupported("AVIF images").with_help(SUPPORTED))
+                Err(Diagnostic::unsupported("AVIF images").with_help("convert it to PNG or TIFF"))
             }
             [_, _, _, _, b'f', b't', b'y', b'p', ..] => unsupported("an AVIF or HEIF"),
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => unsupported("a WebP"),

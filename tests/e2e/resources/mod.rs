@@ -4,11 +4,13 @@ mod a2d;
 mod characters;
 mod check;
 mod collision;
+mod effects;
 mod fast_phys;
 mod land;
 mod phys_obj;
 mod plain;
 mod skeleton;
+mod vehicles;
 
 use crate::dag_writer::{Node, node, scene};
 use crate::fixture::Scratch;

@@ -111,7 +111,7 @@ fn bad_settings_are_refused_by_name() {
         ("gamma:r=0", "gamma is 0"),
         ("fmt:t=DXT1; pow2:t=none; mipCnt:i=1", "a multiple of 8"),
         ("texType:t=cube", "must be square"),
-        ("buildIES:b=yes", "buildIES"),
+        ("buildIES:b=yes", "not text"),
         ("imageMergePattern:t=Argb", "needs baseImage"),
     ] {
         project(props).write("assets/wall.png", pattern(12, 12)).fails(&["export"]).says(&["wall", message]);

@@ -10,7 +10,7 @@ pub const IS_PART: Defaulted<bool> = Defaulted::new("$part", false);
 pub const IS_PAIRED: Defaulted<bool> = Defaulted::new("$paired", false);
 
 /// What counts for every texture, in a platform block too.
-pub static COMMON: Keys = Keys { like: &[&LEVELS, &SAMPLER, &PARTS], ..Keys::UNTITLED };
+pub static COMMON: Keys = Keys { like: &[&LEVELS, &SAMPLER, &IES_MAPPING, &PARTS], ..Keys::UNTITLED };
 /// What counts only with `convert`, in a platform block too.
 pub static CONVERTED: Keys =
     Keys { like: &[&CONVERSION, &BEFORE_MIPS, &AFTER_MIPS, &DISTANCE_FIELD], ..Keys::UNTITLED };
@@ -19,18 +19,23 @@ const MEANT: &[(&str, &str)] = &[("format", "fmt"), ("swizzle", "swizzleARGB")];
 
 keys! {
     pub static PROPERTIES = Keys {
-        like: &[&TOP_LEVEL, &LEVELS, &CONVERSION, &OPERATIONS, &DISTANCE_FIELD, &SAMPLER, &PARTS],
+        like: &[&TOP_LEVEL, &LEVELS, &FOR_PASSES, &CONVERSION, &OPERATIONS, &DISTANCE_FIELD, &IES, &SAMPLER, &PARTS],
         unread: &[("splitVer", Kind::Int)],
         meant: MEANT,
         ..Keys::titled("tex")
     };
     FOR_PLATFORM: Child = PLATFORM, Some(&PLATFORM_PROPERTIES);
+}
+
+keys! {
+    /// These are read before the exporter runs, and only at the top level.
+    pub static FOR_PASSES = Keys::UNTITLED;
     /// The placeholder that the game shows while the texture loads
     STUB_TAG: Optional<Text> = "stubTexTag";
 }
 
 static PLATFORM_PROPERTIES: Keys = Keys {
-    like: &[&COMMON, &CONVERTED],
+    like: &[&COMMON, &CONVERTED, &IES_DRAWING],
     unread: &[("replaceContentStrings", Kind::Bool)],
     meant: MEANT,
     ..Keys::UNTITLED
@@ -142,7 +147,45 @@ keys! {
     DEPTH: Defaulted<i32> = "texDepth", 1;
     /// A DDS file keeps its own mips, and only those
     USE_DDS_MIPS: Defaulted<bool> = "useDDSmips", true;
+    /// The source is an [IES file](#ies-photometry)
     BUILD_IES: Defaulted<bool> = "buildIES", false;
+}
+
+static IES: Keys = Keys { like: &[&IES_SIZE, &IES_DRAWING, &IES_MAPPING], ..Keys::titled("tex IES") };
+
+keys! {
+    /// These count only with `buildIES`, and not in a platform block.
+    pub static IES_SIZE = Keys::UNTITLED;
+    /// The image's width. It counts only at the top level
+    IES_WIDTH: Defaulted<i32> = "textureWidth", 128;
+    /// Its height, likewise
+    IES_HEIGHT: Defaulted<i32> = "textureHeight", 128;
+}
+
+keys! {
+    /// These count only with `buildIES`.
+    pub static IES_DRAWING = Keys::UNTITLED;
+    /// Below 45. 0 for no blur
+    IES_BLUR: Defaulted<f32> = "blurRadius", 3.0;
+    /// The first vertical angle to keep
+    IES_FIRST_VERTICAL: Defaulted<f32> = "thetaMin", 0.0;
+    /// The last
+    IES_LAST_VERTICAL: Defaulted<f32> = "thetaMax", 180.0;
+    /// The first horizontal angle to keep
+    IES_FIRST_HORIZONTAL: Defaulted<f32> = "phiMin", 0.0;
+    /// The last. If it is the lower one, the arc passes through 0
+    IES_LAST_HORIZONTAL: Defaulted<f32> = "phiMax", 360.0;
+    /// The angle over which the light fades outside those. Negative for one texel
+    IES_FADE: Defaulted<f32> = "edgeFadeout", 0.0;
+}
+
+keys! {
+    /// These go into the stored name of any texture.
+    pub static IES_MAPPING = Keys::UNTITLED;
+    /// Zooms in on the lamp's axis, from 0.7072. A value that would cut off light is an error, which gives the limit
+    IES_SCALE: Defaulted<f32> = "iesScale", 1.0;
+    /// Turns the image by 45 degrees, so that the front half of the sphere fills it
+    IES_ROTATION: Defaulted<bool> = "iesRotation", false;
 }
 
 static OPERATIONS: Keys = Keys { like: &[&BEFORE_MIPS, &ON_CHAIN, &AFTER_MIPS], ..Keys::titled("tex operations") };
@@ -291,8 +334,6 @@ keys! {
     NON_POW2: Defaulted<bool> = "nonPow2", false;
     /// Likewise
     OVERRIDE: Defaulted<bool> = "override", false;
-    IES_SCALE: Defaulted<f32> = "iesScale", 1.0;
-    IES_ROTATION: Defaulted<bool> = "iesRotation", false;
     // The number of `stubTexTag`, which a pass looks up.
     STUB_NUMBER: Defaulted<i32> = "stubTexIdx", 0;
 }

@@ -11,7 +11,6 @@ const MOST_ANISOTROPY: i32 = 16;
 /// The engine keeps level numbers in a byte.
 const MOST_LEVELS: i32 = 255;
 const STUB_COUNT: i32 = 16;
-const IES_SCALE_STEPS: f32 = 2048.0;
 
 #[derive(Clone)]
 pub struct Sampler {
@@ -144,7 +143,7 @@ fn other_fields(props: &Block) -> Result<String> {
             fields += field;
         }
     }
-    let scale = ((keys::IES_SCALE.get(props) - 1.0) * IES_SCALE_STEPS) as i32 as u16;
+    let scale = super::ies::scale_steps(props) as u16;
     if scale != 0 {
         fields += &format!("v{scale:04x}");
     }

@@ -221,12 +221,6 @@ impl<'a> Settings<'a> {
 
     fn read_conversion(&self, context: &Context<'_>) -> Result<Conversion> {
         let props = self.props;
-        if keys::BUILD_IES.get(props) {
-            let help = "draw the light's profile into an image, and use that as the source";
-            return Err(Diagnostic::unsupported("IES photometry sources (buildIES)")
-                .at(keys::BUILD_IES.at(props))
-                .with_help(help));
-        }
         let (fmt, choice) = self.read_fmt(context)?;
         let kind = self.read_kind(choice)?;
         let letters = keys::SWIZZLE.get(props);

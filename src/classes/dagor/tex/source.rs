@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::encoding::Encoding;
 use super::plan::{self, Plan};
 use super::settings::{self, Conversion, MipSource, Settings, fault};
-use super::{NAME, dds_pixels, keys, pass_through, render};
+use super::{NAME, dds_pixels, ies, keys, pass_through, render};
 use crate::classes::keys::{Declared, Optional, Text};
 use crate::classes::{Context, Input};
 use crate::diagnostic::{Diagnostic, Result, ensure};
@@ -106,13 +106,11 @@ impl Pixels {
 fn decode_file(input: Input, wants_mips: bool) -> Result<Picture> {
     let picture = match input.extension().as_str() {
         "dds" => dds_pixels::decode(&input.bytes, wants_mips),
+        "ies" => Err(Diagnostic::error("an IES file is not an image").with_help("set buildIES:b=yes")),
         extension => decode::decode(extension, &input.bytes).map(|decoded| Picture {
-            top: decoded.image,
             has_alpha: decoded.has_alpha,
             high_range: decoded.high_range,
-            kind: Kind::Flat,
-            is_linear: false,
-            mips: None,
+            ..Picture::flat(decoded.image)
         }),
     };
     picture.map_err(|error| error.in_file(&input.path))
@@ -120,7 +118,12 @@ fn decode_file(input: Input, wants_mips: bool) -> Result<Picture> {
 
 fn load_pixels(context: &Context<'_>, settings: &Settings, conversion: &Conversion, input: Input) -> Result<Pixels> {
     let props = settings.props;
-    let mut picture = decode_file(input, keys::USE_DDS_MIPS.get(props))?;
+    let mut picture = if keys::BUILD_IES.get(props) {
+        let (projection, lamp) = ies::read(props, &input)?;
+        Picture::flat(projection.draw(&lamp))
+    } else {
+        decode_file(input, keys::USE_DDS_MIPS.get(props))?
+    };
     if picture.kind == Kind::Flat {
         picture.kind = conversion.kind;
     } else {
@@ -232,6 +235,10 @@ fn second_image(context: &Context<'_>, user: impl Declared) -> Result<Input> {
 }
 
 impl Picture {
+    fn flat(top: Image) -> Self {
+        Self { top, has_alpha: false, high_range: None, kind: Kind::Flat, is_linear: false, mips: None }
+    }
+
     fn levels(&mut self) -> impl Iterator<Item = &mut Image> {
         [&mut self.top].into_iter().chain(self.mips.iter_mut().flatten())
     }
