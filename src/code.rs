@@ -39,6 +39,11 @@ codes! {
     BrokenReference "broken-reference" "A reference names no asset, or one that is not exported";
     MissingDependency "missing-dependency" "A reference leads into a package that is not a dependency";
     MissingFile "missing-file" "A file that an asset needs does not exist";
+    ImpostorLods "impostor-lods" "A tree's LODs are not those that the game needs for an impostor";
+    ImpostorShader "impostor-shader" "The game cannot tell which kind of impostor a tree has";
+    ImpostorData "impostor-data" "A baked impostor has no measurements in impostor_data";
+    ImpostorTextures "impostor-textures" "A baked impostor lacks one of its three textures";
+    ImpostorPack "impostor-pack" "A tree is in the same pack as impostor_data";
     ShortForm "short-form" "A rule has the short form, which daBuild refuses";
     IdleCommand "idle-command" "An @ command has no effect";
     Unsupported "unsupported" "The project asks for something that blkbuild does not build";

@@ -60,6 +60,7 @@ class Material:
     shader: str
     textures: dict[int, str] = field(default_factory=dict)
     diffuse: tuple[int, int, int] = (255, 255, 255)
+    script: str = ""
 
 
 def chunk(tag: int, body: bytes) -> bytes:
@@ -108,9 +109,8 @@ def material_chunk(material: Material, textures: list[str]) -> bytes:
     used = {slot: textures.index(name) for slot, name in material.textures.items()}
     slots = numbers("H", [[used.get(slot, NONE) for slot in range(TEXTURE_SLOTS)]])
     power_and_flags, reserved = struct.pack("<fI", 0, 0), bytes(16)
-    return chunk(
-        2, short_text(material.name) + colours + power_and_flags + slots + reserved + short_text(material.shader)
-    )
+    shader = short_text(material.shader) + material.script.encode()
+    return chunk(2, short_text(material.name) + colours + power_and_flags + slots + reserved + shader)
 
 
 def scene(materials: list[Material], nodes: list[Node]) -> bytes:

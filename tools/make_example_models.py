@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the .dag scenes of examples/game: a well in two LODs, and a skinned guard."""
+"""Writes the .dag scenes of examples/game: a well in two LODs, a skinned guard, and a birch with its card."""
 
 import math
 from pathlib import Path
@@ -68,10 +68,29 @@ def guard() -> bytes:
     return scene(materials, [top, Node("body", upright(), body, 0, bones=bones)])
 
 
+def birch() -> bytes:
+    materials = [
+        Material("bark", "rendinst_tree", diffuse=(225, 220, 205)),
+        Material("leaves", "rendinst_tree", {0: "leaves_d.tga"}, script="atest=127"),
+    ]
+    trunk = Node("trunk", upright(), lathe([(0.2, -0.3), (0.1, 3)], 4), 0)
+    crown = Node("crown", upright(2), lathe([(0, 0), (1.6, 1.5), (0, 5)], 6), 1, 'normals:t="spherical"')
+    return scene(materials, [trunk, crown])
+
+
+def card() -> bytes:
+    """An octagon, which the game's shader stands up and scales to each tree."""
+    corners = [(-1, -0.5), (-1, 0.5), (-0.5, 1), (0.5, 1), (1, 0.5), (1, -0.5), (0.5, -1), (-0.5, -1)]
+    mesh = Mesh([(x, y, 0) for x, y in corners], list(corners), [(0, at, at + 1) for at in range(1, 7)])
+    return scene([Material("card", "rendinst_baked_impostor")], [Node("card", upright(), mesh, 0)])
+
+
 def main() -> None:
     (ASSETS / "town/props/well.lod00.dag").write_bytes(well(16, has_collision=True))
     (ASSETS / "town/props/well.lod01.dag").write_bytes(well(6, has_collision=False))
     (ASSETS / "characters/guard.lod00.dag").write_bytes(guard())
+    (ASSETS / "nature/trees/birch.lod00.dag").write_bytes(birch())
+    (ASSETS / "nature/trees/card.dag").write_bytes(card())
 
 
 if __name__ == "__main__":

@@ -82,6 +82,9 @@ impl Used {
             if asset.props.block("lod").is_some() {
                 let prefix = asset.props.str("lod_fn_prefix").unwrap_or(&asset.name);
                 used.add(&files::join(folder, &format!("{prefix}.lod00.dag")));
+                if asset.props.block("plod").is_some() {
+                    used.add(&files::join(folder, &format!("{prefix}.plod.dag")));
+                }
             }
             if seen.insert((asset.folder, Arc::as_ptr(&asset.props))) {
                 used.add_named(&asset.props, asset, folder);

@@ -95,15 +95,49 @@ impl Node {
     }
 
     /// Smooth faces of the first material, with one UV set taken from each position's x and y.
-    pub fn mesh(mut self, positions: &[[f32; 3]], faces: &[[u16; 3]]) -> Self {
+    pub fn mesh(self, positions: &[[f32; 3]], faces: &[[u16; 3]]) -> Self {
+        let uvs: Vec<[f32; 2]> = positions.iter().map(|&[x, y, _]| [x, y]).collect();
+        self.mapped_mesh(positions, faces, 0, &uvs)
+    }
+
+    /// Smooth faces of the first material, with one UV of this set for each position.
+    pub fn mapped_mesh(mut self, positions: &[[f32; 3]], faces: &[[u16; 3]], uv_set: u8, uvs: &[[f32; 2]]) -> Self {
         let count = words(&[positions.len() as u16]);
         let mut body = [count.clone(), floats(positions.as_flattened()), words(&[faces.len() as u16])].concat();
         body.extend(faces.iter().flat_map(|&[a, b, c]| words(&[a, b, c, 1, 0, 0])));
-        body.extend([&[1], &count[..], &[2, 1]].concat());
-        body.extend(positions.iter().flat_map(|position| floats(&position[..2])));
+        body.extend([&[1], &count[..], &[2, uv_set + 1]].concat());
+        body.extend(floats(uvs.as_flattened()));
         body.extend(words(faces.as_flattened()));
         self.object.extend(chunk(1, &body));
         self
+    }
+
+    /// A closed box between two corners.
+    pub fn cuboid(self, min: [f32; 3], max: [f32; 3]) -> Self {
+        self.cuboid_without(min, max, None)
+    }
+
+    /// The sides are numbered: low x, high x, low y, high y, low z, high z.
+    pub fn cuboid_without(self, min: [f32; 3], max: [f32; 3], open_side: Option<usize>) -> Self {
+        let corners: [_; 8] = std::array::from_fn(|at| [0, 1, 2].map(|axis| [min, max][at >> axis & 1][axis]));
+        let mut sides = vec![[0, 2, 6, 4], [1, 5, 7, 3], [0, 4, 5, 1], [2, 3, 7, 6], [0, 1, 3, 2], [4, 6, 7, 5]];
+        if let Some(side) = open_side {
+            sides.remove(side);
+        }
+        let faces: Vec<_> = sides.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+        self.mesh(&corners, &faces)
+    }
+
+    /// Points without faces, each with the normal +Y and these four bytes in UV set 0.
+    pub fn cloud(mut self, points: &[([f32; 3], [u8; 4])]) -> Self {
+        let count = words(&[points.len() as u16]);
+        let mut mesh = count.clone();
+        mesh.extend(points.iter().flat_map(|(position, _)| floats(position)));
+        mesh.extend([&[0, 0, 1], &count[..], &[1, 1]].concat());
+        mesh.extend(points.iter().flat_map(|(_, bytes)| bytes));
+        let normals = [words(&[points.len() as u16, 0]), floats(&[0.0, 1.0, 0.0].repeat(points.len()))].concat();
+        self.object.extend([chunk(1, &mesh), chunk(7, &normals)].concat());
+        self.script("point_cloud:b=yes")
     }
 
     /// A mesh whose box runs from -1 to 1.

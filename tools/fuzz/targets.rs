@@ -6,6 +6,8 @@ use std::path::Path;
 use super::{languages, project, worker};
 use crate::blk::{self, Block, Roots, binary, write};
 use crate::diagnostic::Result;
+use crate::formats::model::voxel_cache::{self, VoxelCache};
+use crate::formats::packing;
 use crate::formats::{a2d, dag, dds, ddsx, decentraland, dxp, effect_classes, ies, json, shaders};
 use crate::inspect::{self, Pack};
 use crate::pattern::{self, Pattern, PatternSet, Room, Sieve};
@@ -55,6 +57,7 @@ const PATTERN_WORDS: &str = r"( ) (?: (a*) [ ] [^ - | * + ? *? {2} {0,9} {999,} 
 const JSON_WORDS: &str = r#"{ } [ ] , : " \ \u \ud800 "a": {"a": null true - e . // /* я"#;
 const SCRIPT_WORDS: &str = r#"( ) [ ] { } , ; = " \ // /* */ - 0x e . true Point3( {name="a",type="Drift"} type="dyn_array",elemType= type="list",list=[ defVal= declare_struct("a",1,[ end_module() я"#;
 const IES_WORDS: &str = "TILT=NONE\n \n \r \t , - . e 0 1 90 180 360 3601 1e38 1e-44 я";
+const VOXEL_CACHE: &str = "_voxcache.bin";
 
 pub const TARGETS: &[Target] = &[
     target("blk-text", &[".blk"], 1000, blk_text).with_words(BLK_WORDS),
@@ -74,6 +77,7 @@ pub const TARGETS: &[Target] = &[
     target("dds", &[".dds"], 500, |case| decode_levels(&dds::read(case.bytes)?.texture)),
     target("effect-script", &[".gen.nut"], 500, effect_script).with_words(SCRIPT_WORDS),
     target("ies", &[".ies"], 500, photometry).with_words(IES_WORDS),
+    target("voxel-cache", &[VOXEL_CACHE], 1000, voxel_cache).deriving(with_unpacked_voxels),
     target("crdt", &[".crdt"], 1000, |case| crdt(case.bytes)),
     target("composite", &[".composite"], 200, composite).with_words(JSON_WORDS),
     target("condition", &["conditions.txt"], 100, languages::condition)
@@ -84,6 +88,7 @@ pub const TARGETS: &[Target] = &[
         .with_words(languages::PROGRAM_WORDS),
     target("export-dag", &[".dag"], 60, project::export_resources).deriving(project::if_in_a_project),
     target("export-a2d", &[".a2d"], 40, project::export_resources).deriving(project::if_in_a_project),
+    target("export-voxels", &[VOXEL_CACHE], 40, export_voxels).deriving(unpacked_voxels_in_a_project),
     target("export-rules", &[".blk"], 40, project::export_everything)
         .deriving(project::if_in_a_project)
         .with_words(BLK_WORDS),
@@ -130,6 +135,25 @@ fn binary_forms(_: &Path, bytes: Vec<u8>) -> Vec<Vec<u8>> {
         Ok(_) => vec![bytes],
         Err(_) => Vec::new(),
     }
+}
+
+fn voxel_cache(case: &Case<'_>) -> Result<()> {
+    VoxelCache::read(case.bytes).or_else(|_| VoxelCache::from_unpacked(case.bytes)).map(drop)
+}
+
+/// Few changes to a zstd frame leave it whole, so its content is a seed too.
+fn with_unpacked_voxels(_: &Path, bytes: Vec<u8>) -> Vec<Vec<u8>> {
+    VoxelCache::unpack(&bytes).into_iter().chain([bytes]).collect()
+}
+
+fn unpacked_voxels_in_a_project(seed: &Path, bytes: Vec<u8>) -> Vec<Vec<u8>> {
+    VoxelCache::unpack(&bytes).map(|unpacked| project::if_in_a_project(seed, unpacked)).unwrap_or_default()
+}
+
+fn export_voxels(case: &Case<'_>) -> Result<()> {
+    let mut file = [voxel_cache::VERSION, case.bytes.len() as u32].map(u32::to_le_bytes).concat();
+    file.extend(packing::pack_zstd(case.bytes, 1, None)?);
+    project::export_resources(&Case { bytes: &file, ..*case })
 }
 
 /// The values of these keys, anywhere in the tree.

@@ -106,6 +106,11 @@ impl<'a> Context<'a> {
         self.world.plan.placement(self.id).package.as_deref()
     }
 
+    /// `None` if the asset is not exported. The look is not recorded, so it is only for `check`.
+    pub fn pack(&self) -> Option<&'a str> {
+        self.world.plan.placement(self.id).pack.as_deref()
+    }
+
     /// The asset's folder, from the project's and with `/`, for the formats that store a path.
     pub fn folder(&self) -> &'a str {
         self.ask(Question::Folder);

@@ -12,7 +12,7 @@ const SLOTS: usize = 16;
 const RESERVED_BYTES: usize = 16;
 
 /// Colours are R, G, B, with 255 for 1.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Material {
     pub name: String,
     pub ambient: [u8; 3],

@@ -1,5 +1,6 @@
 //! Scenes read back, whole and damaged.
 
+#[expect(dead_code, reason = "the tests of models use the rest")]
 #[path = "../../../tests/e2e/dag_writer.rs"]
 mod writer;
 

@@ -5,6 +5,8 @@ mod dyn_model;
 mod element;
 mod rend_inst;
 mod store;
+pub mod voxel_cache;
+pub mod voxels;
 
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use glam::Vec3;
 
 pub use self::dyn_model::{DynModel, Nodes, Rigid, Skin};
 pub use self::element::put_element;
-pub use self::rend_inst::{MAX_SOLID_PARTS, Occluder, RendInst, solid_part_count};
+pub use self::rend_inst::{Impostor, MAX_SOLID_PARTS, Mesh, Occluder, RendInst, solid_part_count};
 use super::resource::PutResource;
 use super::shaders::{Channel, TEXTURE_SLOTS, Value};
 use crate::blk::Block;
@@ -49,6 +51,18 @@ pub struct Part {
     pub channels: Arc<[Channel]>,
     pub vertices: Vec<u8>,
     pub indices: Vec<u16>,
+    /// Whether its shader computes with the indices, which must then be stored as they are.
+    pub keeps_indices: bool,
+}
+
+impl Part {
+    pub fn vertex_count(&self) -> usize {
+        self.vertices.len() / Channel::stride(&self.channels)
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
 }
 
 pub struct Lod<T> {

@@ -128,15 +128,15 @@ impl Store {
     }
 
     fn put_part(&mut self, out: &mut Vec<u8>, part: &Part, lod: usize) -> Result<()> {
-        let vertex_count = part.vertices.len() / Channel::stride(&part.channels);
+        let vertex_count = part.vertex_count();
         let number = self.buffer_for(part, vertex_count, lod)?;
         let buffer = &mut self.buffers[number];
-        if buffer.vertex_count - buffer.base + vertex_count >= INDEX_RANGE {
+        if part.keeps_indices || buffer.vertex_count - buffer.base + vertex_count >= INDEX_RANGE {
             buffer.base = buffer.vertex_count;
         }
         let first_vertex = buffer.vertex_count - buffer.base;
         [0, part.material, number].into_iter().for_each(|field| out.put_u64(field as u64));
-        for field in [0, first_vertex, vertex_count, buffer.indices.len(), part.indices.len() / 3, buffer.base] {
+        for field in [0, first_vertex, vertex_count, buffer.indices.len(), part.triangle_count(), buffer.base] {
             out.put_u32(field as u32);
         }
         buffer.vertex_count += vertex_count;

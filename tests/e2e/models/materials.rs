@@ -142,3 +142,29 @@ fn check_finds_broken_references_without_building() {
     no_skeleton.scratch.run(&["check"]).says(&["skeleton `bones`"]);
     no_skeleton.export();
 }
+
+#[test]
+fn renames_and_proxymats_are_followed_to_their_end() {
+    let remapped = |rules: &str| {
+        Project::prop(&format!("{ONE_LOD} allowProxyMat:b=yes"), "a", "")
+            .with_class(&format!("remapShaders{{ {rules} }}"))
+            .with_file("assets/stone.proxymat.blk", "class:t=b; tex0:t=wood_d")
+    };
+    assert_eq!(material(&remapped("a:t=b; b:t=plain; plain:t=plain")).shader, "plain");
+    assert_eq!(material(&remapped("a:t=\"stone:proxymat\"; b:t=plain")).shader, "plain");
+    assert!(remapped("a:t=b; b:t=\"\"").export().parts().is_empty());
+    remapped("a:t=b; b:t=a").is_refused(&["circle", "`a` to `b` to `a`"]);
+    remapped("a:t=b; b:t=\"stone:proxymat\"").is_refused(&["circle"]);
+}
+
+#[test]
+fn a_model_may_use_a_texture_of_a_pack_built_elsewhere() {
+    let project = Project::prop(ONE_LOD, "plain", "");
+    let scratch = &project.scratch;
+    scratch.ok(&["export"]);
+    scratch.rename("game/res/main.dxp.bin", "base/main.dxp.bin").remove_folder("game").remove("assets/wood_d.png");
+    let mount = "assets{ ddsxPacks:t=base; prebuiltGameResFolder:t=base; ignorePrebuiltAssetTypes{}";
+    scratch.write("application.blk", scratch.text("application.blk").replacen("assets{", mount, 1)).ok(&["check"]);
+    assert_eq!(material(&project).textures, [(0, "wood_d*".to_owned())]);
+    scratch.remove("base/main.dxp.bin").fails(&["export"]).says(&["Wood_D"]);
+}

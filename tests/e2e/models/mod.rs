@@ -1,12 +1,21 @@
 //! Models, read back from their packs.
 
+mod billboards;
+mod clouds;
 mod dyn_model;
+mod far_lods;
+mod grass;
 mod limits;
+mod lints;
 mod materials;
+mod occluders;
 mod reader;
 mod refusals;
 mod rend_inst;
 mod shaders;
+mod shading;
+mod trees;
+mod voxels;
 
 use self::reader::Model;
 use crate::dag_writer::{Material, Node, node, scene_with_materials};
@@ -21,6 +30,7 @@ shader{
   texture{ slot:i=2; }
   variant{ channel:t="float3 pos = pos"; channel:t="float3 norm = norm"; channel:t="float2 tc = tc"; }
 }
+shader{ name:t="glass"; variant{ stage:t="trans"; channel:t="float3 pos = pos"; } }
 shader{
   name:t="moving"
   var{ name:t="num_bones"; default:i=0; }
@@ -46,6 +56,18 @@ fn triangle(name: &str) -> Node {
 fn scene(shader_class: &str, script: &str, nodes: impl IntoIterator<Item = Node>) -> Vec<u8> {
     let material = Material { name: "skin", shader_class, textures: &[0, 0], script };
     scene_with_materials(&["art\\Wood_D.tga"], &[material], nodes)
+}
+
+/// A scene with one material, which has no textures, for each shader.
+fn scene_of_shaders(shaders: &[&str], nodes: impl IntoIterator<Item = Node>) -> Vec<u8> {
+    let material = |&shader_class| Material { name: "m", shader_class, textures: &[], script: "" };
+    scene_with_materials(&[], &shaders.iter().map(material).collect::<Vec<_>>(), nodes)
+}
+
+#[track_caller]
+fn assert_near(found: &[f32], expected: &[f32], tolerance: f32) {
+    let is_near = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(is_near, "{found:?} is not {expected:?}");
 }
 
 /// A project whose one resource is the model `thing`.
@@ -75,10 +97,16 @@ impl Project {
 
     /// Adds the shader `custom`, with one variant.
     fn with_channels(self, channels: &[&str]) -> Self {
+        self.with_shader("custom", "", channels)
+    }
+
+    fn with_shader(self, name: &str, variables: &str, channels: &[&str]) -> Self {
         let channels: String = channels.iter().map(|channel| format!("channel:t=\"{channel}\"; ")).collect();
-        self.scratch
-            .write("shaders/game.shaders.blk", format!("{SHADERS}shader{{ name:t=custom; variant{{ {channels} }} }}"));
-        self
+        let others = self.scratch.text("shaders/game.shaders.blk");
+        self.with_file(
+            "shaders/game.shaders.blk",
+            format!("{others}shader{{ name:t={name}; {variables} variant{{ {channels} }} }}\n"),
+        )
     }
 
     fn with_file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
@@ -94,6 +122,7 @@ impl Project {
     #[track_caller]
     fn export_saying(&self, texts: &[&str]) -> Model {
         self.scratch.ok(&["export"]).says(texts);
+        self.scratch.ok(&["pack", "verify", "game/res/main.grp"]);
         Model::read(&self.scratch.read("game/res/main.grp"))
     }
 

@@ -10,7 +10,7 @@ pub fn floats<const N: usize>(bytes: &[u8], at: usize) -> [f32; N] {
     std::array::from_fn(|index| f32::from_bits(word(bytes, at + 4 * index) as u32))
 }
 
-fn short(bytes: &[u8], at: usize) -> usize {
+pub fn short(bytes: &[u8], at: usize) -> usize {
     u16::from_le_bytes([bytes[at], bytes[at + 1]]).into()
 }
 
@@ -59,6 +59,10 @@ pub struct Part {
     pub buffer_lod: usize,
     /// Three vertices for each triangle.
     pub corners: Vec<Vec<u8>>,
+    /// As they are stored.
+    pub indices: Vec<usize>,
+    /// All of its vertices, back to back.
+    pub vertices: Vec<u8>,
 }
 
 #[derive(Debug, Default)]
@@ -67,6 +71,9 @@ pub struct Mesh {
     pub parts: Vec<Part>,
     pub bones: Vec<String>,
     pub bone_list: Vec<usize>,
+    /// In a voxel LOD.
+    pub hull_vertex_count: usize,
+    pub voxel_surface: Vec<u8>,
 }
 
 #[derive(Debug)]
@@ -136,7 +143,9 @@ impl Store {
                 material: self.materials.get(word(data, at + 8)).cloned().unwrap_or_default(),
                 stage: (0..8).position(|stage| short(data, header + 16 + 2 * stage) > number).unwrap(),
                 buffer_lod: buffer.lod,
-                corners: indices.iter().map(|index| buffer.vertices[base + index].clone()).collect(),
+                corners: indices.iter().filter_map(|index| buffer.vertices.get(base + index).cloned()).collect(),
+                indices: indices.to_vec(),
+                vertices: buffer.vertices[base + word(data, at + 28)..][..word(data, at + 32)].concat(),
             }
         };
         table(data, header, 48).enumerate().map(part).collect()
@@ -177,8 +186,11 @@ impl Model {
             return model;
         }
         for lod in &mut model.lods {
-            let size = word(stream.take(8), 0);
-            lod.meshes.push(Mesh { parts: store.parts(stream.take(size), 0), ..Mesh::default() });
+            let size = stream.word();
+            let hull_vertex_count = stream.word();
+            let parts = store.parts(stream.take(size), 0);
+            let voxel_surface = if hull_vertex_count > 0 { stream.block().to_vec() } else { Vec::new() };
+            lod.meshes.push(Mesh { parts, hull_vertex_count, voxel_surface, ..Mesh::default() });
         }
         model
     }
@@ -214,14 +226,26 @@ impl Model {
                     parts: store.parts(skin, 56),
                     bones: (0..word(skin, 4)).map(|bone| name(short(skin, word(skin, 32) + 2 * bone))).collect(),
                     bone_list: table(skin, word(skin, 16), 2).map(|at| short(skin, at)).collect(),
+                    ..Mesh::default()
                 });
             }
         }
     }
 
+    pub fn ranges(&self) -> Vec<f32> {
+        self.lods.iter().map(|lod| lod.range).collect()
+    }
+
     /// The parts of the finest LOD's first mesh.
     pub fn parts(&self) -> &[Part] {
         &self.lods[0].meshes[0].parts
+    }
+}
+
+impl Material {
+    /// The variable at this position, if it is a real one.
+    pub fn real(&self, position: usize) -> f32 {
+        floats::<1>(&self.values[position], 0)[0]
     }
 }
 

@@ -25,40 +25,36 @@ fn a_vertex_that_is_nowhere_is_an_error() {
 
 #[test]
 fn a_source_that_the_mesh_lacks_is_an_error() {
-    for (source, reason) in
-        [("extra[53]", "vertex colours"), ("extra[0]", "only a skin"), ("pos bounding_pack", "dynModel")]
-    {
+    for (source, reason) in [
+        ("extra[53]", "vertex colours"),
+        ("extra[0]", "only a skin"),
+        ("pos bounding_pack", "dynModel"),
+        ("extra[56]", "both"),
+        ("extra[100]", "only a rigid"),
+    ] {
         Project::prop(ONE_LOD, "custom", "").with_channels(&[&format!("float4 tc = {source}")]).fails_saying(&[reason]);
     }
 }
 
 #[test]
-fn features_that_only_dabuild_has_are_refused_by_name() {
-    for block in ["transition_lod", "plod", "voxel_impostor"] {
-        Project::prop(&format!("{ONE_LOD} {block}{{}}"), "plain", "").fails_saying(&[REFUSAL, block]);
+fn strips_and_quads_are_refused_only_where_dabuild_would_make_them() {
+    let with = |settings, script| {
+        Project::new("rendInst", ONE_LOD, scene("plain", "", [triangle("face").script(script)])).with_class(settings)
+    };
+    let quads = "PC{ generateQuads:b=yes; }";
+    for (project, key) in
+        [(with("PC{ generateStrips:b=yes; }", ""), "generateStrips"), (with(quads, "billboard:b=yes"), "generateQuads")]
+    {
+        project.scratch.ok(&["check"]).says(&["warning", REFUSAL, key]);
+        project.fails_saying(&[REFUSAL, key]);
     }
-    Project::prop(&format!("{ONE_LOD} voxel_impostor{{ enabled:b=no; }}"), "plain", "").export();
-    for (settings, key) in [
-        ("shadersOptimizations{}", "shadersOptimizations"),
-        ("PC{ generateQuads:b=yes; }", "generateQuads"),
-        ("PC{ generateStrips:b=yes; }", "generateStrips"),
-    ] {
-        Project::prop(ONE_LOD, "plain", "").with_class(settings).fails_saying(&[REFUSAL, key]);
-    }
-    for key in ["billboard", "point_cloud"] {
-        let nodes = [triangle("face").script(&format!("{key}:b=yes"))];
-        Project::new("rendInst", ONE_LOD, scene("plain", "", nodes)).fails_saying(&[REFUSAL, key]);
-    }
-    for source in ["extra[56]", "extra[100]"] {
-        Project::prop(ONE_LOD, "custom", "")
-            .with_channels(&[&format!("float4 tc = {source}")])
-            .fails_saying(&[REFUSAL, source]);
-    }
-    Project::prop(ONE_LOD, "rendinst_baked_impostor", "").fails_saying(&[REFUSAL, "impostors"]);
-    Project::prop(ONE_LOD, "bumpy", "material_pn_triangulation=1")
-        .with_file(
-            "shaders/game.shaders.blk",
-            "shader{ name:t=bumpy; var{ name:t=material_pn_triangulation; default:i=0; } }",
-        )
-        .fails_saying(&[REFUSAL, "material_pn_triangulation"]);
+    with(quads, "").export();
+    with("generateStrips:b=yes; iOS{ generateStrips:b=yes; }", "").export();
+}
+
+#[test]
+fn a_dyn_model_ignores_what_only_a_rend_inst_has() {
+    let settings = format!("{ONE_LOD} transition_lod{{}} plod{{}} voxel_impostor{{}}");
+    let project = Project::new("dynModel", &settings, scene("plain", "", [triangle("face")]));
+    assert_eq!(project.with_class("PC{ generateStrips:b=yes; }").export().ranges(), [50.0]);
 }

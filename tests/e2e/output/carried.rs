@@ -99,9 +99,9 @@ fn a_carried_model_keeps_its_description() {
     let scratch = Scratch::example("game");
     scratch.ok(&["export"]);
     let before = scratch.files("build/pc");
-    let settings = scratch.text("application.blk").replace("rendInst{", "rendInst{ shadersOptimizations{ far{} }");
+    let settings = scratch.text("application.blk").replace("rendInst{", "rendInst{ PC{ generateStrips:b=yes; }");
     scratch.write("application.blk", settings).remove_folder("build/cache").fails(&["export"]);
-    assert_eq!(scratch.ok(&["export", "--json", "--keep-foreign"]).with_status("carried"), ["well"]);
+    assert_eq!(scratch.ok(&["export", "--json", "--keep-foreign"]).with_status("carried"), ["well", "birch"]);
     scratch.write("before.grp", &before["res/town.grp"]);
     scratch.ok(&["pack", "diff", "--exit-code", "before.grp", "build/pc/res/town.grp"]);
     assert!(scratch.read("build/pc/res/riDesc.bin") == before["res/riDesc.bin"]);

@@ -26,7 +26,12 @@ impl BoxTree {
 
     /// The number of some box that passes.
     pub fn any(&self, passes: impl Fn(Bounds) -> bool) -> Option<usize> {
-        any(&self.0, &passes)
+        any(&self.0, &passes, &|_| true)
+    }
+
+    /// Like [`Self::any`], where what is in the box with that number must pass a test too.
+    pub fn any_holding(&self, passes: impl Fn(Bounds) -> bool, is_wanted: impl Fn(usize) -> bool) -> Option<usize> {
+        any(&self.0, &passes, &is_wanted)
     }
 
     /// The highest number below `end` of a box that passes.
@@ -62,9 +67,12 @@ fn split(items: &[Item]) -> Option<(&Item, [&[Item]; 2])> {
     Some((items.get(half)?, [&items[..half], &items[half + 1..]]))
 }
 
-fn any(items: &[Item], passes: &impl Fn(Bounds) -> bool) -> Option<usize> {
+fn any(items: &[Item], passes: &impl Fn(Bounds) -> bool, is_wanted: &impl Fn(usize) -> bool) -> Option<usize> {
     let (middle, [before, after]) = split(items).filter(|(middle, _)| passes(middle.span))?;
-    passes(middle.own).then_some(middle.number).or_else(|| any(before, passes)).or_else(|| any(after, passes))
+    if passes(middle.own) && is_wanted(middle.number) {
+        return Some(middle.number);
+    }
+    any(before, passes, is_wanted).or_else(|| any(after, passes, is_wanted))
 }
 
 fn last_before(items: &[Item], end: usize, passes: &impl Fn(Bounds) -> bool, mut best: Option<usize>) -> Option<usize> {

@@ -1,6 +1,8 @@
 //! Convex hulls by Quickhull, on a grid of integers so that every test of sides is exact.
 
-use glam::{I64Vec3, Vec3};
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{I64Vec3, Mat3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::Bounds;
@@ -15,12 +17,51 @@ const LEAST_BEND: f64 = 1e-4;
 /// The faces of the hull, as indices of `points` wound so that `(c - a) x (b - a)` points outwards.
 /// `None` if the points enclose no volume.
 pub fn convex_hull(points: &[Vec3]) -> Option<Vec<[u32; 3]>> {
+    hull_faces(points, LEAST_HEIGHT)
+}
+
+/// Corners of the hull, which may be flat. Those are left out that stand out by less than about `tolerance` times
+/// the length of the whole, which keeps their number and the time low on a finely divided surface.
+pub fn hull_corners(points: &[Vec3], tolerance: f32) -> Vec<Vec3> {
+    let Some(&first) = points.first() else { return Vec::new() };
+    let start = farthest(points, |point| point.distance_squared(first));
+    let end = farthest(points, |point| point.distance_squared(start));
+    let Some(along) = (end - start).try_normalize() else { return vec![start] };
+    let negligible = tolerance * start.distance(end);
+    let aside = |point: Vec3| (point - start).reject_from_normalized(along);
+    let widest = aside(farthest(points, |point| aside(point).length_squared()));
+    if widest.length() <= negligible {
+        return vec![start, end];
+    }
+
+    // Along its own axes the hull fills a good part of its box, so that no edge is sharp enough to hide a far point.
+    let across = widest.normalize();
+    let to_own_axes = Mat3::from_cols(along, across, along.cross(across)).transpose();
+    let mut turned: Vec<Vec3> = points.iter().map(|&point| to_own_axes * (point - start)).collect();
+    if turned.iter().all(|point| point.z.abs() <= negligible) {
+        // A flat outline becomes the base of a pyramid.
+        for point in &mut turned {
+            point.z = 0.0;
+        }
+        turned.push(Bounds::of(turned.iter().copied()).centre().with_z(1.0));
+    }
+    let faces = hull_faces(&turned, f64::from(tolerance * GRID_STEPS)).unwrap_or_default();
+    let corners: BTreeSet<u32> = faces.into_iter().flatten().collect();
+    corners.into_iter().filter_map(|corner| points.get(corner as usize).copied()).collect()
+}
+
+fn farthest(points: &[Vec3], distance: impl Fn(Vec3) -> f32) -> Vec3 {
+    let measured = points.iter().map(|&point| (distance(point), point));
+    measured.max_by(|left, right| left.0.total_cmp(&right.0)).unwrap_or_default().1
+}
+
+fn hull_faces(points: &[Vec3], least_height: f64) -> Option<Vec<[u32; 3]>> {
     let bounds = Bounds::of(points.iter().copied());
     let scale = GRID_STEPS / bounds.size().max(Vec3::splat(f32::MIN_POSITIVE * GRID_STEPS));
     let grid: Vec<I64Vec3> = points.iter().map(|&point| ((point - bounds.min) * scale).round().as_i64vec3()).collect();
-    let rough = Hull::build(&grid, (0..points.len() as u32).collect())?;
+    let rough = Hull::build(&grid, (0..points.len() as u32).collect(), least_height)?;
     // A point that was taken early may turn out to lie on an edge or in a face.
-    let hull = Hull::build(&grid, rough.true_corners()).unwrap_or(rough);
+    let hull = Hull::build(&grid, rough.true_corners(), least_height).unwrap_or(rough);
     Some(hull.faces().map(|face| face.corners).collect())
 }
 
@@ -43,11 +84,13 @@ struct Hull<'a> {
     points: &'a [I64Vec3],
     faces: Vec<Face>,
     face_of_edge: FxHashMap<(u32, u32), usize>,
+    /// In steps of the grid.
+    least_height: f64,
 }
 
 impl<'a> Hull<'a> {
-    fn build(points: &'a [I64Vec3], candidates: Vec<u32>) -> Option<Self> {
-        let mut hull = Self { points, faces: Vec::new(), face_of_edge: FxHashMap::default() };
+    fn build(points: &'a [I64Vec3], candidates: Vec<u32>, least_height: f64) -> Option<Self> {
+        let mut hull = Self { points, faces: Vec::new(), face_of_edge: FxHashMap::default(), least_height };
         let [a, b, c, d] = hull.first_tetrahedron(&candidates)?;
         hull.add_faces([[a, b, c], [b, a, d], [c, b, d], [a, c, d]], candidates);
         let mut next = 0;
@@ -78,8 +121,8 @@ impl<'a> Hull<'a> {
         face.normal.dot(self.at(point) - self.at(face.corners[0]))
     }
 
-    fn least_height(face: &Face) -> i64 {
-        (LEAST_HEIGHT * face.normal.as_dvec3().length()) as i64
+    fn least_height(&self, face: &Face) -> i64 {
+        (self.least_height * face.normal.as_dvec3().length()) as i64
     }
 
     /// Four points far apart, the last one behind the face of the others.
@@ -91,13 +134,13 @@ impl<'a> Hull<'a> {
         let base = self.face([a, b, c]);
         let d = best(&|point| self.height(&base, point).abs())?;
         let height = self.height(&base, d);
-        (height.abs() > Self::least_height(&base)).then_some(if height < 0 { [a, b, c, d] } else { [a, c, b, d] })
+        (height.abs() > self.least_height(&base)).then_some(if height < 0 { [a, b, c, d] } else { [a, c, b, d] })
     }
 
     fn add_faces(&mut self, faces: impl IntoIterator<Item = [u32; 3]>, mut points: Vec<u32>) {
         for corners in faces {
             let mut face = self.face(corners);
-            let least = Self::least_height(&face);
+            let least = self.least_height(&face);
             face.outside = points.extract_if(.., |point| self.height(&face, *point) > least).collect();
             self.face_of_edge.extend(face.edges().map(|edge| (edge, self.faces.len())));
             self.faces.push(face);
@@ -124,7 +167,7 @@ impl<'a> Hull<'a> {
 
     /// The points at which at least three planes meet.
     fn true_corners(&self) -> Vec<u32> {
-        let mut planes = std::collections::BTreeMap::<u32, Vec<glam::DVec3>>::new();
+        let mut planes = BTreeMap::<u32, Vec<glam::DVec3>>::new();
         for face in self.faces() {
             let normal = face.normal.as_dvec3().normalize_or_zero();
             for corner in face.corners {
@@ -154,6 +197,23 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #[test]
+        fn rough_corners_reach_as_far_as_all_points(
+            cloud in prop::collection::vec([-1.0..1.0_f32, -1.0..1.0_f32, -1.0..1.0_f32], 1..400),
+            sides in prop::array::uniform3(prop::sample::select(&[0.0, 1e-4, 5e-4, 0.01, 1.0, 9.0][..])),
+            turn in [-2.0..2.0_f32, -2.0..2.0_f32, -2.0..2.0_f32],
+        ) {
+            let turn = glam::Quat::from_scaled_axis(turn.into());
+            let directions: Vec<Vec3> = cloud.into_iter().map(|point| Vec3::from(point).normalize()).collect();
+            let points: Vec<Vec3> = directions.iter().map(|&point| turn * (point * Vec3::from(sides))).collect();
+            let corners = hull_corners(&points, 2e-4);
+            let longest_side = Bounds::of(points.iter().copied()).size().max_element();
+            for &direction in &directions {
+                let reach = |points: &[Vec3]| farthest(points, |point| point.dot(direction)).dot(direction);
+                prop_assert!(reach(&points) - reach(&corners) <= 1e-3 * longest_side);
+            }
+        }
+
         #[test]
         fn a_hull_is_closed_and_holds_every_point(cells in prop::collection::vec([0..6_i32, 0..6_i32, 0..6_i32], 12..60)) {
             let points: Vec<Vec3> = cells.into_iter().map(|cell| glam::IVec3::from(cell).as_vec3()).collect();

@@ -21,7 +21,6 @@ use crate::formats::shaders::{
 use crate::text;
 
 const BONE_COUNT: &str = "num_bones";
-const TESSELLATION: &str = "material_pn_triangulation";
 const FLAT_TEXTURE: &str = "tex2D";
 
 /// Faces that are drawn with one material.
@@ -33,7 +32,7 @@ pub struct Group {
 }
 
 /// A position in [`Binder::materials`], and the variant that draws that material.
-type Binding = (usize, Variant);
+pub type Binding = (usize, Variant);
 
 /// Collects the materials of one store.
 pub struct Binder<'a> {
@@ -68,7 +67,8 @@ impl<'a> Binder<'a> {
         Ok(groups.into_values().collect())
     }
 
-    fn bound(&mut self, lod: &Lod, slot: u16, bones: Option<u8>) -> Result<Option<Binding>> {
+    /// `None` if the material is not drawn.
+    pub fn bound(&mut self, lod: &Lod, slot: u16, bones: Option<u8>) -> Result<Option<Binding>> {
         let (Some(material), Some(library)) = (lod.material(slot), &self.library) else { return Ok(None) };
         let name = &lod.scene.materials[usize::from(slot)].name;
         let located = |diagnostic: Diagnostic| diagnostic.about(format_args!("material `{name}`")).in_file(&lod.path);
@@ -93,6 +93,20 @@ impl<'a> Binder<'a> {
         }
         self.known.insert(key, result.clone());
         Ok(result)
+    }
+
+    /// What the material would be on a face of a rigid mesh, without collecting it. `None` if that is not drawn, or fails.
+    pub fn preview(&self, material: &Material) -> Option<(model::Material, Variant)> {
+        bind(material, self.shader(&material.shader)?, None).ok()?
+    }
+
+    /// `None` if the material's shader has no such variable.
+    pub fn variable(&self, material: &model::Material, name: &str) -> Option<Value> {
+        variable(material, self.shader(&material.shader)?, name)
+    }
+
+    fn shader(&self, name: &str) -> Option<&Shader> {
+        self.library.as_ref()?.find(name).ok()?
     }
 
     /// Whether a face with this material would fail the model.
@@ -164,22 +178,19 @@ fn bind(source: &Material, shader: &Shader, bones: Option<u8>) -> Result<Option<
         }
         material.values.push(value);
     }
-    let int = |name: &str| match material.values[shader.variables.iter().position(|each| each.name == name)?] {
-        Value::Int(int) => Some(int),
-        _ => None,
-    };
-    if int(TESSELLATION).is_some_and(|mode| mode != 0) {
-        return Err(Diagnostic::unsupported(format!("tessellated models (`{TESSELLATION}`)")));
-    }
     let Some(mut variant) = shader.variant(|subject| measure(subject, &material, shader))?.cloned() else {
         return Ok(None);
     };
     let stride = Channel::stride(&variant.channels);
     ensure!((1..=MAX_STRIDE).contains(&stride), "its vertices have {stride} bytes, and must have 1 to {MAX_STRIDE}");
-    if variant.stage == OPAQUE_STAGE && int("atest").is_some_and(|threshold| threshold > 0) {
+    if variant.stage == OPAQUE_STAGE && matches!(variable(&material, shader, "atest"), Some(Value::Int(1..))) {
         variant.stage = ALPHA_TEST_STAGE;
     }
     Ok(Some((material, variant)))
+}
+
+fn variable(material: &model::Material, shader: &Shader, name: &str) -> Option<Value> {
+    Some(material.values[shader.variables.iter().position(|each| each.name == name)?])
 }
 
 /// A variable's value, and whether the script sets it.

@@ -64,6 +64,7 @@ keys! {
         ..Keys::titled("rendInst")
     };
     REND_INST_PLATFORM: Child = PLATFORM, Some(&REND_INST_PLATFORM_KEYS);
+    /// Adds [voxel LODs](vegetation.md#voxel-lods)
     VOXELS: Child = "voxel_impostor", Some(&VOXEL_KEYS);
 }
 
@@ -74,15 +75,51 @@ keys! {
     pub static REND_INST_PLATFORM_PROPERTIES = Keys::UNTITLED;
     /// The model's box is that of this LOD alone
     BOX_FROM_LOD: Optional<i32> = "bboxFromLod";
+    /// One more LOD, of [points](#point-clouds), at this place among the others. It holds what `lod{}` does
     POINT_LOD: Child = "plod", Some(&LOD_KEYS);
-    TRANSITION: Child = "transition_lod", None;
+    /// Adds a LOD in which [a tree and its card](vegetation.md#transition-lods) fade into each other
+    TRANSITION: Child = "transition_lod", Some(&TRANSITION_KEYS);
     /// For the tool that bakes impostors
     BAKER_SETTINGS: Child = "impostor", None;
 }
 
 keys! {
-    pub static VOXEL_KEYS = Keys::UNTITLED;
+    pub static TRANSITION_KEYS = Keys::titled("transition_lod");
+    /// How far past the tree's range the fade lasts
+    TRANSITION_WIDTH: Defaulted<f32> = "transition_range", 6.0;
+}
+
+keys! {
+    pub static VOXEL_KEYS = Keys {
+        unread: &[
+            ("voxelSize", Kind::Real),
+            ("minVoxelSize", Kind::Real),
+            ("minMapSize", Kind::Int),
+            ("maxMapSize", Kind::Int),
+            ("lodToBake", Kind::Int),
+        ],
+        ..Keys::titled("voxel_impostor")
+    };
+    /// In an asset's block, `no` switches them off. In the project's, `yes` switches them on for assets with no block
     VOXELS_ENABLED: Optional<bool> = "enabled";
+    /// The screen's height in pixels. A voxel LOD ends where a voxel takes one pixel
+    RESOLUTION: Defaulted<f32> = "targetResolution", 1080.0;
+    /// The field of view, in degrees
+    FIELD_OF_VIEW: Defaulted<f32> = "targetFov", 70.0;
+    /// Ends each mesh LOD early, where its triangles have become small
+    ADJUST_RANGES: Defaulted<bool> = "adjustMeshLodRanges", true;
+    /// That is where this percentage of them is at most two pixels long
+    SMALL_PERCENT: Defaulted<f32> = "triangleThreshold", 70.0;
+    /// From 1 to 4: how many surfaces behind each other have colours of their own
+    LAYERS: Defaulted<i32> = "maxLayers", 2;
+}
+
+keys! {
+    /// Those of a tree's block in `impostor_data` that `check` looks at.
+    pub static BAKED_TREE_KEYS = Keys::UNTITLED;
+    BAKED_CONTENT: Child = "content", None;
+    VIEWS_ACROSS: Defaulted<i32> = "horizontalSamples", 0;
+    VIEWS_DOWN: Defaulted<i32> = "verticalSamples", 0;
 }
 
 keys! {
@@ -127,16 +164,52 @@ keys! {
 // The settings of a class
 
 keys! {
-    pub static MODEL_SETTINGS = Keys { like: &[&OF_ASSET_OR_CLASS], ..Keys::titled("model settings") };
+    pub static COMMON_SETTINGS = Keys::titled("common model settings");
     /// Renames and forbids [shaders](#materials)
     REMAP_SHADERS: Child = "remapShaders", Some(&REMAP_KEYS);
     VALIDATE_UVS: Child = "validateUVs", Some(&UV_KEYS);
+}
+
+keys! {
+    pub static MODEL_SETTINGS = Keys {
+        like: &[&OF_ASSET_OR_CLASS, &COMMON_SETTINGS, &BILLBOARD_SETTINGS],
+        ..Keys::titled("model settings")
+    };
     /// Each package gets `NAME.bin`, with a block for each model
     DESCRIPTION_FILE: Optional<Text> = "descListOutPath";
     /// Materials go into that file, with their variables by name
     DESCRIBE_MATERIALS: Defaulted<bool> = "separateModelMatToDescBin", false;
     LODS_TO_KEEP: Child = "lodsToKeep", Some(&LODS_TO_KEEP_KEYS);
-    VALIDATE_LODS: Child = "validateLODs", None;
+    VALIDATE_LODS: Child = "validateLODs", Some(&LOD_LINT_KEYS);
+    WARN_TWO_SIDED: Child = "warnTwoSided", Some(&TWO_SIDED_KEYS);
+}
+
+keys! {
+    pub static LOD_LINT_KEYS = Keys { is_partial: true, ..Keys::UNTITLED };
+    /// Fails a model of several LODs if one is too dense
+    LODS_ARE_CHECKED: Defaulted<bool> = "validate", false;
+    /// The most triangles for each cubic pixel of the model's box, at 960 pixels to the metre over the LOD's range
+    MOST_DENSITY: Defaulted<f32> = "faceDensPerSqPixThres", 10.0;
+    /// Also if one has no fewer triangles than the one before. Added LODs count
+    LODS_MUST_SHRINK: Defaulted<bool> = "checkLodsGoLesser", false;
+    /// Makes these findings warnings
+    LODS_ONLY_WARN: Defaulted<bool> = "warnOnly", false;
+}
+
+keys! {
+    pub static TWO_SIDED_KEYS = Keys::UNTITLED;
+    /// Warns of two-sided materials, once for each LOD and shader
+    TWO_SIDES_WARN: Defaulted<bool> = "enabled", false;
+    /// Repeated: a shader that may have them
+    TWO_SIDED_SHADER: Optional<Text> = "allowForShaders";
+}
+
+keys! {
+    pub static BILLBOARD_SETTINGS = Keys::titled("billboard settings");
+    /// With `no`, a leaf's centre is the point at which UV set 1 is (0, 0), if its first face has such a set
+    IGNORE_LEAF_MAPPING: Defaulted<bool> = "ignoreMappingInPrepareBillboardMesh", true;
+    /// Each vertex has a wind group of its own, and UV set 1 is neither read nor written
+    WIND_BY_VERTEX: Defaulted<bool> = "useExtraPrepareBillboardMesh", false;
 }
 
 keys! {
@@ -156,11 +229,27 @@ keys! {
 }
 
 keys! {
-    pub static REND_INST_SETTINGS = Keys { like: &[&MODEL_SETTINGS], ..Keys::titled("rendInst settings") };
+    pub static REND_INST_SETTINGS = Keys { like: &[&MODEL_SETTINGS], unread: &[("impostorParamsOutPath", Kind::Str)], ..Keys::titled("rendInst settings") };
     /// With three or more LODs, drops the first block before the files are numbered
     SKIP_FINEST_LOD: Defaulted<bool> = "skipMostDetailedLOD", false;
-    SHORTER_SCRIPTS: Child = "shadersOptimizations", None;
+    /// Takes lines out of the [scripts of far LODs](#shorter-scripts-in-far-lods)
+    SHORTER_SCRIPTS: Child = "shadersOptimizations", Some(&SHORTER_SCRIPTS_KEYS);
     REND_INST_CLASS_PLATFORM: Child = PLATFORM, Some(&PRIMITIVE_KEYS);
+}
+
+keys! {
+    pub static SHORTER_SCRIPTS_KEYS = Keys::UNTITLED;
+    REMOVAL: Child = "deleteParametersFromLod", Some(&REMOVAL_KEYS);
+}
+
+keys! {
+    pub static REMOVAL_KEYS = Keys::titled("deleteParametersFromLod");
+    /// The one LOD that it applies to
+    REMOVAL_LOD: Defaulted<i32> = "lod", 2;
+    /// Only materials with this final shader
+    REMOVAL_SHADER: Optional<Text> = "shader";
+    /// Repeated: a name to remove
+    REMOVED_NAME: Optional<Text> = "parameters";
 }
 
 keys! {
@@ -298,7 +387,9 @@ keys! {
     NORMALS: ExactWord<NormalsMode> = "normals", NORMALS_MODES, None;
     /// That direction
     DIRECTION: Defaulted<[f32; 3]> = "dir", [0.0, 1.0, 0.0];
+    /// Its mesh is [leaves that face the camera](vegetation.md#billboards)
     BILLBOARD: Defaulted<bool> = "billboard", false;
+    /// Marks a [point cloud](#point-clouds)
     POINT_CLOUD: Defaulted<bool> = "point_cloud", false;
     /// In a dynModel, the node is kept, so that the game can move it
     ANIMATED: Defaulted<bool> = "animated_node", false;

@@ -1,6 +1,6 @@
 //! Operations on meshes. None of them changes the order of a face's corners.
 
-use glam::{Affine3, Vec2, Vec3};
+use glam::{Affine3, Mat3, Vec2, Vec3};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::{Channel, Face, Mesh};
@@ -26,11 +26,15 @@ pub fn corner_values<T: Copy>(channel: &Channel<T>, face: usize) -> [T; 3] {
     channel.faces[face].map(|index| channel.values[index as usize])
 }
 
+/// The inverse transpose, but for a factor that normalising removes. This form is finite for a flattened node too.
+pub fn matrix_for_normals(matrix: Affine3) -> Mat3 {
+    let [x, y, z] = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
+    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.matrix3.determinant().signum()
+}
+
 pub fn transform(mesh: &mut Mesh, matrix: Affine3) {
     mesh.positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
-    // The inverse transpose, but for a factor that normalising removes. This form is finite for a flattened node too.
-    let [x, y, z] = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
-    let for_normals = glam::Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.matrix3.determinant().signum();
+    let for_normals = matrix_for_normals(matrix);
     for normal in mesh.normals.iter_mut().flat_map(|normals| &mut normals.values) {
         *normal = (for_normals * *normal).normalize_or_zero();
     }
@@ -80,7 +84,7 @@ pub fn ensure_normals(mesh: &mut Mesh) {
 }
 
 /// Corner numbers (three to a face) sorted by vertex, and where each vertex's run starts, with the end last.
-fn corners_by_vertex(mesh: &Mesh) -> (Vec<usize>, Vec<usize>) {
+pub fn corners_by_vertex(mesh: &Mesh) -> (Vec<usize>, Vec<usize>) {
     let vertices = || mesh.faces.iter().flat_map(|face| face.corners).map(|vertex| vertex as usize);
     let mut starts = vec![0; mesh.positions.len() + 1];
     vertices().for_each(|vertex| starts[vertex + 1] += 1);
@@ -141,7 +145,8 @@ fn append_channel<T: Copy>(ours: &mut Option<Channel<T>>, theirs: Option<Channel
     if ours.is_none() && theirs.is_none() {
         return;
     }
-    let filled = |count| Channel { values: vec![filler], faces: vec![[0; 3]; count] };
+    // The values of a point cloud, which has no faces, go by position.
+    let filled = |count: usize| Channel { values: vec![filler; count.min(1)], faces: vec![[0; 3]; count] };
     let (ours, theirs) = (ours.get_or_insert_with(|| filled(faces[0])), theirs.unwrap_or_else(|| filled(faces[1])));
     let offset = ours.values.len() as u32;
     ours.values.extend(theirs.values);

@@ -5,20 +5,21 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::binder::Group;
-use super::keys;
 use super::lod::Lod;
 use super::mesh::{self, corner_positions, corner_values};
 use super::settings::Settings;
 use super::tangents::{self, Frame};
 use super::vertex::{BITANGENT, Encoder, Surface, TANGENT};
+use super::{cloud, keys};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::{self, Mesh};
 use crate::formats::model::{MAX_PART_TRIANGLES, Part};
-use crate::formats::shaders::{Channel, Modifier, Usage};
+use crate::formats::shaders::{Channel, Modifier, Usage, Variant};
 
 const MAX_UV: f32 = 10_000.0;
 const SHORTEST_EDGE: f32 = 1.2e-7;
 const MAX_DENSITY: f32 = 2000.0;
+const CLOUD_DENSITY: f32 = 1.0;
 
 /// Makes the parts of one LOD.
 pub struct Builder<'a> {
@@ -35,11 +36,25 @@ fn channels(groups: &[Group]) -> impl Iterator<Item = &Channel> {
     groups.iter().flat_map(|group| group.variant.channels.iter())
 }
 
+fn is_extra(channel: &Channel, index: u16) -> bool {
+    channel.source == Usage::Extra && channel.source_index == index
+}
+
+pub fn reads_extra(groups: &[Group], index: u16) -> bool {
+    channels(groups).any(|channel| is_extra(channel, index))
+}
+
+pub fn has_frames(variant: &Variant) -> bool {
+    variant.channels.iter().any(|channel| is_extra(channel, TANGENT) || is_extra(channel, BITANGENT))
+}
+
+pub fn needs_frames(groups: &[Group]) -> bool {
+    groups.iter().any(|group| has_frames(&group.variant))
+}
+
 /// The mesh's tangents, if a shader asks for them.
 pub fn frames_for(mesh: &Mesh, groups: &[Group]) -> Option<dag::Channel<Frame>> {
-    let needs_them =
-        |channel: &Channel| matches!((channel.source, channel.source_index), (Usage::Extra, TANGENT | BITANGENT));
-    channels(groups).any(needs_them).then(|| tangents::frames(mesh))?
+    if needs_frames(groups) { tangents::frames(mesh) } else { None }
 }
 
 impl<'a> Builder<'a> {
@@ -64,7 +79,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn parts(&mut self, node: usize, mut surface: Surface<'_>, groups: &[Group]) -> Result<Vec<Part>> {
-        self.validate_uvs(node, &mut surface.mesh, groups)?;
+        if !surface.is_cloud {
+            self.validate_uvs(node, &mut surface.mesh, groups)?;
+        }
         self.packs_positions |= channels(groups).any(|channel| channel.modifier == Modifier::BoundingPack);
         let reorders = self.settings.inherited(keys::OPTIMISE_ORDER);
         let mut parts = Vec::new();
@@ -75,8 +92,13 @@ impl<'a> Builder<'a> {
             };
             let encoders = group.variant.channels.iter().map(|&channel| surface.encoder(channel));
             let encoders = encoders.collect::<Result<Vec<_>>>().map_err(about)?;
-            let build = |faces| (part(group, &encoders, faces, reorders), density(&surface, group, faces));
-            let built: Vec<_> = group.faces.par_chunks(MAX_PART_TRIANGLES).map(build).collect();
+            let built: Vec<_> = if surface.is_cloud {
+                let build = |points| (cloud_part(group, &encoders, points), CLOUD_DENSITY);
+                group.faces.par_chunks(cloud::POINTS_PER_PART).map(build).collect()
+            } else {
+                let build = |faces| (part(group, &encoders, faces, reorders), density(&surface, group, faces));
+                group.faces.par_chunks(MAX_PART_TRIANGLES).map(build).collect()
+            };
             let mut overflowing = IndexSet::new();
             for ((part, overflows), density) in built {
                 parts.push(part);
@@ -95,7 +117,7 @@ impl<'a> Builder<'a> {
     }
 
     fn validate_uvs(&self, node: usize, mesh: &mut Mesh, groups: &[Group]) -> Result<()> {
-        let rules = keys::VALIDATE_UVS.get(self.settings.class);
+        let rules = keys::VALIDATE_UVS.get(self.settings.common);
         if !keys::UVS_ARE_CHECKED.get(rules) {
             return Ok(());
         }
@@ -123,17 +145,20 @@ impl<'a> Builder<'a> {
 
 /// Joins the parts of each material as far as 16-bit indices allow.
 pub fn joined(parts: Vec<Part>) -> Vec<Part> {
-    let vertex_count = |part: &Part| part.vertices.len() / Channel::stride(&part.channels);
     let mut joined: Vec<Part> = Vec::new();
     let mut open_by_material = FxHashMap::default();
     for part in parts {
-        let has_room = |&open: &usize| vertex_count(&joined[open]) + vertex_count(&part) <= usize::from(u16::MAX);
+        if part.keeps_indices {
+            joined.push(part);
+            continue;
+        }
+        let has_room = |&open: &usize| joined[open].vertex_count() + part.vertex_count() <= usize::from(u16::MAX);
         let Some(open) = open_by_material.get(&part.material).copied().filter(has_room) else {
             open_by_material.insert(part.material, joined.len());
             joined.push(part);
             continue;
         };
-        let first_vertex = vertex_count(&joined[open]) as u16;
+        let first_vertex = joined[open].vertex_count() as u16;
         joined[open].indices.extend(part.indices.iter().map(|index| index + first_vertex));
         joined[open].vertices.extend(part.vertices);
     }
@@ -143,14 +168,7 @@ pub fn joined(parts: Vec<Part>) -> Vec<Part> {
 /// A part, and the channels whose values did not fit.
 fn part(group: &Group, encoders: &[Encoder<'_>], faces: &[usize], reorders: bool) -> (Part, IndexSet<Channel>) {
     let stride = Channel::stride(&group.variant.channels);
-    let (mut corners, mut overflows) = (Vec::with_capacity(3 * faces.len() * stride), IndexSet::new());
-    for (face, corner) in faces.iter().flat_map(|&face| [(face, 0), (face, 1), (face, 2)]) {
-        for encoder in encoders {
-            if !encoder.put(&mut corners, face, corner) {
-                overflows.insert(encoder.channel);
-            }
-        }
-    }
+    let (corners, overflows) = encode(encoders, stride, faces, 3);
     let mut distinct: IndexSet<&[u8], FxBuildHasher> = IndexSet::default();
     let mut indices: Vec<u32> = corners.chunks(stride).map(|vertex| distinct.insert_full(vertex).0 as u32).collect();
     let mut order: Vec<u32> = (0..distinct.len() as u32).collect();
@@ -164,8 +182,38 @@ fn part(group: &Group, encoders: &[Encoder<'_>], faces: &[usize], reorders: bool
         channels: group.variant.channels.clone(),
         vertices: order.iter().map(|&vertex| distinct[vertex as usize]).collect::<Vec<_>>().concat(),
         indices: indices.into_iter().map(|index| index as u16).collect(),
+        keeps_indices: false,
     };
     (part, overflows)
+}
+
+/// Nothing is merged or reordered, since at a distance the game draws only the first points.
+fn cloud_part(group: &Group, encoders: &[Encoder<'_>], points: &[usize]) -> (Part, IndexSet<Channel>) {
+    let Variant { stage, channels } = group.variant.clone();
+    let (vertices, overflows) = encode(encoders, Channel::stride(&channels), points, 1);
+    let indices = cloud::indices(points.len());
+    (Part { material: group.material, stage, channels, vertices, indices, keeps_indices: true }, overflows)
+}
+
+/// A vertex for each of the first corners of each face.
+fn encode(
+    encoders: &[Encoder<'_>],
+    stride: usize,
+    faces: &[usize],
+    corner_count: usize,
+) -> (Vec<u8>, IndexSet<Channel>) {
+    let mut vertices = Vec::with_capacity(corner_count * faces.len() * stride);
+    let mut overflows = IndexSet::new();
+    for &face in faces {
+        for corner in 0..corner_count {
+            for encoder in encoders {
+                if !encoder.put(&mut vertices, face, corner) {
+                    overflows.insert(encoder.channel);
+                }
+            }
+        }
+    }
+    (vertices, overflows)
 }
 
 /// The mean of UV length over edge length. Infinite if there is none.

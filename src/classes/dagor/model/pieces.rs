@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::keys::{self, NormalsMode};
 use super::settings::Settings;
-use super::{Model, mesh};
+use super::{ModelClass, mesh};
 use crate::blk::{self, Block};
 use crate::classes::dagor::geometry::remove_scale;
 use crate::formats::dag::{Mesh, Node, Scene, Skin};
@@ -59,7 +59,7 @@ pub fn between(scene: &Scene, from: usize, to: usize) -> Affine3 {
 
 /// Takes the drawn meshes out of a scene. The pieces are in scene order.
 pub fn collect(scene: &mut Scene, settings: &Settings<'_>) -> Vec<Piece> {
-    let is_dynamic = settings.model == Model::DynModel;
+    let is_dynamic = settings.model == ModelClass::DynModel;
     if is_dynamic && keys::RESET_SCALE.get(settings.asset) {
         reset_scale(scene);
     }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::keys;
 use super::material::{Material, asset_name};
 use super::settings::{LodSettings, Settings};
+use super::{edits, keys};
 use crate::blk::Block;
 use crate::classes::Reference;
 use crate::classes::keys::{Child, Defaulted, Optional, Text};
@@ -49,7 +49,7 @@ type Needed = IndexSet<(&'static str, String)>;
 impl<'a> Rules<'a> {
     pub fn new(settings: &'a Settings<'a>) -> Result<Self> {
         let filter = |key: Child| {
-            let block = key.get(keys::REMAP_SHADERS.get(settings.class));
+            let block = key.get(keys::REMAP_SHADERS.get(settings.common));
             let compile = |written| Pattern::new(written, Case::Exact, keys::SHADER_PATTERN.at(block));
             keys::SHADER_PATTERN.get(block).map(compile).transpose()
         };
@@ -83,8 +83,10 @@ impl<'a> Rules<'a> {
         }
         for (material, source) in materials.iter_mut().zip(&scene.materials) {
             let located = |error: Diagnostic| error.about(format_args!("material `{}`", source.name)).in_file(path);
-            *material =
-                material.take().map_or(Ok(None), |material| self.finish(material, &mut needed)).map_err(located)?;
+            *material = material
+                .take()
+                .map_or(Ok(None), |material| self.finish(material, lod, &mut needed))
+                .map_err(located)?;
         }
 
         let at = Some(Location::of_file(path));
@@ -100,17 +102,43 @@ impl<'a> Rules<'a> {
         asset_name(file).map(|name| format!("{prefix}{name}{suffix}"))
     }
 
-    fn finish(&self, mut material: Material, needed: &mut Needed) -> Result<Option<Material>> {
-        if let Some(name) = material.proxymat().filter(|_| keys::ALLOW_PROXYMAT.get(self.settings.asset)) {
-            needed.insert((PROXYMAT, name.to_owned()));
-            let Some(proxymat) = self.settings.context.asset(name, PROXYMAT) else { return Ok(None) };
-            material = Material::from_block(proxymat.settings(), Some(self.settings.context.name()));
-            let textures = material.textures.iter().flatten();
-            needed.extend(textures.map(|name| (TEXTURE, name.trim_end_matches('*').to_owned())));
+    /// Follows renames and proxymats until neither applies. `None` if the faces are left out, or a proxymat is missing.
+    fn resolve(&self, mut material: Material, needed: &mut Needed) -> Result<Option<Material>> {
+        let Settings { context, asset, common, .. } = self.settings;
+        let renames = keys::REMAP_SHADERS.get(common);
+        let mut passed = IndexSet::new();
+        loop {
+            let shader = material.shader.clone();
+            match keys::NEW_SHADER.last_with_ending(renames, &shader) {
+                Some("") => return Ok(None),
+                Some(renamed) if renamed != shader => material.shader = renamed.to_owned(),
+                _ => {
+                    let Some(name) = material.proxymat().filter(|_| keys::ALLOW_PROXYMAT.get(asset)) else { break };
+                    needed.insert((PROXYMAT, name.to_owned()));
+                    let Some(proxymat) = context.asset(name, PROXYMAT) else { return Ok(None) };
+                    material = Material::from_block(proxymat.settings(), Some(context.name()));
+                    let textures = material.textures.iter().flatten();
+                    needed.extend(textures.map(|name| (TEXTURE, name.trim_end_matches('*').to_owned())));
+                }
+            }
+            passed.insert(shader);
+            if passed.contains(&material.shader) {
+                let circle = Vec::from_iter(passed).join("` to `");
+                return Err(Diagnostic::error(format!(
+                    "its shader leads in a circle: `{circle}` to `{}`",
+                    material.shader
+                ))
+                .with_related("the renames are", renames.at)
+                .with_help("let `remapShaders{}` and each proxymat's `class:t` end at a real shader"));
+            }
         }
-        let renamed = keys::NEW_SHADER.last_with_ending(keys::REMAP_SHADERS.get(self.settings.class), &material.shader);
-        if let Some(renamed) = renamed {
-            material.shader = renamed.to_owned();
+        Ok(Some(material))
+    }
+
+    fn finish(&self, material: Material, lod: &LodSettings<'_>, needed: &mut Needed) -> Result<Option<Material>> {
+        let Some(mut material) = self.resolve(material, needed)? else { return Ok(None) };
+        if self.settings.model.is_static() {
+            edits::apply(&mut material, self.settings, lod);
         }
         self.check_allowed(&material.shader)?;
         for rule in &self.texture_rules {
@@ -120,8 +148,7 @@ impl<'a> Rules<'a> {
                 needed.extend(name.map(|name| (TEXTURE, name)));
             }
         }
-        let is_left_out = renamed == Some("");
-        Ok(Some(material).filter(|_| !is_left_out))
+        Ok(Some(material))
     }
 
     fn check_allowed(&self, shader: &str) -> Result<()> {

@@ -16,6 +16,11 @@ impl<'a> Script<'a> {
         let is_word = |value: &str| ["yes", "on", "true"].iter().any(|word| word.eq_ignore_ascii_case(value));
         self.value(name).is_some_and(|value| is_word(value) || int(value) != 0)
     }
+
+    /// Whether an alpha test may discard pixels. As in daBuild, this goes by the text, whatever the shader reads.
+    pub fn cuts_holes(self) -> bool {
+        self.0.split_once("atest=").is_some_and(|(_, value)| int(value) != 0)
+    }
 }
 
 fn entry(line: &str) -> Option<(&str, &str)> {

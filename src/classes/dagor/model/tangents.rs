@@ -43,6 +43,12 @@ pub fn frames(mesh: &Mesh) -> Option<Channel<Frame>> {
     Some(Channel { values: sums.into_iter().map(frame).collect(), faces })
 }
 
+/// A direction in one face along which v stays the same.
+pub fn flat(positions: [Vec3; 3], uvs: [Vec2; 3]) -> Vec3 {
+    let [a, b, c] = positions;
+    ((uvs[1].y - uvs[0].y) * (c - a) - (uvs[2].y - uvs[0].y) * (b - a)).normalize_or_zero()
+}
+
 fn of_face([a, b, c]: [Vec3; 3], uvs: [Vec2; 3]) -> (Vec3, Vec3) {
     let (edges, steps) = ([b - a, c - a], [uvs[1] - uvs[0], uvs[2] - uvs[0]]);
     let tangent = (steps[1].y * edges[0] - steps[0].y * edges[1]).normalize_or_zero();

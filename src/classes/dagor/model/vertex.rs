@@ -1,19 +1,31 @@
 //! Fills a shader's channels from the corners of a mesh.
 
+use std::ops::RangeInclusive;
+
 use glam::{Vec2, Vec3, Vec4};
 
-use super::tangents::Frame;
+use super::mesh::{corner_positions, corner_values};
+use super::occlusion::Light;
+use super::seams::Seams;
+use super::tangents::{self, Frame};
 use super::weights::{Influences, SLOTS_PER_CHANNEL, SkinData};
 use crate::classes::dagor::geometry::Bounds;
-use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::diagnostic::{Result, bail};
 use crate::formats::dag::{self, Mesh};
 use crate::formats::model::put_element;
 use crate::formats::shaders::{Channel, Modifier, Usage};
 
+const LEAF_OFFSET: u16 = 0;
 pub const TANGENT: u16 = 50;
 pub const BITANGENT: u16 = 51;
 const COLOUR_WITH_ALPHA: u16 = 53;
 const SIDE: u16 = 55;
+pub const VERTEX_UV: u16 = 56;
+pub const EDGE_UVS: u16 = 57;
+/// On a rigid.
+pub const OCCLUSION: RangeInclusive<u16> = 100..=102;
+/// On a skin.
+const FLAT_TANGENT: u16 = 100;
 /// The UV set whose u is the alpha of the vertex colour.
 const ALPHA_UV_SET: usize = 7;
 /// The fourth number of a normal, except in a rigid.
@@ -22,9 +34,16 @@ const NO_RIGID: u16 = 128;
 const DEFAULT: Vec4 = Vec4::W;
 
 /// A finished mesh, with all else that its vertices are made of.
+#[derive(Default)]
 pub struct Surface<'a> {
     pub mesh: Mesh,
     pub frames: Option<dag::Channel<Frame>>,
+    pub seams: Option<Seams>,
+    pub occlusion: Option<dag::Channel<Light>>,
+    /// In a billboard: for each vertex, its place from the leaf's centre, and its wind group.
+    pub leaf_offsets: Option<Vec<Vec4>>,
+    /// Whether each face stands for one point.
+    pub is_cloud: bool,
     /// `None` in a rendInst.
     pub dynamic: Option<Dynamic<'a>>,
 }
@@ -112,6 +131,7 @@ impl Surface<'_> {
             (Usage::Position, 0) => Box::new(move |face, corner| position(face, corner).extend(1.0)),
             (Usage::Normal, _) => mapped(self.mesh.normals.as_ref(), |normal| normal.extend(1.0)),
             (Usage::Colour, 0) => mapped(self.mesh.colours.as_ref(), |colour| colour.extend(0.0)),
+            (Usage::Uv, _) if self.is_cloud => mapped(self.uv_set(&channel), packed_colour),
             (Usage::Uv, _) => mapped(self.uv_set(&channel), |uv| Vec4::new(uv.x, uv.y, 0.0, 1.0)),
             (Usage::Extra, index) => self.extra(index)?,
             _ => bail!("a mesh has no such source"),
@@ -119,6 +139,16 @@ impl Surface<'_> {
     }
 
     fn extra(&self, index: u16) -> Result<Source<'_>> {
+        if let (LEAF_OFFSET, Some(offsets)) = (index, &self.leaf_offsets) {
+            return Ok(Box::new(|face, corner| offsets[self.vertex(face, corner)]));
+        }
+        if let Some(occlusion) = self.occlusion.as_ref().filter(|_| OCCLUSION.contains(&index)) {
+            return Ok(match index - OCCLUSION.start() {
+                0 => mapped(Some(occlusion), |light| Vec4::from_slice(&light)),
+                1 => mapped(Some(occlusion), |light| Vec4::from_slice(&light[4..])),
+                _ => mapped(Some(occlusion), |light| DEFAULT.with_x(light[8])),
+            });
+        }
         Ok(match (index, &self.dynamic) {
             (TANGENT | BITANGENT, _) if self.frames.is_none() => bail!("tangents need UV set 0, which the mesh lacks"),
             (TANGENT, _) => mapped(self.frames.as_ref(), |frame| frame.tangent.extend(frame.sign)),
@@ -133,10 +163,25 @@ impl Surface<'_> {
             (SIDE, Some(dynamic)) => {
                 Box::new(|face, _| DEFAULT.with_x(if face < dynamic.first_back_face { 1.0 } else { -1.0 }))
             }
-            (56 | 57, _) => return Err(Diagnostic::unsupported("seam UVs for tessellation")),
-            (100..=102, _) => return Err(Diagnostic::unsupported("baked occlusion or flat tangents")),
+            (VERTEX_UV | EDGE_UVS, None) => {
+                let (Some(seams), Some(uv_set)) = (&self.seams, &self.mesh.uv_sets[0]) else {
+                    bail!(
+                        "seam UVs need UV set 0, and shaders that read both `extra[{VERTEX_UV}]` and `extra[{EDGE_UVS}]`"
+                    );
+                };
+                let read = if index == VERTEX_UV { Seams::vertex_uv } else { Seams::edge_uvs };
+                Box::new(move |face, corner| read(seams, &uv_set.values, face, corner))
+            }
+            (FLAT_TANGENT, Some(Dynamic { role: Role::Skin(_), .. })) => {
+                let Some(uv_set) = &self.mesh.uv_sets[0] else { bail!("tangents need UV set 0, which the mesh lacks") };
+                Box::new(|face, _| {
+                    tangents::flat(corner_positions(&self.mesh, face), corner_values(uv_set, face)).extend(1.0)
+                })
+            }
+            _ if OCCLUSION.contains(&index) => bail!("only a rigid of a dynModel has baked occlusion"),
             (0..=3, Some(Dynamic { role: Role::Skin(skin), .. })) => self.of_skin(skin, index.into())?,
-            (0..=3, _) => bail!("only a skin has bones and weights"),
+            (LEAF_OFFSET, _) => bail!("only a skin has bones, and only a node with `billboard:b=yes` has leaves"),
+            (1..=3, _) => bail!("only a skin has bones and weights"),
             _ => bail!("this mesh has no such source"),
         })
     }
@@ -160,6 +205,12 @@ impl Surface<'_> {
             colours.map_or(weights, |colours| weights.with_w(cut_code(at(colours, face, corner)))) / 255.0
         }))
     }
+}
+
+/// In a point cloud, a value of a UV set is no number but the bytes blue, green, red and alpha.
+fn packed_colour(value: Vec2) -> Vec4 {
+    let [blue, green, red, alpha] = value.x.to_le_bytes();
+    Vec4::from([red, green, blue, alpha].map(f32::from)) / 255.0
 }
 
 /// One bit for each colour component, in place of the last weight, which the shader can work out.
