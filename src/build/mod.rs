@@ -129,7 +129,7 @@ fn attempt(
     outcome: &mut Outcome,
 ) -> Result<Attempt> {
     let diagnostics = &mut outcome.diagnostics;
-    let Loaded { project, scan } = loaded;
+    let Loaded { project, scan, hashed_packs } = loaded;
     outcome.project_folder = project.folder.clone();
     if options.lists_inputs {
         outcome.inputs.note_scan(project, scan);
@@ -172,6 +172,9 @@ fn attempt(
         files::remove_partial_files(&state_folder);
     }
     diagnostics.extend(lock.as_ref().and_then(|lock| lock.warning.clone()));
+    if lock.is_some() {
+        diagnostics.extend(hashed_packs.save().err().map(|error| error.with_severity(diagnostic::Severity::Warning)));
+    }
     let session = Session::open(options, workers, progress, state_folder)?;
     for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
         let hash_file = |path: &Path| session.hashes.of(path);

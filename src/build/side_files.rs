@@ -139,7 +139,10 @@ impl SideFiles<'_> {
                 built.insert(asset.name.clone(), block.clone());
             }
         }
-        let new = NewDescriptions::new(plan, self.package, class, self.kept_blocks(&file.path)?, built)?;
+        for job in self.jobs.iter().filter(|job| job.record().is_some()) {
+            built.extend(descriptions::of_textures(plan, job.pack, class)?);
+        }
+        let new = NewDescriptions::new(plan, self.package, class, self.kept_blocks(&file.path, class)?, built)?;
         // Old blocks in a patch would override the release's, so a file that cannot be deleted is emptied.
         let must_be_emptied = self.package.patch.is_some()
             && !self.build.folder.is_ours(&file.path)
@@ -154,7 +157,7 @@ impl SideFiles<'_> {
     }
 
     /// The old blocks, less those of the models whose packs are replaced or deleted.
-    fn kept_blocks(&self, file: &Path) -> Result<Blocks> {
+    fn kept_blocks(&self, file: &Path, class: &str) -> Result<Blocks> {
         let settled = self.settled();
         let has_old_packs = settled.len() < self.packs.len() || self.unplanned.iter().any(|path| self.stays(path));
         if !has_old_packs && self.package.patch.is_none() {
@@ -168,7 +171,7 @@ impl SideFiles<'_> {
         let is_replaced = |pack: &Path| settled.contains(pack) || self.goes(pack);
         let mut blocks = descriptions::read(file)?;
         blocks.retain(|name, _| {
-            let name = StoredName::of_resource(name);
+            let name = StoredName::of_class(name, class);
             held_by_others.contains(&name) || old_packs.changeable_holders(&name).any(|holder| !is_replaced(holder))
         });
         Ok(blocks)

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use md5::{Digest as _, Md5};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,7 @@ use crate::diagnostic::Result;
 use crate::files::{self, Digest, MAX_SOURCE_SIZE};
 
 const FILE_NAME: &str = "file-hashes";
+const MD5_FILE_NAME: &str = "source-md5s";
 /// A write through a memory map moves a file's times only if it is the first since its page went to disk. Linux lets a
 /// page wait 30 s, and looks for such pages every 5 s.
 const LONGEST_DIRTY_PAGE: Duration = Duration::from_secs(35);
@@ -85,16 +87,30 @@ fn key_of(path: &Path) -> PathKey {
     std::array::from_fn(|index| hash.as_bytes()[index])
 }
 
-fn hash_file(mut file: File, size: u64) -> io::Result<Digest> {
+fn read_in_chunks(mut file: File, size: u64, mut take: impl FnMut(&[u8])) -> io::Result<()> {
     const CHUNK_SIZE: u64 = 4 << 20;
-    let mut hasher = blake3::Hasher::new();
     let mut chunk = Vec::with_capacity(size.min(CHUNK_SIZE) as usize + 1);
     while file.by_ref().take(CHUNK_SIZE).read_to_end(&mut chunk)? > 0 {
-        files::hash_more(&mut hasher, &chunk);
+        take(&chunk);
         chunk.clear();
     }
+    Ok(())
+}
+
+fn blake3_of(file: File, size: u64) -> io::Result<Digest> {
+    let mut hasher = blake3::Hasher::new();
+    read_in_chunks(file, size, |chunk| files::hash_more(&mut hasher, chunk))?;
     Ok(hasher.finalize().into())
 }
+
+fn padded_md5_of(file: File, size: u64) -> io::Result<Digest> {
+    let mut hasher = Md5::new();
+    read_in_chunks(file, size, |chunk| hasher.update(chunk))?;
+    let md5 = hasher.finalize();
+    Ok(std::array::from_fn(|index| md5.get(index).copied().unwrap_or(0)))
+}
+
+type HashFile = fn(File, u64) -> io::Result<Digest>;
 
 struct Learnt {
     stamp: Stamp,
@@ -111,16 +127,25 @@ struct Known {
 
 pub struct FileHashes {
     file: PathBuf,
+    hash_file: HashFile,
     known: FxHashMap<PathKey, Known>,
     learnt: Mutex<FxHashMap<PathKey, Learnt>>,
 }
 
 impl FileHashes {
     pub fn load(state_folder: &Path) -> Self {
-        let file = state_folder.join(FILE_NAME);
+        Self::load_from(state_folder.join(FILE_NAME), blake3_of)
+    }
+
+    /// A separate record, in which each hash is an MD5 followed by zeros.
+    pub fn load_md5s(state_folder: &Path) -> Self {
+        Self::load_from(state_folder.join(MD5_FILE_NAME), padded_md5_of)
+    }
+
+    fn load_from(file: PathBuf, hash_file: HashFile) -> Self {
         let stored: Vec<(PathKey, Stamp, Digest)> = sealed::load_record(&file).unwrap_or_default();
         let unused = |(key, stamp, hash)| (key, Known { stamp, hash, is_used: AtomicBool::new(false) });
-        Self { file, known: stored.into_iter().map(unused).collect(), learnt: Mutex::default() }
+        Self { file, hash_file, known: stored.into_iter().map(unused).collect(), learnt: Mutex::default() }
     }
 
     /// `None` if it is not a file that can be read.
@@ -138,7 +163,7 @@ impl FileHashes {
         let file = files::open(path).ok()?;
         // Both are asked before the file is read: a writer that comes later moves the stamp.
         let trust = stamp.trust(since_epoch(Ok(SystemTime::now())), writers::of(&file));
-        let hash = hash_file(file, stamp.size).ok()?;
+        let hash = (self.hash_file)(file, stamp.size).ok()?;
         if trust != Trust::Never {
             self.learnt().insert(key, Learnt { stamp, hash, trust });
         }

@@ -23,7 +23,7 @@ pub use world::World;
 use crate::blk::Block;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::decentraland::entity::Description;
-use crate::project::{Preset, PresetKind, Target};
+use crate::project::{Preset, PresetKind, Project, Target};
 
 /// Turns one asset into the bytes that go into a pack.
 ///
@@ -53,6 +53,11 @@ pub trait Exporter: Sync {
     /// Whether the bytes usually depend on the asset's name. If not, a renamed asset is found in the cache.
     fn depends_on_name(&self) -> bool {
         true
+    }
+
+    /// The hash that names the asset's pack under `useIndividualPackWithSrcHash`. `None` if the class ignores that key.
+    fn source_hash(&self, _project: &Project, _props: &Block, _source_md5: &[u8]) -> Option<String> {
+        None
     }
 
     /// Roughly the most memory that exporting this source takes, so that large jobs queue rather than pile up.

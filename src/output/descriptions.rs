@@ -12,6 +12,8 @@ use crate::diagnostic::Result;
 use crate::files;
 use crate::plan::{Pack, Plan};
 
+/// The property in which loading leaves the hash that a texture is described by.
+pub const SOURCE_HASH_KEY: &str = "$src";
 const KEY: &str = "descListOutPath";
 /// The game applies a patch's file only if this names the released one by its hash.
 const PATCH_BASE_KEY: &str = "base_md5";
@@ -41,7 +43,25 @@ pub fn path(plan: &Plan<'_>, folder: &Path, class: &str) -> PathBuf {
 }
 
 pub fn has_models(plan: &Plan<'_>, packs: &[Pack], class: &str) -> bool {
-    packs.iter().flat_map(|pack| &pack.assets).any(|&id| plan.scan.assets[id].class.eq_ignore_ascii_case(class))
+    let mut assets = packs.iter().flat_map(|pack| &pack.assets).map(|&id| &plan.scan.assets[id]);
+    assets.any(|asset| {
+        asset.class.eq_ignore_ascii_case(class) && (!asset.is_texture() || asset.props.str(SOURCE_HASH_KEY).is_some())
+    })
+}
+
+/// The blocks of a pack's textures. Only those have one whose `$uhq` twin is in a pack that a hash names.
+pub fn of_textures(plan: &Plan<'_>, pack: &Pack, class: &str) -> Result<Blocks> {
+    let mut blocks = Blocks::new();
+    for asset in pack.assets.iter().map(|&id| &plan.scan.assets[id]) {
+        if asset.class.eq_ignore_ascii_case(class)
+            && let Some(hash) = asset.props.str(SOURCE_HASH_KEY)
+        {
+            let mut block = Block::default();
+            block.push("src", hash);
+            blocks.insert(asset.name.clone(), to_bytes(&block)?);
+        }
+    }
+    Ok(blocks)
 }
 
 /// A file that is missing or damaged has no blocks.

@@ -53,7 +53,7 @@ impl Gamma {
             Rounding::Down => 1.0 / 128.0,
         };
         // Worked in double precision, so that the last bit of a maths library does not reach the tables.
-        let power = |steps: f64| (steps / 255.0).powf(gamma.into()) as f32;
+        let power = |steps: f64| libm::pow(steps / 255.0, gamma.into()) as f32;
         let limits: [f32; 256] = std::array::from_fn(|byte| power(byte as f64 + 1.0 - f64::from(bias)));
         let darkest = limits[0] / 2.0;
         let mut buckets = Vec::new();

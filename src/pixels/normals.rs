@@ -19,13 +19,11 @@ static LENGTHS: LazyLock<Vec<f64>> = LazyLock::new(|| {
     let length = |step: usize| {
         let alpha = (step as f64 / (255 * FINENESS) as f64).powi(2);
         let root = (1.0 - alpha * alpha).sqrt();
-        let exact = match step {
+        match step {
             0 => 1.0,
             _ if root == 0.0 => 2.0 / 3.0,
-            _ => (root - alpha * alpha * ((1.0 + root) / alpha).ln()) / (root * root * root),
-        };
-        // The last bits are cut, since they depend on the maths library.
-        (exact * 2_f64.powi(40)).round() / 2_f64.powi(40)
+            _ => (root - alpha * alpha * libm::log((1.0 + root) / alpha)) / (root * root * root),
+        }
     };
     (0..=255 * FINENESS).map(length).collect()
 });

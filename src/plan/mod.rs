@@ -21,7 +21,7 @@ use crate::diagnostic::{self, Diagnostic, Location, Result};
 use crate::project::{Project, Target};
 use crate::scan::{Asset, AssetId, Scan};
 
-const PACK_BY_HASH_KEY: &str = "useIndividualPackWithSrcHash";
+pub const PACK_BY_HASH_KEY: &str = "useIndividualPackWithSrcHash";
 
 /// The properties that only say whether and where an asset is exported, apart from `export_P`.
 const ROUTING_KEYS: [&str; 9] = [
@@ -181,11 +181,6 @@ impl<'a> Plan<'a> {
             pack = pack_name::choose(self, asset, &mut steps.pack)?;
         }
         let is_on = pack.is_some() && exported::is_switched_on(self, asset, package.as_deref(), &mut steps.exported);
-        if is_on && asset.props.bool(PACK_BY_HASH_KEY) == Some(true) {
-            return Err(Diagnostic::unsupported(format_args!("packs named by a source's hash (`{PACK_BY_HASH_KEY}`)"))
-                .at(asset.props.location_of(PACK_BY_HASH_KEY))
-                .with_help("name the asset's pack with `ddsxTexPack` or `gameResPack`"));
-        }
         Ok(Placement { pack: pack.filter(|_| is_on), package })
     }
 }

@@ -103,15 +103,6 @@ fn every_error_of_a_scan_is_reported_and_nothing_is_written() {
 }
 
 #[test]
-fn a_pack_named_by_a_hash_is_refused_by_name() {
-    let scratch = Scratch::project(&rule("png", "tex", "useIndividualPackWithSrcHash:b=yes"));
-    scratch
-        .write("assets/t.png", "")
-        .fails(&["export"])
-        .says(&["useIndividualPackWithSrcHash", "assets/.folder.blk:5"]);
-}
-
-#[test]
 fn the_last_layer_wins_and_overrides_win_over_all() {
     let scratch = Scratch::project(&rule("png", "tex", ""));
     let layers = "overrides:t=\"mine\"; base:t=\"assets\"; layer:t=\"mod1\"; layer:t=\"mod2\"";

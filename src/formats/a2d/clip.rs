@@ -1,7 +1,10 @@
-//! Clips in the format of the Animation Compression Library, version 10. Each has one segment.
+//! Clips in the format of the Animation Compression Library, version 10.
 
-use glam::{Vec3, Vec4};
+use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::part::{Coding, Moving, Part, Window};
 use crate::bytes::Put;
 use crate::formats::resource::PutResource;
 
@@ -14,13 +17,18 @@ const TRANSFORM_OPTIONS: u32 = 0x23E;
 const HAS_SCALE: u32 = 1;
 /// The decoder reads 16 bytes at a time.
 const END_PADDING: usize = 15;
-const MAX_WIDTH: u8 = 23;
 /// The widths that stand for plain floats.
 const RAW_IN_VECTOR_CLIP: u8 = 24;
 const RAW_IN_TRANSFORM_CLIP: u8 = 31;
 /// Rotations are stored for this many at a time.
 const LANES: usize = 4;
 const MODES_PER_WORD: usize = 16;
+/// The samples in a segment. Each length is tried, and so is a single segment.
+const SEGMENT_LENGTHS: [usize; 3] = [32, 16, 8];
+/// What a segment costs besides its slots: its start and its record.
+const SEGMENT_OVERHEAD: usize = 20;
+/// The bytes of a slot's window or fixed value.
+const SLOT_RANGE_SIZE: usize = 6;
 
 /// How many samples a clip has, and how many of them in a second.
 #[derive(Clone, Copy)]
@@ -29,110 +37,73 @@ pub struct Timing {
     pub rate: f32,
 }
 
-/// The samples of one rotation, position, scale or vector, in the least room that keeps them within a tolerance.
-pub enum Part {
-    Neutral,
-    Constant(Vec3),
-    Moving(Moving),
+/// A run of samples, in which each moving part has a coding of its own.
+struct Segment {
+    samples: Range<usize>,
+    codings: Vec<Coding>,
 }
 
-pub struct Moving {
-    samples: Vec<Vec3>,
-    min: Vec3,
-    extent: Vec3,
-    /// Bits for each number. `None` for plain floats.
-    width: Option<u8>,
+impl Segment {
+    fn new(parts: &[&Moving], samples: Range<usize>) -> Self {
+        Self { codings: parts.par_iter().map(|part| part.coding(samples.clone())).collect(), samples }
+    }
+
+    fn stream_size(&self) -> usize {
+        (bits_per_sample(&self.codings) as usize * self.samples.len()).div_ceil(8)
+    }
 }
 
-impl Part {
-    /// `neutral` is the value that the clip need not store, if it has one.
-    pub fn of_vectors(samples: Vec<Vec3>, neutral: Option<Vec3>, tolerance: f32) -> Self {
-        Self::fit(samples, neutral, tolerance, |stored| stored.extend(0.0))
-    }
+fn bits_per_sample(codings: &[Coding]) -> u32 {
+    codings.iter().map(|coding| 3 * coding.bits_per_number()).sum()
+}
 
-    /// The tolerance is a distance between unit quaternions.
-    pub fn of_rotations(samples: impl Iterator<Item = Vec4>, tolerance: f32) -> Self {
-        let stored = samples.map(|rotation| if rotation.w < 0.0 { -rotation } else { rotation }.truncate()).collect();
-        Self::fit(stored, Some(Vec3::ZERO), tolerance, |stored| {
-            stored.extend((1.0 - stored.length_squared()).abs().sqrt())
-        })
-    }
-
-    fn fit(samples: Vec<Vec3>, neutral: Option<Vec3>, tolerance: f32, decode: fn(Vec3) -> Vec4) -> Self {
-        let first = samples.first().copied().unwrap_or_default();
-        let (min, max) = samples.iter().fold((first, first), |(min, max), &sample| (min.min(sample), max.max(sample)));
-        let holds = |stored: &dyn Fn(Vec3) -> Vec3| {
-            samples.iter().all(|&sample| decode(stored(sample)).distance(decode(sample)) <= tolerance)
-        };
-        if neutral.is_some_and(|neutral| holds(&|_| neutral)) {
-            return Self::Neutral;
-        }
-        if holds(&|_| first) {
-            return Self::Constant(first);
-        }
-        let range = Moving { samples: Vec::new(), min, extent: max - min, width: None };
-        let restored = |sample: Vec3, width: u8| min + range.quantised(sample, width) / greatest(width) * range.extent;
-        let width = (1..=MAX_WIDTH).find(|&width| holds(&|sample| restored(sample, width)));
-        Self::Moving(Moving { samples, width, ..range })
-    }
-
-    fn constant(&self) -> Option<[f32; 3]> {
-        if let Self::Constant(value) = self { Some(value.to_array()) } else { None }
-    }
-
-    fn moving(&self) -> Option<&Moving> {
-        if let Self::Moving(moving) = self { Some(moving) } else { None }
-    }
-
-    fn mode(&self) -> u32 {
-        match self {
-            Self::Neutral => 0,
-            Self::Constant(_) => 1,
-            Self::Moving(_) => 2,
+/// The segments that take the least room. The game guesses a sample's segment by dividing, and looks only at that one's
+/// neighbours, so all are equally long but the last, which takes the remainder.
+fn smallest_segments(parts: &[&Moving], samples: usize) -> Vec<Segment> {
+    let mut best = vec![Segment::new(parts, 0..samples)];
+    let mut least_size = best[0].stream_size();
+    for length in SEGMENT_LENGTHS.into_iter().filter(|length| samples >= 2 * length) {
+        let count = samples / length;
+        let run = |number: usize| number * length..if number + 1 == count { samples } else { (number + 1) * length };
+        let segments: Vec<Segment> =
+            (0..count).into_par_iter().map(|number| Segment::new(parts, run(number))).collect();
+        let overhead = count * (SEGMENT_OVERHEAD + (1 + SLOT_RANGE_SIZE) * parts.len());
+        let size = overhead + segments.iter().map(Segment::stream_size).sum::<usize>();
+        if size < least_size {
+            best = segments;
+            least_size = size;
         }
     }
+    best
 }
 
-fn greatest(width: u8) -> f32 {
-    ((1 << width) - 1) as f32
+fn width_byte(coding: Coding, of_floats: u8) -> u8 {
+    if let Coding::Floats = coding { of_floats } else { coding.bits_per_number() as u8 }
 }
 
-impl Moving {
-    fn quantised(&self, sample: Vec3, width: u8) -> Vec3 {
-        ((sample - self.min) / self.extent.max(Vec3::splat(f32::MIN_POSITIVE)) * greatest(width)).round()
-    }
-
-    fn bits_per_number(&self) -> u32 {
-        self.width.map_or(u32::BITS, u32::from)
-    }
-
-    fn range(&self) -> [f32; 6] {
-        let ([x, y, z], [wide, high, deep]) = (self.min.to_array(), self.extent.to_array());
-        [x, y, z, wide, high, deep]
-    }
-}
-
-fn bits_per_sample(parts: &[&Moving]) -> u32 {
-    parts.iter().map(|part| 3 * part.bits_per_number()).sum()
-}
-
-/// No part may be neutral.
+/// No part may be neutral. This kind of clip has no segments.
 pub fn of_vectors(parts: &[Part], timing: Timing) -> Vec<u8> {
     let moving: Vec<&Moving> = parts.iter().filter_map(Part::moving).collect();
+    let whole = Segment::new(&moving, 0..timing.samples);
     let mut body = Vec::new();
-    body.put_u32(bits_per_sample(&moving));
+    body.put_u32(bits_per_sample(&whole.codings));
     let mut sections = Sections::reserve(&mut body, 4);
     sections.start(&mut body);
-    body.extend(parts.iter().map(|part| part.moving().map_or(0, |moving| moving.width.unwrap_or(RAW_IN_VECTOR_CLIP))));
+    let mut widths = whole.codings.iter().map(|&coding| width_byte(coding, RAW_IN_VECTOR_CLIP));
+    body.extend(parts.iter().map(|part| part.moving().and_then(|_| widths.next()).unwrap_or(0)));
     sections.start(&mut body);
-    parts.iter().filter_map(Part::constant).for_each(|value| body.put_f32s(&value));
-    sections.start(&mut body);
-    for part in moving.iter().filter(|part| part.width.is_some()) {
-        body.put_vector(part.min);
-        body.put_vector(part.extent);
+    for value in parts.iter().filter_map(Part::constant) {
+        body.put_f32s(&value);
     }
     sections.start(&mut body);
-    put_stream(&mut body, &moving, timing);
+    for (part, coding) in moving.iter().zip(&whole.codings) {
+        if !matches!(coding, Coding::Floats) {
+            body.put_vector(part.min);
+            body.put_vector(part.extent);
+        }
+    }
+    sections.start(&mut body);
+    put_stream(&mut body, &moving, &whole);
     finish(body, VECTOR_CLIP, parts.len(), timing, 0)
 }
 
@@ -142,39 +113,90 @@ pub fn of_transforms(tracks: &[[Part; 3]], timing: Timing) -> Vec<u8> {
     let moving: [Vec<&Moving>; 3] = [0, 1, 2].map(|part| column(part).filter_map(Part::moving).collect());
     let constants: [Vec<[f32; 3]>; 3] = [0, 1, 2].map(|part| column(part).filter_map(Part::constant).collect());
     let has_scale = !moving[2].is_empty() || !constants[2].is_empty();
-    let [mut widths, positions, scales] = moving
-        .each_ref()
-        .map(|parts| Vec::from_iter(parts.iter().map(|part| part.width.unwrap_or(RAW_IN_TRANSFORM_CLIP))));
-    widths.pad_to(LANES);
-    widths.extend(positions.into_iter().chain(scales));
+    let [rotations, positions, scales] = moving.each_ref().map(Vec::len);
+    let all_moving = moving.concat();
+    let segments = smallest_segments(&all_moving, timing.samples);
 
     let mut body = Vec::new();
-    let counts = moving.iter().map(Vec::len).chain(constants.iter().map(Vec::len));
-    [1, widths.len()].into_iter().chain(counts).for_each(|count| body.put_u32(count as u32));
+    let slots = rotations.next_multiple_of(LANES) + positions + scales;
+    for count in [segments.len(), slots, rotations, positions, scales].into_iter().chain(constants.iter().map(Vec::len))
+    {
+        body.put_u32(count as u32);
+    }
     // There is no database of further samples.
     body.put_u32(u32::MAX);
     let mut sections = Sections::reserve(&mut body, 4);
+    if segments.len() > 1 {
+        for segment in &segments {
+            body.put_u32(segment.samples.start as u32);
+        }
+        body.put_u32(u32::MAX);
+    }
     sections.start(&mut body);
-    let all_moving = moving.concat();
-    [&all_moving, &moving[0], &moving[1]].into_iter().for_each(|parts| body.put_u32(bits_per_sample(parts)));
-    let mut segment = Sections::reserve(&mut body, 1);
+    let mut data_offsets = Vec::new();
+    for Segment { codings, .. } in &segments {
+        body.put_u32(bits_per_sample(codings));
+        body.put_u32(bits_per_sample(&codings[..rotations]));
+        body.put_u32(bits_per_sample(&codings[rotations..][..positions]));
+        data_offsets.push(Sections::reserve(&mut body, 1));
+    }
     sections.start(&mut body);
     for part in 0..if has_scale { 3 } else { 2 } {
         for group in tracks.chunks(MODES_PER_WORD) {
-            body.put_u32(
-                group.iter().zip((0..u32::BITS).step_by(2).rev()).map(|(track, at)| track[part].mode() << at).sum(),
-            );
+            let shifts = (0..u32::BITS).step_by(2).rev();
+            body.put_u32(group.iter().zip(shifts).map(|(track, shift)| mode(&track[part]) << shift).sum());
         }
     }
     sections.start(&mut body);
     put_records(&mut body, &constants);
     sections.start(&mut body);
-    put_records(&mut body, &moving.map(|parts| parts.into_iter().map(Moving::range).collect()));
-    segment.start(&mut body);
-    body.extend(widths);
-    body.pad_to(4);
-    put_stream(&mut body, &all_moving, timing);
+    put_records(&mut body, &moving.map(|parts| parts.into_iter().map(range).collect()));
+    for (segment, mut offset) in segments.iter().zip(data_offsets) {
+        offset.start(&mut body);
+        put_slots(&mut body, segment.codings.split_at(rotations), segments.len() > 1);
+        put_stream(&mut body, &all_moving, segment);
+    }
     finish(body, TRANSFORM_CLIP, tracks.len(), timing, TRANSFORM_OPTIONS | if has_scale { HAS_SCALE } else { 0 })
+}
+
+fn mode(part: &Part) -> u32 {
+    match part {
+        Part::Neutral => 0,
+        Part::Constant(_) => 1,
+        Part::Moving(_) => 2,
+    }
+}
+
+fn range(part: &Moving) -> [f32; 6] {
+    [part.min.x, part.min.y, part.min.z, part.extent.x, part.extent.y, part.extent.z]
+}
+
+/// A segment's widths, and its windows if the clip has several. Rotations fill whole groups.
+fn put_slots(body: &mut Vec<u8>, (rotations, vectors): (&[Coding], &[Coding]), has_windows: bool) {
+    for codings in [rotations, vectors] {
+        body.pad_to(LANES);
+        body.extend(codings.iter().map(|&coding| width_byte(coding, RAW_IN_TRANSFORM_CLIP)));
+    }
+    if has_windows {
+        body.pad_to(2);
+        for group in rotations.chunks(LANES) {
+            for field in 0..SLOT_RANGE_SIZE {
+                let byte =
+                    |lane: usize| group.get(lane).map_or(0, |&coding| slot_range(coding, u16::to_be_bytes)[field]);
+                body.extend((0..LANES).map(byte));
+            }
+        }
+        body.extend(vectors.iter().flat_map(|&coding| slot_range(coding, u16::to_le_bytes)));
+    }
+    body.pad_to(4);
+}
+
+fn slot_range(coding: Coding, to_bytes: fn(u16) -> [u8; 2]) -> [u8; SLOT_RANGE_SIZE] {
+    match coding {
+        Coding::Fixed(value) => bytemuck::cast(value.to_array().map(to_bytes)),
+        Coding::Fractions { window: Window { min, extent }, .. } => bytemuck::cast([min.to_array(), extent.to_array()]),
+        Coding::Floats => [0; SLOT_RANGE_SIZE],
+    }
 }
 
 /// The place of the next of a run of offsets that are filled in as their sections begin.
@@ -204,20 +226,18 @@ fn put_records<const N: usize>(body: &mut Vec<u8>, [rotations, positions, scales
 }
 
 /// Sample after sample, with the most significant bit first.
-fn put_stream(body: &mut Vec<u8>, parts: &[&Moving], timing: Timing) {
-    let (mut pending, mut count) = (0_u64, 0);
-    for (index, part) in (0..timing.samples).flat_map(|index| parts.iter().map(move |part| (index, part))) {
-        let sample = part.samples[index];
-        let numbers = match part.width {
-            Some(width) => part.quantised(sample, width).as_uvec3().to_array(),
-            None => sample.to_array().map(f32::to_bits),
-        };
-        for number in numbers {
-            pending = pending << part.bits_per_number() | u64::from(number);
-            count += part.bits_per_number();
-            while count >= 8 {
-                count -= 8;
-                body.push((pending >> count) as u8);
+fn put_stream(body: &mut Vec<u8>, parts: &[&Moving], segment: &Segment) {
+    let mut pending = 0_u64;
+    let mut count = 0;
+    for index in segment.samples.clone() {
+        for (part, &coding) in parts.iter().zip(&segment.codings) {
+            for number in part.numbers(index, coding) {
+                pending = pending << coding.bits_per_number() | u64::from(number);
+                count += coding.bits_per_number();
+                while count >= 8 {
+                    count -= 8;
+                    body.push((pending >> count) as u8);
+                }
             }
         }
     }

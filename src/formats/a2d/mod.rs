@@ -3,6 +3,7 @@
 pub mod built;
 pub mod clip;
 mod curve;
+pub mod part;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -2,10 +2,12 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use proptest::prelude::*;
+
 use super::{Cursor, assert_near, asset, export, half_word, scene_asset, text_at, word};
 use crate::a2d_writer::{POSITION, ROTATION, VELOCITY, animation};
 use crate::dag_writer::node;
-use crate::fixture::Scratch;
+use crate::fixture::{Scratch, seeded};
 
 const STILL: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 const QUARTER_TURN: [f32; 4] = [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2];
@@ -66,19 +68,24 @@ impl Built {
     /// The samples of the hip, whose rotation and position are all that moves.
     fn hip(&self, kind: usize) -> Vec<[f32; 3]> {
         let (count, body) = (word(&self.data, 20), &self.data[32..]);
-        assert_eq!([0, 8, 12, 16].map(|at| word(body, at)), [1, 1, 1, 0]);
-        let mut ranges = Cursor::new(&body[word(body, 48)..]);
-        let (ranges, segment) = ([(); 2].map(|()| ranges.floats::<6>()), word(body, word(body, 36) + 12));
-        let widths = [segment, segment + 4].map(|at| usize::from(body[at]));
+        assert_eq!([8, 12, 16].map(|at| word(body, at)), [1, 1, 0]);
         let part = usize::from(kind == BUILT_POSITION);
-        let number = |sample: usize, axis: usize| {
-            let first = 3 * (sample * (widths[0] + widths[1]) + part * widths[0]) + axis * widths[part];
-            let bits =
-                (first..first + widths[part]).map(|bit| u32::from(body[segment + 8 + bit / 8] >> (7 - bit % 8) & 1));
-            let fraction = bits.fold(0, |number, bit| number << 1 | bit) as f32 / ((1 << widths[part]) - 1) as f32;
-            ranges[part][axis] + fraction * ranges[part][axis + 3]
-        };
-        (0..count).map(|sample| [0, 1, 2].map(|axis| number(sample, axis))).collect()
+        let range: [f32; 6] = Cursor::new(&body[word(body, 48) + 24 * part..]).floats();
+        let segments = self.segments();
+        let start = |number: usize| if segments == 1 { number * count } else { word(body, 52 + 4 * number).min(count) };
+        let mut samples = Vec::new();
+        for number in 0..segments {
+            let data = &body[word(body, word(body, 36) + 16 * number + 12)..];
+            for sample in 0..start(number + 1) - start(number) {
+                let fraction = |axis| fraction_in_segment(data, segments > 1, part, sample, axis);
+                samples.push([0, 1, 2].map(|axis| range[axis] + fraction(axis) * range[axis + 3]));
+            }
+        }
+        samples
+    }
+
+    fn segments(&self) -> usize {
+        word(&self.data, 32)
     }
 
     #[track_caller]
@@ -86,6 +93,47 @@ impl Built {
         let samples = self.hip(kind);
         assert_eq!(samples.len(), N);
         samples.into_iter().zip(expected).for_each(|(found, expected)| assert_near(found, expected));
+    }
+}
+
+/// For a segment of one rotation, which is part 0 and takes four slots, and one position.
+fn fraction_in_segment(data: &[u8], has_windows: bool, part: usize, sample: usize, axis: usize) -> f32 {
+    let widths = [data[0], data[4]].map(usize::from);
+    let window = |byte: usize| data[if part == 0 { 6 + 4 * byte } else { 30 + byte }];
+    if widths[part] == 0 {
+        let from_bytes = if part == 0 { u16::from_be_bytes } else { u16::from_le_bytes };
+        return f32::from(from_bytes([window(2 * axis), window(2 * axis + 1)])) / 65535.0;
+    }
+    let stream = &data[if has_windows { 36 } else { 8 }..];
+    let first = 3 * (sample * (widths[0] + widths[1]) + part * widths[0]) + axis * widths[part];
+    let bits = (first..first + widths[part]).map(|bit| u32::from(stream[bit / 8] >> (7 - bit % 8) & 1));
+    let fraction = bits.fold(0, |number, bit| number << 1 | bit) as f32 / ((1 << widths[part]) - 1) as f32;
+    if has_windows { (f32::from(window(axis)) + fraction * f32::from(window(axis + 3))) / 255.0 } else { fraction }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+    #[test]
+    fn a_clip_with_pauses_is_cut_into_segments_that_keep_its_precision(
+        moves in prop::collection::vec((50..120_usize, 3..9_usize, -0.05..0.05_f32), 2..5),
+    ) {
+        let mut way = vec![0.1];
+        for (pause, length, speed) in moves {
+            let here = way[way.len() - 1];
+            way.extend(std::iter::repeat_n(here, pause).chain((1..=length).map(|step| here + speed * step as f32)));
+        }
+        let keys = |value: fn(f32) -> [f32; 4]| Vec::from_iter((0..).step_by(160).zip(way.iter().copied().map(value)));
+        let rotations = keys(|at| [0.0, (at / 2.0).sin(), 0.0, (at / 2.0).cos()]);
+        let positions = keys(|at| [at, 2.0 * at, 1.0, 0.0]);
+        let source = animation(&[], &[(ROTATION, &[("hip", &rotations)]), (POSITION, &[("hip", &positions)])]);
+        let built = Built::export(&project("", &source));
+        prop_assert!(built.segments() > 1);
+        prop_assert_eq!(built.hip(BUILT_POSITION).len(), way.len());
+        for ((at, rotation), position) in way.iter().zip(built.hip(BUILT_ROTATION)).zip(built.hip(BUILT_POSITION)) {
+            let turn = (2.0 * rotation[1].asin() - at).abs();
+            let shift = glam::Vec3::from(position).distance(glam::vec3(*at, 2.0 * at, 1.0));
+            prop_assert!(shift + 0.15 * turn <= 0.000_101, "{shift} {turn}");
+        }
     }
 }
 

@@ -141,6 +141,69 @@ fn derived_solids_have_the_right_volume() {
     }
 }
 
+/// A box between two corners.
+fn cuboid(name: &str, min: [f32; 3], max: [f32; 3]) -> dag_writer::Node {
+    let corners: Vec<_> = (0..8).map(|at| [0, 1, 2].map(|axis| [min, max][at >> axis & 1][axis])).collect();
+    let sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    node(name).mesh(&corners, sides.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).as_flattened())
+}
+
+fn decomposed(hulls: u32, vertices: u32, depth: u32, parts: Vec<dag_writer::Node>) -> Vec<Node> {
+    let sources: String = (0..parts.len()).map(|number| format!("p{number}{{}} ")).collect();
+    let limits = format!("maxConvexHulls:i={hulls}; maxConvexVerts:i={vertices}; convexDepth:i={depth}");
+    let keys = format!("collision:t=convexVhacd; {limits}; convexResolution:i=10000; replaceNodes:b=yes");
+    built(&project("", &format!("nodes{{ gate{{ {keys}; refNodes{{ {sources} }} }} }}"), parts)).1
+}
+
+/// Two posts and a lintel, of 10 cubic metres in a box of 16.
+fn gate() -> Vec<dag_writer::Node> {
+    vec![
+        cuboid("p0", [0.0, 0.0, 0.0], [1.0, 3.0, 1.0]),
+        cuboid("p1", [3.0, 0.0, 0.0], [4.0, 3.0, 1.0]),
+        cuboid("p2", [0.0, 3.0, 0.0], [4.0, 4.0, 1.0]),
+    ]
+}
+
+#[test]
+fn a_decomposition_keeps_an_opening_clear_within_its_limits() {
+    let nodes = decomposed(3, 32, 8, gate());
+    assert_eq!(Vec::from_iter(nodes.iter().map(|node| &node.name)), ["gate", "gate_ch01", "gate_ch02"]);
+    for node in &nodes {
+        assert_eq!((node.shape, node.planes, node.bounds), (5, node.indices.len() / 3, [0.0, 0.0, 0.0, 4.0, 4.0, 1.0]));
+    }
+    let volume: f32 = nodes.iter().map(Node::volume).sum();
+    assert!((9.8..11.0).contains(&volume), "{volume}");
+
+    for (hulls, depth) in [(1, 8), (9, 0)] {
+        let nodes = decomposed(hulls, 32, depth, gate());
+        assert_eq!((nodes.len(), nodes[0].vertices.len()), (1, 8));
+        assert_near([nodes[0].volume()], [16.0]);
+    }
+    assert!(decomposed(2, 5, 8, gate()).iter().all(|node| node.vertices.len() <= 5 && node.volume() > 0.0));
+    assert_eq!(decomposed(8, 32, 8, gate()[..1].to_vec()).len(), 1);
+}
+
+fn tilted_square(name: &str) -> dag_writer::Node {
+    node(name).mesh(&[[0.0; 3], [2.0, 2.0, 0.0], [2.0, 2.0, 2.0], [0.0, 0.0, 2.0]], &[[0, 1, 2], [0, 2, 3]])
+}
+
+#[test]
+fn a_flat_source_gives_a_thin_hull_or_a_two_sided_kdop() {
+    let nodes = decomposed(1, 32, 4, vec![tilted_square("p0")]);
+    assert!(nodes[0].volume() > 0.0 && nodes[0].volume() < 0.05);
+    decomposed(4, 8, 4, vec![tilted_square("p0")]);
+
+    let floor = node("a").mesh(&[[0.0, 1.0, 0.0], [2.0, 1.0, 0.0], [0.0, 1.0, 2.0]], &[[0, 1, 2]]);
+    let derived = |keys: &str| format!("nodes{{ n{{ {keys}; replaceNodes:b=yes; refNodes{{ a{{}} }} }} }}");
+    for (preset, source, corners, planes) in [(0, &floor, 4, 6), (3, &floor, 3, 26), (2, &tilted_square("a"), 4, 18)] {
+        let settings = derived(&format!("collision:t=kdop; kdopPreset:i={preset}"));
+        let node = built(&project("", &settings, [source.clone()])).1.remove(0);
+        assert_eq!((node.vertices.len(), node.indices.len(), node.planes), (corners, 6 * (corners - 2), planes));
+        assert_near([node.volume()], [0.0]);
+    }
+    project("", &derived("collision:t=convexComputer"), [floor]).fails(&["export"]).says(&["have no volume"]);
+}
+
 #[test]
 fn cooking_welds_removes_slivers_and_sorts() {
     let corners = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [4.0, 0.0005, 0.0], [4.0, 4.0, 0.0], [9.0; 3]];
@@ -182,7 +245,12 @@ fn nodes_can_be_written_as_blocks() {
 #[test]
 fn faults_name_the_asset_and_the_place() {
     for (keys, message) in [
-        ("collision:t=convexVhacd; refNodes{ a{} }", "does not build `convexVhacd`"),
+        ("collision:t=convexVhacd; refNodes{ a{} }", "`maxConvexHulls:i` is missing"),
+        ("collision:t=convexVhacd; maxConvexHulls:i=1; maxConvexVerts:i=3; refNodes{ a{} }", "at least 4"),
+        (
+            "collision:t=convexVhacd; maxConvexHulls:i=2; maxConvexVerts:i=8; convexDepth:i=2; convexResolution:i=9",
+            "no face",
+        ),
         ("collision:t=box; refNodes{ b{} }", "no collidable node `b`"),
         ("collision:t=kdop; refNodes{ a{} }", "`kdopPreset:i` must be"),
         ("collision:t=kdop; kdopPreset:i=5; kdopSegmentsX:i=2; refNodes{ a{} }", "do not enclose"),

@@ -8,7 +8,8 @@ use super::keys;
 use crate::blk::Block;
 use crate::classes::dagor::geometry::{axis_lengths, orthonormal};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::a2d::clip::{self, Part, Timing};
+use crate::formats::a2d::clip::{self, Timing};
+use crate::formats::a2d::part::Part;
 use crate::formats::a2d::{
     Animation, Channel, Curve, Kind, STEPS_PER_FRAME, TICKS_PER_FRAME, TICKS_PER_SECOND, Track, built,
 };
@@ -115,30 +116,48 @@ impl Sampler {
             });
         }
         if rotations.is_some() {
-            let transform =
-                |node: &[Option<&Track>; 3]| node.map(|track| track.map_or(Part::Neutral, |track| self.part(track)));
-            clips[0] = clip::of_transforms(&nodes.par_iter().map(transform).collect::<Vec<_>>(), self.timing);
+            let transforms: Vec<_> = nodes.par_iter().map(|&node| self.transform(node)).collect();
+            clips[0] = clip::of_transforms(&transforms, self.timing);
         }
         (clips, built)
     }
 
-    fn part(&self, track: &Track) -> Part {
-        let (kind, tolerance) = (track.curve.kind, self.precision(track.curve.kind) / PARTS_PER_NODE);
-        match kind {
-            // Quaternions are half as far apart as the angle between their rotations.
-            Kind::Rotation => Part::of_rotations(self.samples(track), tolerance / 2.0),
-            _ => Part::of_vectors(self.vectors(track), Some(kind.neutral().truncate().as_vec3()), tolerance),
+    /// What the parts that stand still leave of the node's precision is shared among those that move.
+    fn transform(&self, tracks: [Option<&Track>; 3]) -> [Part; 3] {
+        let mut share_left = 1.0;
+        let mut parts = tracks.map(|track| {
+            let Some(track) = track else { return (Part::Neutral, 0.0) };
+            let kind = track.curve.kind;
+            let precision = self.precision(kind);
+            let (part, error) = match kind {
+                Kind::Rotation => Part::of_rotations(self.samples(track), precision / PARTS_PER_NODE),
+                _ => {
+                    let neutral = kind.neutral().truncate().as_vec3();
+                    Part::of_vectors(self.vectors(track), Some(neutral), precision / PARTS_PER_NODE)
+                }
+            };
+            share_left -= error / precision;
+            (part, precision)
+        });
+        let moving_count = parts.iter().filter(|(part, _)| part.moving().is_some()).count();
+        for (part, precision) in &mut parts {
+            if let Part::Moving(moving) = part {
+                moving.tolerance = *precision * share_left / moving_count as f32;
+            }
         }
+        parts.map(|(part, _)| part)
     }
 
     fn vector(&self, track: &Track) -> Part {
-        Part::of_vectors(self.vectors(track), None, self.precision(track.curve.kind))
+        Part::of_vectors(self.vectors(track), None, self.precision(track.curve.kind)).0
     }
 
     fn precision(&self, kind: Kind) -> f32 {
         match kind {
             Kind::Position => self.position_precision,
-            Kind::Scale | Kind::Rotation => self.position_precision / self.shell_distance,
+            Kind::Scale => self.position_precision / self.shell_distance,
+            // Quaternions are half as far apart as the angle between their rotations.
+            Kind::Rotation => self.position_precision / self.shell_distance / 2.0,
             Kind::LinearVelocity => self.velocity_precision,
             Kind::AngularVelocity => self.velocity_precision / self.shell_distance,
         }

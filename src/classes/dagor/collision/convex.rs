@@ -3,14 +3,17 @@
 use glam::{DVec3, Vec3, Vec4};
 
 use super::clean::weld;
+use super::slab_tree::SlabTree;
 use crate::classes::dagor::collision_source::mesh::Mesh;
-use crate::classes::dagor::geometry::{Bounds, BoxTree, convex_hull};
+use crate::classes::dagor::geometry::{Bounds, convex_hull};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 
 /// Each plane is cut by all the others, so their number is bounded.
 pub const MAX_PLANES: usize = 2048;
 const LEAST_TOLERANCE: f32 = 0.01;
 const TOLERANCE_PER_RADIUS: f32 = 0.001;
+/// Corners closer than this part of a solid's size are one.
+const SAME_CORNER: f32 = 5e-5;
 
 /// One plane for each face.
 pub fn face_planes(mesh: &Mesh) -> Vec<Vec4> {
@@ -25,9 +28,9 @@ pub fn face_planes(mesh: &Mesh) -> Vec<Vec4> {
 /// No vertex may lie far in front of a plane.
 pub fn check(mesh: &Mesh, planes: &[Vec4], radius: f32) -> Result<()> {
     let tolerance = LEAST_TOLERANCE.max(radius * TOLERANCE_PER_RADIUS);
-    let vertices = BoxTree::new(mesh.vertices.iter().copied().map(Bounds::at));
+    let vertices = SlabTree::new(&mesh.vertices);
     for (face, plane) in planes.iter().enumerate() {
-        if let Some(vertex) = vertices.any(|bounds| bounds.reach(plane.truncate()) + plane.w > tolerance) {
+        if let Some(vertex) = vertices.any_above(*plane - Vec4::W * tolerance) {
             let distance = plane.dot(mesh.vertices[vertex].extend(1.0));
             let message = format!("it is not convex: vertex {vertex} lies {distance:.3} in front of face {face}");
             return Err(Diagnostic::error(message).with_help("correct the mesh, or make it a `mesh` collision"));
@@ -43,6 +46,18 @@ pub fn hull(vertices: Vec<Vec3>) -> Result<Mesh> {
     let mut mesh = Mesh { vertices, faces };
     mesh.drop_unused_vertices();
     Ok(mesh)
+}
+
+/// Whether every vertex lies within `thickness` of the largest face's plane.
+pub fn is_flat(hull: &Mesh, thickness: f32) -> bool {
+    let faces: Vec<_> = hull.faces.iter().map(|&face| hull.corners(face).map(|corner| corner.as_dvec3())).collect();
+    let largest = faces.iter().max_by(|left, right| area(*left).total_cmp(&area(*right)));
+    largest.is_none_or(|face| lie_in_plane_of(face, hull.vertices.iter().map(|at| at.as_dvec3()), thickness.into()))
+}
+
+fn lie_in_plane_of(polygon: &[DVec3], mut points: impl Iterator<Item = DVec3>, thickness: f64) -> bool {
+    let normal = area_vector(polygon).normalize_or_zero();
+    points.all(|point| (point - polygon[0]).dot(normal).abs() <= thickness)
 }
 
 /// The hull with every face moved inwards.
@@ -89,14 +104,41 @@ fn clip(polygon: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
     }
 }
 
+/// Across a flat polygon, and as long as its area.
+fn area_vector(polygon: &[DVec3]) -> DVec3 {
+    polygon.windows(2).map(|edge| (edge[0] - polygon[0]).cross(edge[1] - polygon[0]) / 2.0).sum()
+}
+
 pub fn area(polygon: &[DVec3]) -> f64 {
-    polygon.windows(2).map(|edge| (edge[0] - polygon[0]).cross(edge[1] - polygon[0]).length() / 2.0).sum()
+    area_vector(polygon).length()
+}
+
+/// If the solid with these faces has an area and no thickness: its outline, with faces on both sides.
+pub fn sheet(polygons: &[Vec<DVec3>]) -> Option<Mesh> {
+    let outline = polygons.iter().max_by(|left, right| area(left).total_cmp(&area(right)))?;
+    let mut mesh = Mesh { vertices: outline.iter().map(|point| point.as_vec3()).collect(), faces: Vec::new() };
+    let distance = mesh.bounds().size().length() * SAME_CORNER;
+    if outline.is_empty() || !lie_in_plane_of(outline, polygons.iter().flatten().copied(), distance.into()) {
+        return None;
+    }
+    weld(&mut mesh, distance);
+    // A plane that only touches an edge leaves a point there that is no corner.
+    let mut at = 0;
+    while at < mesh.vertices.len() {
+        let count = mesh.vertices.len();
+        let [before, corner, after] = [count - 1, 0, 1].map(|step| mesh.vertices[(at + step) % count]);
+        if (corner - before).cross(after - before).length() <= distance * before.distance(after) {
+            mesh.vertices.remove(at);
+        } else {
+            at += 1;
+        }
+    }
+    mesh.faces = (2..mesh.vertices.len() as u32).flat_map(|last| [[0, last - 1, last], [0, last, last - 1]]).collect();
+    (!mesh.faces.is_empty()).then_some(mesh)
 }
 
 /// The mesh of the solid with these faces.
 pub fn solid(polygons: &[Vec<DVec3>]) -> Result<Mesh> {
-    /// Corners closer than this part of the solid's size are one.
-    const SAME_CORNER: f32 = 5e-5;
     let mut corners =
         Mesh { vertices: polygons.iter().flatten().map(|point| point.as_vec3()).collect(), faces: Vec::new() };
     let distance = corners.bounds().size().length() * SAME_CORNER;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::behaviour::{COLLIDABLE, PLAIN, TRACEABLE};
 use super::keys::{self, Derivation};
 use super::node::Node;
-use super::{convex, kdop};
+use super::{convex, decompose, kdop};
 use crate::blk::Block;
 use crate::classes::Context;
 use crate::classes::dagor::collision_source::mesh::Mesh;
@@ -36,15 +36,15 @@ pub fn apply(context: &Context<'_>, nodes: &mut Vec<Node>) -> Result<()> {
         let parts: Vec<&Node> = sources.iter().map(|&index| &nodes[index]).collect();
         copied += parts.iter().map(|part| part.mesh.vertices.len() + part.mesh.faces.len()).sum::<usize>();
         ensure!(copied <= MAX_COPIED, "`nodes{{}}` copies more than {MAX_COPIED} vertices and faces");
-        let mut node = derive(block, kind, &parts).map_err(|error| in_block(error, block))?;
+        let mut made = derive(block, kind, &parts).map_err(|error| in_block(error, block))?;
         // As in daBuild, a source node of the same name lends its material, and becomes a k-DOP too.
         if let Some(&namesake) = by_name.get(block.name.as_str()).filter(|&&index| nodes[index].name == block.name) {
-            if node.material.is_empty() {
+            for node in made.iter_mut().filter(|node| node.material.is_empty()) {
                 node.material.clone_from(&nodes[namesake].material);
             }
             reshaped.extend((kind == Derivation::Kdop).then_some((namesake, block)));
         }
-        derived.push(node);
+        derived.extend(made);
         if keys::REPLACES_SOURCES.get(block) {
             replaced.extend(sources);
         }
@@ -69,27 +69,39 @@ fn sources(block: &Block, by_name: &FxHashMap<&str, usize>) -> Result<Vec<usize>
     keys::SOURCES.get(block).blocks.iter().map(find).collect()
 }
 
-fn derive(block: &Block, kind: Derivation, parts: &[&Node]) -> Result<Node> {
+/// One node, or for a decomposition several.
+fn derive(block: &Block, kind: Derivation, parts: &[&Node]) -> Result<Vec<Node>> {
     let mut mesh = Mesh::default();
-    parts.iter().for_each(|part| mesh.append(&part.mesh, &part.world));
-    let (shape, mesh) = match (kind, Some(keys::SHRINK.get(block)).filter(|&distance| distance > 0.0)) {
-        (Derivation::Plain(shape), _) => (shape, mesh),
-        (Derivation::Kdop, _) => (Shape::Convex, mesh),
-        (Derivation::Hull, None) => (Shape::Convex, convex::hull(mesh.vertices)?),
-        (Derivation::Hull, Some(distance)) => (Shape::Convex, convex::shrunk(&convex::hull(mesh.vertices)?, distance)?),
-        (Derivation::Decomposition, _) => {
-            return Err(Diagnostic::unsupported("`convexVhacd` nodes").with_help("use `convexComputer` or `kdop`"));
+    for part in parts {
+        mesh.append(&part.mesh, &part.world);
+    }
+    let shrink = keys::SHRINK.get(block);
+    let (shape, meshes) = match kind {
+        Derivation::Plain(shape) => (shape, vec![mesh]),
+        Derivation::Kdop => (Shape::Convex, vec![mesh]),
+        Derivation::Hull if shrink > 0.0 => {
+            (Shape::Convex, vec![convex::shrunk(&convex::hull(mesh.vertices)?, shrink)?])
         }
+        Derivation::Hull => (Shape::Convex, vec![convex::hull(mesh.vertices)?]),
+        Derivation::Decomposition => (Shape::Convex, decompose::hulls(block, &mesh)?),
     };
-    let mut node = Node::of_mesh(block.name.to_string(), shape, Affine3::IDENTITY, mesh);
     let bit = |key: Defaulted<bool>, bit: u16| if key.get(block) { bit } else { 0 };
     let inherited = parts.iter().fold(0, |bits, part| bits | part.behaviour) & !PLAIN;
-    node.behaviour =
+    let behaviour =
         inherited | bit(keys::DERIVED_IS_TRACEABLE, TRACEABLE) | bit(keys::DERIVED_IS_COLLIDABLE, COLLIDABLE);
-    node.bounds = parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union);
-    node.material = keys::DERIVED_MATERIAL.get(block).to_owned();
-    if kind == Derivation::Kdop {
-        kdop::apply(block, &mut node)?;
+    let bounds = parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union);
+
+    let mut nodes = Vec::new();
+    for (number, mesh) in meshes.into_iter().enumerate() {
+        let name = if number == 0 { block.name.to_string() } else { format!("{}_ch{number:02}", block.name) };
+        let mut node = Node::of_mesh(name, shape, Affine3::IDENTITY, mesh);
+        node.behaviour = behaviour;
+        node.bounds = bounds;
+        node.material = keys::DERIVED_MATERIAL.get(block).to_owned();
+        if kind == Derivation::Kdop {
+            kdop::apply(block, &mut node)?;
+        }
+        nodes.push(node);
     }
-    Ok(node)
+    Ok(nodes)
 }

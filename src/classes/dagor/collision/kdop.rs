@@ -18,9 +18,9 @@ const SAME_DIRECTION: f32 = 0.001;
 pub fn apply(block: &Block, node: &mut Node) -> Result<()> {
     ensure!(!node.mesh.vertices.is_empty(), "it has no vertices");
     let angle = |key: Defaulted<i32>| (key.get(block) as f32).to_radians();
-    let turn = Mat3::from_rotation_y(angle(keys::KDOP_TURN_Y))
-        * Mat3::from_rotation_z(angle(keys::KDOP_TURN_Z))
-        * Mat3::from_rotation_x(angle(keys::KDOP_TURN_X));
+    let turn = rotation(Vec3::Y, angle(keys::KDOP_TURN_Y))
+        * rotation(Vec3::Z, angle(keys::KDOP_TURN_Z))
+        * rotation(Vec3::X, angle(keys::KDOP_TURN_X));
     let plane = |direction: Vec3| {
         let normal = turn * direction;
         normal.extend(-node.mesh.vertices.iter().map(|vertex| vertex.dot(normal)).fold(f32::MIN, f32::max))
@@ -35,8 +35,17 @@ pub fn apply(block: &Block, node: &mut Node) -> Result<()> {
         polygons = convex::polygons(&planes, node.mesh.bounds())
             .map_err(|error| error.with_help("lower `cutOffThreshold`"))?;
     }
-    (node.shape, node.mesh, node.planes) = (Shape::Convex, convex::solid(&polygons)?, planes);
+    node.mesh = convex::sheet(&polygons).map_or_else(|| convex::solid(&polygons), Ok)?;
+    node.shape = Shape::Convex;
+    node.planes = planes;
     Ok(())
+}
+
+/// By the right-hand rule. `glam`'s own take their sines from the system.
+fn rotation(axis: Vec3, angle: f32) -> Mat3 {
+    let (sine, cosine) = libm::sincosf(angle);
+    let turned = |from: Vec3| if from == axis { from } else { from * cosine + axis.cross(from) * sine };
+    Mat3::from_cols(turned(Vec3::X), turned(Vec3::Y), turned(Vec3::Z))
 }
 
 fn directions(block: &Block) -> Result<Vec<Vec3>> {
@@ -57,7 +66,10 @@ fn directions(block: &Block) -> Result<Vec<Vec3>> {
     };
     let prism = |axis: Vec3, sine: Vec3, cosine: Vec3| -> Result<Vec<Vec3>> {
         let ring = steps(keys::KDOP_SEGMENTS_X)?.into_iter().map(|angle| angle - FRAC_PI_2);
-        Ok([axis, -axis].into_iter().chain(ring.map(|angle| sine * angle.sin() + cosine * angle.cos())).collect())
+        Ok([axis, -axis]
+            .into_iter()
+            .chain(ring.map(|angle| sine * libm::sinf(angle) + cosine * libm::cosf(angle)))
+            .collect())
     };
     match keys::KDOP_PRESET.get(block) {
         Some(0) => Ok(of_cube(&[1])),
@@ -76,7 +88,7 @@ fn globe(about_z: &[f32], about_y: &[f32]) -> Result<Vec<Vec3>> {
     ensure!(about_z.len() * about_y.len() <= MAX_PLANES, "`kdopSegmentsX` times `kdopSegmentsY` is over {MAX_PLANES}");
     let mut directions: Vec<Vec3> = Vec::new();
     for (&y, &z) in about_y.iter().flat_map(|y| about_z.iter().map(move |z| (y, z))) {
-        let direction = Mat3::from_rotation_y(y) * (Mat3::from_rotation_z(z) * Vec3::NEG_Y);
+        let direction = rotation(Vec3::Y, y) * (rotation(Vec3::Z, z) * Vec3::NEG_Y);
         if directions.iter().all(|known| known.distance(direction) >= SAME_DIRECTION) {
             directions.push(direction);
         }

@@ -131,6 +131,14 @@ keys! {
     KDOP_TURN_Z: Defaulted<i32> = "kdopRotZ", 0;
     /// Drops the faces of a k-DOP that are under this percentage of the largest
     KDOP_CUT_OFF: Defaulted<f32> = "cutOffThreshold", 0.0;
+    /// For `convexVhacd`, and required like the next three: the most hulls
+    MOST_HULLS: Optional<i32> = "maxConvexHulls";
+    /// The most vertices of each. Above 256 it counts as that
+    MOST_HULL_VERTICES: Optional<i32> = "maxConvexVerts";
+    /// How often a piece may be split. Above 7 it counts as that
+    SPLIT_DEPTH: Optional<i32> = "convexDepth";
+    /// The voxels of the grid on which the cuts are chosen. Its longest side gets from 32 to 128
+    VOXEL_COUNT: Optional<i32> = "convexResolution";
 }
 
 /// What becomes of a node that has no face left.

@@ -93,7 +93,7 @@ fn constraint(bone: &Bone<'_>, ends: [&Point<'_>; 2]) -> Option<Vec<u8>> {
     }
     if has_limit {
         bytes.put_f32s(&keys::LIMIT_AXIS.get(block));
-        bytes.put_f32(angle.to_radians().cos());
+        bytes.put_f32(libm::cosf(angle.to_radians()));
         bytes.put_str(&bone.node.name);
     }
     (!ends[1].is_pinned()).then_some(bytes)

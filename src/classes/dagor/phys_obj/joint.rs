@@ -80,7 +80,7 @@ fn put_ball(joint: &Joint<'_>, data: &mut Vec<u8>) {
 
 fn put_hinge(joint: &Joint<'_>, data: &mut Vec<u8>) {
     let (axes, middle) = (joint.place.matrix3, joint.min.x.midpoint(joint.max.x));
-    let rest = axes.x_axis * middle.cos() + axes.y_axis * middle.sin();
+    let rest = axes.x_axis * libm::cosf(middle) + axes.y_axis * libm::sinf(middle);
     [joint.place.translation, axes.z_axis, rest, axes.x_axis].into_iter().for_each(|vector| data.put_vector(vector));
     data.put_f32((joint.max.x - middle).abs());
     joint.put_numbers(data, &[keys::DAMPING, keys::STIFFNESS]);

@@ -33,7 +33,11 @@ impl Mass {
     }
 
     pub fn of_sphere(centre: DVec3, radius: f64) -> Self {
-        Self { amount: 4.0 / 3.0 * PI * radius.powi(3), centre, spread: DMat3::IDENTITY * (0.4 * radius * radius) }
+        Self {
+            amount: 4.0 / 3.0 * PI * (radius * radius * radius),
+            centre,
+            spread: DMat3::IDENTITY * (0.4 * radius * radius),
+        }
     }
 
     /// The enclosed solid, summed from the tetrahedra between its faces and `inside`.

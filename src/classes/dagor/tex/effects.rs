@@ -193,7 +193,8 @@ fn read_normals(block: &Block, swizzle: Swizzle) -> Result<NormalMips> {
 
     let base_value = keys::WHITE_OUT_VALUE.get(block);
     let white_out_mips = keys::WHITE_OUT_MIPS.get(block).filter(|&count| count > 0 && base_value > 0);
-    let white_out = white_out_mips.map(|count| (255.0 / f64::from(base_value)).powf(f64::from(count).recip()) as f32);
+    let white_out =
+        white_out_mips.map(|count| libm::pow(255.0 / f64::from(base_value), f64::from(count).recip()) as f32);
     let growth = keys::TRANSLUCENCY_GROWTH.get(block).or(white_out).unwrap_or(1.0);
     let takes_maximum = keys::TRANSLUCENCY_MAXIMUM.get(block);
     let first_mip = keys::TRANSLUCENCY_START.get(block).max(0) as usize;

@@ -3,6 +3,7 @@
 use crate::blk::Kind;
 use crate::classes::keys::{Child, Color, Defaulted, ExactWord, Keys, Optional, PLATFORM, Text, Word, keys};
 use crate::pixels::encode::Effort;
+use crate::plan::PACK_BY_HASH_KEY;
 
 /// Added to the settings of `NAME$hq` and the like, whose stored names have no sampler fields.
 pub const IS_PART: Defaulted<bool> = Defaulted::new("$part", false);
@@ -32,6 +33,8 @@ keys! {
     pub static FOR_PASSES = Keys::UNTITLED;
     /// The placeholder that the game shows while the texture loads
     STUB_TAG: Optional<Text> = "stubTexTag";
+    /// Gives the texture [a pack of its own](rules.md#packs-named-by-a-hash)
+    HAS_HASHED_PACK: Defaulted<bool> = PACK_BY_HASH_KEY, false;
 }
 
 static PLATFORM_PROPERTIES: Keys = Keys {
