@@ -19,7 +19,13 @@
 //! # }
 //! ```
 
+// The hidden module makes inner items public, which are documented only where their names need it.
+#![cfg_attr(feature = "bench", allow(missing_docs))]
+
 mod api;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod blk;
 mod build;
 mod bytes;

@@ -1,12 +1,9 @@
 //! Where a cold export's CPU time goes, with the default mip filter and gamma.
 
-use texture_bench::diagnostic::Result;
-use texture_bench::formats::packing;
-use texture_bench::pixels::decode::{Decoded, decode};
-use texture_bench::pixels::encode::{BlockFormat, Effort, encode};
-use texture_bench::pixels::gamma::{Gamma, Rounding};
-use texture_bench::pixels::resample::{Edge, Filter};
-use texture_bench::pixels::{Image, mips};
+use blkbuild::bench::{
+    BlockFormat, Decoded, Edge, Effort, Filter, Gamma, Image, Result, Rounding, decode, encode, mips, pack_lzma,
+    pack_lzma_texture, pack_zstd, pack_zstd_blocks,
+};
 
 use crate::{Source, extension, timed};
 
@@ -15,11 +12,11 @@ const GAMMA: f32 = 2.2;
 type Packer = (&'static str, fn(&[u8]) -> Result<Vec<u8>>);
 
 const PACKERS: [Packer; 5] = [
-    ("zstd, draft", |data| packing::pack_zstd(data, 1, None)),
-    ("zstd, default", |data| packing::pack_zstd_blocks(data, None)),
-    ("zstd, level 18 as in daBuild", |data| packing::pack_zstd(data, 18, None)),
-    ("LZMA", packing::pack_lzma_texture),
-    ("LZMA, level 9 as in daBuild", |data| packing::pack_lzma(data, 9)),
+    ("zstd, draft", |data| pack_zstd(data, 1, None)),
+    ("zstd, default", |data| pack_zstd_blocks(data, None)),
+    ("zstd, level 18 as in daBuild", |data| pack_zstd(data, 18, None)),
+    ("LZMA", pack_lzma_texture),
+    ("LZMA, level 9 as in daBuild", |data| pack_lzma(data, 9)),
 ];
 
 fn mips_of(top: &Image) -> Vec<Image> {
@@ -38,7 +35,7 @@ fn stage<I, O>(name: &str, inputs: &[I], job: impl Fn(&I) -> O, size: impl Fn(&O
     outputs
 }
 
-pub fn report(sources: &[Source], filter: &str) {
+pub(crate) fn report(sources: &[Source], filter: &str) {
     println!("| Stage | CPU seconds | Bytes out |\n|---|---|---|");
     let bytes_of = |image: &Image| size_of_val(image.texels.as_slice());
     let read = |source: &Source| decode(extension(&source.name), &source.bytes).expect("it was read before").image;

@@ -1,18 +1,19 @@
-//! `texture-bench encoders|stages FOLDER [FILTER]`. See docs/performance.md.
+//! Measures the texture code by stage, and beside other encoders. See docs/performance.md.
 
 mod encoders;
+mod others;
 mod stages;
 
 use std::path::Path;
 use std::process::ExitCode;
 
+use blkbuild::bench::{Decoded, decode};
 use cpu_time::ProcessTime;
-use texture_bench::pixels::decode::{Decoded, decode};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const USAGE: &str = "usage: texture-bench encoders|stages FOLDER [FILTER]
+const USAGE: &str = "usage: cargo bench --features bench --bench textures -- encoders|stages FOLDER [FILTER]
   encoders  speed and PSNR of each encoder; FILTER keeps the rows whose name has this text
   stages    CPU time of decoding, mips, encoding and packing; FILTER likewise";
 
@@ -20,7 +21,7 @@ const USAGE: &str = "usage: texture-bench encoders|stages FOLDER [FILTER]
 const ENOUGH_SECONDS: f64 = 0.1;
 const ENOUGH_RUNS: usize = 3;
 
-pub struct Source {
+struct Source {
     name: String,
     bytes: Vec<u8>,
     decoded: Decoded,
@@ -58,7 +59,8 @@ fn read_folder(folder: &Path) -> std::io::Result<Vec<Source>> {
 }
 
 fn main() -> ExitCode {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    // Cargo adds `--bench`.
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let (report, folder, filter): (fn(&[Source], &str), _, _) = match arguments.as_slice() {
         [command, folder, filter @ ..] if filter.len() < 2 && command == "encoders" => {
             (encoders::report, folder, filter)
