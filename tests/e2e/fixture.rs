@@ -177,6 +177,9 @@ impl Scratch {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
+        // Tests that a shell started with `&` ignore Ctrl-C, and so would the program. A handler is not handed down.
+        static HANDLER: std::sync::Once = std::sync::Once::new();
+        HANDLER.call_once(|| ctrlc::set_handler(|| std::process::exit(130)).unwrap());
         let mut command = Command::new(env!("CARGO_BIN_EXE_blkbuild"));
         command.args(arguments).current_dir(self.0.path()).env("NO_COLOR", "1").env_remove("BLKBUILD_CACHE");
         command

@@ -145,6 +145,6 @@ fn a_shader_description_counts_by_its_values_and_its_includes() {
     assert_eq!(built(&scratch), NOTHING);
     assert_eq!(
         built(scratch.write("shaders/all.blk", description.replace("float3 pos", "float4 pos"))),
-        ["guard", "well"]
+        ["guard", "well", "birch"]
     );
 }

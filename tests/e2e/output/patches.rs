@@ -133,3 +133,15 @@ fn a_patch_cannot_leave_the_releases_large_mips_under_another_picture() {
     scratch.fails(&["export", "--patch"]).says(&["the release keeps `c$hq` in game/res/two-hq.dxp.bin"]);
     assert!(!scratch.exists("game/patch/res/two.dxp.bin"));
 }
+
+#[test]
+fn a_texture_that_leaves_a_patch_gives_way_to_the_releases() {
+    let scratch = Scratch::two_packs();
+    scratch.write("application.blk", application(ARCHIVE, "")).write("assets/.tex-hq-split.blk", "splitAtSize:i=64");
+    scratch.write("assets/two/c.png", crate::fixture::noise(128, 1)).ok(&["export"]);
+    start_patch(&scratch, "game/res", "game/patch/res");
+    scratch.remove_folder("assets/two");
+    scratch.write("assets/one/c.png", picture(9)).ok(&["export", "--patch"]);
+    scratch.remove("assets/one/c.png").write("assets/one/a.png", picture(8)).ok(&["export", "--patch"]);
+    assert!(!scratch.ok(&["pack", "list", "game/patch/res/one.dxp.bin"]).stdout.contains("c$hq"));
+}
