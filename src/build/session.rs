@@ -74,7 +74,7 @@ impl<'a> Session<'a> {
             let saved = self.hashes.save(self.options.selection.is_full() && !is_shard);
             diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
             let max_size = self.options.cache_max_size;
-            let pruned = housekeeping::after_build(&self.state_folder, self.store.added(), max_size, is_shard);
+            let pruned = housekeeping::after_build(&self.state_folder, &self.store, max_size, is_shard);
             diagnostics.extend(pruned.err().map(|error| error.with_severity(Severity::Warning)));
         }
     }

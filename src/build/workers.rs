@@ -9,7 +9,7 @@ use crate::memory;
 
 /// A waiting worker runs other tasks on top of its own, so stacks grow deeper than any one task needs.
 const STACK_SIZE: usize = 32 << 20;
-/// Jobs below this are over so soon that a second round of them is queued, to keep every thread fed.
+/// Jobs below this are over so soon that each thread takes them itself, one after another.
 const SMALL_JOB: u64 = 4 << 20;
 /// Under a cap on memory, what allows one thread: its stack and its allocators' arenas count in full, used or not.
 const CAP_PER_THREAD: u64 = 256 << 20;
@@ -18,6 +18,12 @@ const BUDGET_IF_UNKNOWN: u64 = 2 << 30;
 pub struct Workers {
     pool: ThreadPool,
     memory: Option<u64>,
+}
+
+enum Task<J> {
+    One(J),
+    /// As many as are left.
+    SmallJobs,
 }
 
 #[derive(Default)]
@@ -41,9 +47,21 @@ impl Workers {
     }
 
     /// Starts the jobs in order, each once its memory fits the budget. One that never fits runs alone.
-    ///
-    /// The caller's thread does the waiting: a worker that blocked could be holding another job's half-done task.
     pub fn run_within_budget<J: Send>(&self, jobs: Vec<(u64, J)>, work: impl Fn(J) + Sync) {
+        let (small, large): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|(memory, _)| *memory < SMALL_JOB);
+        let runner_count = small.len().min(self.pool.current_num_threads());
+        let small = Mutex::new(small.into_iter());
+        let next_small = || small.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let mut tasks: Vec<_> = large.into_iter().map(|(memory, job)| (memory, Task::One(job))).collect();
+        tasks.extend((0..runner_count).map(|_| (SMALL_JOB, Task::SmallJobs)));
+        self.hand_out(tasks, |task| match task {
+            Task::One(job) => work(job),
+            Task::SmallJobs => std::iter::from_fn(next_small).for_each(|(_, job)| work(job)),
+        });
+    }
+
+    /// The caller's thread does the waiting: a worker that blocked could be holding another job's half-done task.
+    fn hand_out<J: Send>(&self, jobs: Vec<(u64, J)>, work: impl Fn(J) + Sync) {
         if jobs.is_empty() {
             return;
         }
@@ -54,9 +72,8 @@ impl Workers {
         let lock = || in_flight.lock().unwrap_or_else(PoisonError::into_inner);
         self.pool.in_place_scope(|scope| {
             for (memory, job) in jobs {
-                let most_jobs = if memory < SMALL_JOB { 2 * threads } else { threads };
                 let is_full = |now: &mut InFlight| {
-                    now.jobs > 0 && (now.jobs >= most_jobs || now.memory.saturating_add(memory) > budget)
+                    now.jobs > 0 && (now.jobs >= threads || now.memory.saturating_add(memory) > budget)
                 };
                 let mut now = job_ended.wait_while(lock(), is_full).unwrap_or_else(PoisonError::into_inner);
                 now.jobs += 1;

@@ -90,11 +90,14 @@ fn key_of(path: &Path) -> PathKey {
 fn read_in_chunks(mut file: File, size: u64, mut take: impl FnMut(&[u8])) -> io::Result<()> {
     const CHUNK_SIZE: u64 = 4 << 20;
     let mut chunk = Vec::with_capacity(size.min(CHUNK_SIZE) as usize + 1);
-    while file.by_ref().take(CHUNK_SIZE).read_to_end(&mut chunk)? > 0 {
+    loop {
+        let length = file.by_ref().take(CHUNK_SIZE).read_to_end(&mut chunk)?;
         take(&chunk);
+        if (length as u64) < CHUNK_SIZE {
+            return Ok(());
+        }
         chunk.clear();
     }
-    Ok(())
 }
 
 fn blake3_of(file: File, size: u64) -> io::Result<Digest> {
@@ -160,7 +163,7 @@ impl FileHashes {
         if let Some(learnt) = self.learnt().get(&key).filter(|learnt| learnt.stamp == stamp) {
             return Some(learnt.hash);
         }
-        let file = files::open(path).ok()?;
+        let file = files::open_seen(path, &metadata).ok()?;
         // Both are asked before the file is read: a writer that comes later moves the stamp.
         let trust = stamp.trust(since_epoch(Ok(SystemTime::now())), writers::of(&file));
         let hash = (self.hash_file)(file, stamp.size).ok()?;

@@ -48,8 +48,8 @@ pub fn seal(label: &[u8], head: &impl Serialize, payload: &[u8]) -> Result<Vec<u
 /// Streams the payload to `sink`, and returns the head and the payload's size. `None` if the file is missing, damaged
 /// or of another version, in which case what the sink got must be thrown away.
 pub fn read<T: DeserializeOwned>(path: &Path, label: &[u8], sink: &mut dyn FnMut(&[u8])) -> Option<(T, u64)> {
-    let file = files::open(path).ok()?;
-    let length = file.metadata().ok()?.len();
+    let metadata = path.metadata().ok()?;
+    let (file, length) = (files::open_seen(path, &metadata).ok()?, metadata.len());
     read_from(BufReader::with_capacity(length.clamp(1, 256 << 10) as usize, file), length, label, sink)
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use serde::Serialize;
@@ -16,6 +17,10 @@ use super::sealed;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{self, Digest};
 
+/// For a small entry, a rename costs half as much as all the rest. A torn entry fails its seal, and is a miss.
+const MOST_WRITTEN_IN_PLACE: usize = 64 << 10;
+const TURN_COUNT: usize = 32;
+
 /// The two kinds of thing that are stored, one for each step of a look-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shelf {
@@ -26,6 +31,8 @@ pub enum Shelf {
 }
 
 impl Shelf {
+    const ALL: [Self; 2] = [Self::Reads, Self::Results];
+
     pub(super) fn folder_name(self) -> &'static str {
         match self {
             Self::Reads => "reads",
@@ -60,12 +67,21 @@ pub struct Stored {
 #[derive(Debug)]
 pub struct Store {
     root: PathBuf,
+    is_new: bool,
     added: AtomicU64,
+    /// Equal sources make equal entries at once. Their writers take turns, by the first byte of the key.
+    turns: [Mutex<()>; TURN_COUNT],
 }
 
 impl Store {
     pub fn new(state_folder: &Path) -> Self {
-        Self { root: state_folder.to_path_buf(), added: AtomicU64::new(0) }
+        let is_new = Shelf::ALL.iter().all(|shelf| !state_folder.join(shelf.folder_name()).exists());
+        Self { root: state_folder.to_path_buf(), is_new, added: AtomicU64::new(0), turns: Default::default() }
+    }
+
+    /// Whether nothing had ever been stored here before [`Self::new`].
+    pub fn is_new(&self) -> bool {
+        self.is_new
     }
 
     /// The bytes that were put here since [`Self::new`].
@@ -85,12 +101,11 @@ impl Store {
     pub fn put(&self, shelf: Shelf, key: &Digest, head: &impl Serialize, payload: &[u8]) -> Result<()> {
         let path = self.path(shelf, key);
         let start = sealed::seal(key, head, payload).map_err(|error| error.in_file(&path))?;
-        self.count_in(
-            shelf,
-            key,
-            (start.len() + payload.len()) as u64,
-            files::write_unsynced(&path, &[&start, payload]),
-        )
+        let size = start.len() + payload.len();
+        let _turn = self.turns[usize::from(key[0]) % TURN_COUNT].lock().unwrap_or_else(PoisonError::into_inner);
+        let is_written = size <= MOST_WRITTEN_IN_PLACE && write_new(&path, &[&start, payload].concat()).is_ok();
+        let written = if is_written { Ok(()) } else { files::write_unsynced(&path, &[&start, payload]) };
+        self.count_in(shelf, key, size as u64, written)
     }
 
     /// Starts to take in the file of an entry from another store.
@@ -98,8 +113,8 @@ impl Store {
         Arrival { store: self, shelf, key, file: None, size: 0 }
     }
 
-    /// Equal sources make equal entries at once, and Windows does not replace a file that another thread or process
-    /// has open. So a write that failed is no error if a whole entry is there.
+    /// Windows does not replace a file that another thread or process has open. So a write that failed is no error if
+    /// a whole entry is there.
     fn count_in(&self, shelf: Shelf, key: &Digest, size: u64, written: Result<()>) -> Result<()> {
         match written {
             Ok(()) => {
@@ -139,7 +154,7 @@ impl Store {
     }
 
     fn files(&self) -> impl Iterator<Item = (Shelf, walkdir::DirEntry)> {
-        [Shelf::Reads, Shelf::Results].into_iter().flat_map(|shelf| {
+        Shelf::ALL.into_iter().flat_map(|shelf| {
             let found = WalkDir::new(self.root.join(shelf.folder_name())).min_depth(2).max_depth(2);
             found.into_iter().flatten().filter(|file| !file.file_type().is_dir()).map(move |file| (shelf, file))
         })
@@ -163,6 +178,12 @@ impl Store {
         }
         written
     }
+}
+
+/// Fails if the file is there already, or its folder is not.
+fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let written = File::create_new(path)?.write_all(bytes);
+    written.inspect_err(|_| drop(fs::remove_file(path)))
 }
 
 /// The file of an entry, as it comes in piece by piece. Dropped, it leaves nothing behind.

@@ -90,13 +90,18 @@ impl<'a> World<'a> {
 
     /// The path of a file named relative to an asset's folder: as on disk, or as written if it is not found.
     pub fn file_path(&self, id: AssetId, name: &str) -> PathBuf {
+        let written = self.written_path(id, name);
+        if name == self.asset(id).file {
+            return written;
+        }
+        self.find_file(&written).ok().flatten().unwrap_or(written)
+    }
+
+    /// Like [`Self::file_path`], with no look at the disk.
+    pub(super) fn written_path(&self, id: AssetId, name: &str) -> PathBuf {
         let asset = self.asset(id);
         let folder = self.plan.scan.folder(asset.folder);
-        if name == asset.file {
-            return folder.path_of(name);
-        }
-        let written = files::join(&folder.path, name);
-        self.find_file(&written).ok().flatten().unwrap_or(written)
+        if name == asset.file { folder.path_of(name) } else { files::join(&folder.path, name) }
     }
 
     /// Like [`files::find`], but lists no folder twice in a build.
@@ -206,10 +211,10 @@ impl<'a> World<'a> {
             Question::Settings => Answer::Tree(self.shared_settings(id).hash),
             Question::TextSetting(key) => Answer::of_text(self.shared_settings(id).block.str(key)),
             Question::Package => Answer::of_text(self.plan.placement(id).package.clone()),
-            Question::Source => self.file_answer(self.file_path(id, self.input_name(built, id))),
+            Question::Source => self.file_answer(self.written_path(id, self.input_name(built, id))),
             Question::SourceName => Answer::Text(self.input_name(built, id).into()),
             Question::Folder => Answer::Text(self.plan.scan.folder(asset.folder).shown_path.as_str().into()),
-            Question::File(name) => self.file_answer(self.file_path(id, name)),
+            Question::File(name) => self.file_answer(self.written_path(id, name)),
             Question::ProjectFile(written) => {
                 project.path(written).map_or(Answer::Absent, |path| self.file_answer(path))
             }

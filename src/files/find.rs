@@ -1,7 +1,7 @@
 //! Finds files as Windows would, whatever the case of their names.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -51,12 +51,16 @@ impl Finder {
     /// The path as written if it exists, else its one match that ignores case. Two such matches are an error.
     /// So is a path that may exist but cannot be seen, behind a dangling link or in a closed folder.
     pub fn find(&self, path: &Path) -> Result<Option<PathBuf>> {
+        Ok(self.find_with_metadata(path)?.map(|(path, _)| path))
+    }
+
+    pub fn find_with_metadata(&self, path: &Path) -> Result<Option<(PathBuf, Metadata)>> {
         self.note(path);
-        if path.exists() {
-            return Ok(Some(path.to_path_buf()));
+        if let Ok(metadata) = fs::metadata(path) {
+            return Ok(Some((path.to_path_buf(), metadata)));
         }
         let respelled = self.respell(path)?;
-        Ok(metadata_if_present(&respelled)?.map(|_| respelled))
+        Ok(metadata_if_present(&respelled)?.map(|metadata| (respelled, metadata)))
     }
 
     /// `path` with each part spelled as on disk, up to the first that does not exist.

@@ -147,7 +147,7 @@ impl Matcher<'_> {
         for count in repeat.least..=repeat.most.unwrap_or(usize::MAX).min(run.unwrap_or(usize::MAX)) {
             let mut reached = run.is_some();
             let works = match run {
-                Some(_) => rest(self, start + count),
+                Some(_) => self.may_follow(repeat, start + count) && rest(self, start + count),
                 None => self.rounds(repeat, 0, count, start, &mut |matcher, end| {
                     reached = true;
                     rest(matcher, end)
@@ -162,6 +162,11 @@ impl Matcher<'_> {
             }
         }
         best.map(|spans| self.spans = spans).is_some()
+    }
+
+    fn may_follow(&self, repeat: &Repeat, position: usize) -> bool {
+        let Some(next_bytes) = &repeat.next_bytes else { return true };
+        self.subject.get(position).is_some_and(|&byte| next_bytes.contains(byte))
     }
 
     /// Matches rounds `done..count` of a repeat. A round beyond the least must take something, or counts never end.

@@ -3,6 +3,7 @@
 //! Whether a name matches is the same as in any engine, so `regex` decides that. Groups differ, and `regex` has no
 //! backreferences, so a small matcher of our own supplies those.
 
+mod follow;
 mod matcher;
 mod parse;
 mod set;
@@ -40,8 +41,9 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new(written: &str, case: Case, at: Option<Location>) -> Result<Self> {
-        let syntax = parse::parse(&crate::text::to_bytes(written), case)
+        let mut syntax = parse::parse(&crate::text::to_bytes(written), case)
             .map_err(|error| error.about(format_args!("bad pattern `{written}`")).at(at))?;
+        follow::mark(&mut syntax.alternatives, None);
         Ok(Self { written: written.to_owned(), at, syntax, ran_away: false.into(), comparison_ran_away: false.into() })
     }
 

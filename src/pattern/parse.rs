@@ -21,7 +21,7 @@ impl ByteSet {
         self
     }
 
-    fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
@@ -73,6 +73,8 @@ pub struct Repeat {
     pub least: usize,
     pub most: Option<usize>,
     pub greedy: bool,
+    /// If known, the rest of the pattern can only match from one of these bytes.
+    pub next_bytes: Option<ByteSet>,
 }
 
 #[derive(Debug)]
@@ -261,7 +263,7 @@ impl Parser<'_> {
         self.next();
         let greedy = !self.eat(b'?');
         ensure!(!matches!(self.rest.first(), Some(b'*' | b'+' | b'?')), "one repeat follows another");
-        Ok(Node::Repeat(Box::new(Repeat { item, least, most, greedy })))
+        Ok(Node::Repeat(Box::new(Repeat { item, least, most, greedy, next_bytes: None })))
     }
 
     /// Reads `{n}`, `{n,}` or `{n,m}`, up to its `}`.

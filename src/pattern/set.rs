@@ -57,16 +57,29 @@ impl Chunk {
 impl Candidates<'_> {
     /// Whether `pattern`, which is number `index` of the set, is found in the name.
     pub fn is_found(&mut self, index: usize, pattern: &Pattern) -> Result<bool> {
+        match self.answer(index) {
+            Some(is_found) => Ok(is_found),
+            None => Ok(pattern.search(self.subject)?.is_some()),
+        }
+    }
+
+    /// Whether the set alone can tell that pattern number `index` is not in the name.
+    pub fn is_surely_missed(&mut self, index: usize) -> bool {
+        self.answer(index) == Some(false)
+    }
+
+    #[inline]
+    fn answer(&mut self, index: usize) -> Option<bool> {
         let (number, index) = (index / CHUNK_SIZE, index % CHUNK_SIZE);
         let chunk = &self.set.0[number];
         if chunk.decides.get(index) != Some(&true) {
-            return Ok(pattern.search(self.subject)?.is_some());
+            return None;
         }
         let (_, matches) = match &mut self.matches {
             Some(last) if last.0 == number => last,
             stale => stale.insert((number, chunk.set.matches(self.subject))),
         };
-        Ok(matches.matched(index))
+        Some(matches.matched(index))
     }
 }
 

@@ -129,6 +129,11 @@ impl Assets {
         Self { names_keep_case: project.preset.is_some_and(|preset| preset.names_keep_case), ..Self::default() }
     }
 
+    pub(super) fn reserve(&mut self, more: usize) {
+        self.list.reserve(more);
+        self.positions.reserve(more);
+    }
+
     fn key(&self, name: &str, class: &str) -> Name {
         let mut key = Name::with_capacity(name.len() + class.len() + 1);
         key.extend([name, "\0", class]);

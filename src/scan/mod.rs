@@ -87,7 +87,9 @@ impl Scan {
                     rules_above.entry(folder).or_insert_with(|| walker.rules_above(folder, &mut scan.diagnostics));
                 inherited.extend(rules.clone());
             }
-            scan.absorb(project, walker.base(index, &inherited, &traced), None);
+            let found = walker.base(index, &inherited, &traced);
+            scan.assets.reserve(found.asset_count());
+            scan.absorb(project, found, None);
         }
         scan.diagnostics.extend(walker.link_visits.error());
         scan.assets.compact();

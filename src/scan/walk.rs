@@ -31,6 +31,12 @@ pub struct Found {
     pub children: Vec<Found>,
 }
 
+impl Found {
+    pub fn asset_count(&self) -> usize {
+        self.files.assets.as_slice().len() + self.children.iter().map(Self::asset_count).sum::<usize>()
+    }
+}
+
 pub struct Walker<'a> {
     project: &'a Project,
     ignored: Option<&'a IgnoreList>,
@@ -198,6 +204,7 @@ impl<'a> Walker<'a> {
 
     fn offer_files(&self, folder: &Folder, listing: &Listing, descent: Descent<'_>, found: FolderFiles) -> FolderFiles {
         let mut offers = Offers::new(self.project, folder, descent.configs, found, self.audits);
+        offers.found.assets.reserve(listing.files.len());
         let traces_here = descent.traced.has_any_below(&folder.path);
         let scans_assets = folder.switch("scan_assets");
         for name in &listing.files {

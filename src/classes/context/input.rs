@@ -121,7 +121,7 @@ impl Context<'_> {
 
     /// The record holds the hash of the very bytes that the exporter gets, whatever happens to the file meanwhile.
     fn look(&self, name: &str, question: Question) -> Result<Option<Input>> {
-        let input = read_if_present(self.world, &self.world.file_path(self.id, name));
+        let input = read_if_present(self.world, &self.world.written_path(self.id, name));
         let answer = input.as_ref().ok().and_then(Option::as_ref).map_or(Answer::Absent, Input::answer);
         self.note(answer, self.query(question));
         input
@@ -136,7 +136,7 @@ pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
 }
 
 fn read_if_present(world: &World<'_>, path: &Path) -> Result<Option<Input>> {
-    world.note_file(path);
-    let Some(path) = world.find_file(path)?.filter(|path| path.is_file()) else { return Ok(None) };
-    Ok(Some(Input { bytes: files::read_limited(&path, files::MAX_SOURCE_SIZE)?, path }))
+    let found = world.plan.project.roots.finder.find_with_metadata(path)?;
+    let Some((path, metadata)) = found.filter(|(_, metadata)| metadata.is_file()) else { return Ok(None) };
+    Ok(Some(Input { bytes: files::read_seen(&path, &metadata, files::MAX_SOURCE_SIZE)?, path }))
 }

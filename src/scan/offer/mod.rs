@@ -154,6 +154,10 @@ impl<'a> Offers<'a> {
                         let subject: &[u8] = if rule.finds_in_path { path() } else { &name };
                         let candidates = &mut candidates[usize::from(rule.finds_in_path)];
                         let candidates = candidates.get_or_insert_with(|| config.pattern_set().candidates(subject));
+                        // Nearly every rule misses nearly every file, so that case is spared all else.
+                        if !is_traced && candidates.is_surely_missed(rule.first_pattern) {
+                            continue;
+                        }
                         let (outcome, after) = self.try_rule(rule, candidates, file, subject, is_traced);
                         is_taken |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_));
                         self.audit.iter_mut().for_each(|audit| audit.note_outcome(rule, file, &outcome));
