@@ -21,7 +21,7 @@ impl Export {
 
     /// Adds a platform, such as `PC`, `iOS` or `and`. With none, the kind of project decides.
     pub fn platform(mut self, platform: impl Into<String>) -> Self {
-        self.options.targets.platforms.push(platform.into());
+        self.options.targets.add_platform(&platform.into());
         self
     }
 

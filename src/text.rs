@@ -14,7 +14,8 @@ const ESCAPE_BASE: u32 = 0x10_FE00;
 /// The first UTF-8 byte of every escape, which makes their absence quick to prove.
 const ESCAPE_LEAD: u8 = 0xF4;
 
-fn escaped_byte(character: char) -> Option<u8> {
+/// The byte that a character stands for, if that was not part of valid UTF-8.
+pub fn escaped_byte(character: char) -> Option<u8> {
     u8::try_from(u32::from(character).checked_sub(ESCAPE_BASE)?).ok()
 }
 

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::tree::{Block, Document, NO_NAME, Name, Param};
 use super::value::{Kind, Value};
-use super::{MAX_DEPTH, MAX_ENTRIES, literal};
+use super::{MAX_DEPTH, MAX_ENTRIES, literal, slips};
 use crate::code::Code;
-use crate::diagnostic::{Diagnostic, Location, Result, bail, ensure};
+use crate::diagnostic::{Diagnostic, Location, Result, ensure};
 
 /// Commands search and copy, so a short file could otherwise ask for unbounded time or memory.
 const MAX_COMMAND_STEPS: usize = 64 << 20;
@@ -70,7 +70,7 @@ pub struct Builder {
     /// Skip a parameter with a bad value or a second type, rather than fail.
     robust: bool,
     command_steps: usize,
-    /// Faults that the engine logs and goes on from.
+    /// Faults that the engine goes on from. Where it misreads the file, they are errors.
     pub complaints: Vec<Diagnostic>,
 }
 
@@ -171,7 +171,7 @@ impl Builder {
     }
 
     fn checked_value(&mut self, name: &str, assignment: &Assignment<'_>) -> Result<Value> {
-        let &Assignment { kind, value, .. } = assignment;
+        let kind = assignment.kind;
         let spelling = kind.spelling();
         if let Some(earlier) = self.current.kind_of(name).filter(|&earlier| earlier != kind && name != NO_NAME) {
             let message =
@@ -179,14 +179,7 @@ impl Builder {
             let first = if self.robust { None } else { self.current.block.location_of(name) };
             return Err(Diagnostic::error(message).with_related("first given", first).with_help("give both one type"));
         }
-        literal::parse(kind, value).ok_or_else(|| {
-            Diagnostic::error(format!("`{value}` is not a valid value of type `{spelling}`"))
-                .at(assignment.value_at)
-                .with_help(format!(
-                    "write it like `{name}:{spelling}={}`, and end it with `;` or a line end",
-                    literal::example(kind)
-                ))
-        })
+        read_value(name, assignment, &mut self.complaints).map_err(|error| error.at(assignment.value_at))
     }
 
     fn block_command(&mut self, command: &str, at: Option<Location>) -> Result<(Block, Destination)> {
@@ -204,8 +197,9 @@ impl Builder {
             None if command == "@override-last" => (blocks.len().checked_sub(1), true),
             None if command == "@delete-last" => (blocks.len().checked_sub(1), false),
             other => {
-                if let Some(("@delete-all", name)) = other {
-                    blocks.retain(|block| block.name != name);
+                match other {
+                    Some(("@delete-all", name)) => blocks.retain(|block| block.name != name),
+                    _ => self.complaints.push(unknown_command(command).at(at)),
                 }
                 return Ok((Block::default(), Destination::Nowhere));
             }
@@ -219,12 +213,16 @@ impl Builder {
     }
 
     fn param_command(&mut self, assignment: &Assignment<'_>) -> Result<()> {
-        let Some((word, selector)) = assignment.name.split_once(':') else { return Ok(()) };
+        let known = |(word, _): &(&str, &str)| matches!(*word, "@override" | "@delete" | "@delete-all");
+        let Some((word, selector)) = assignment.name.split_once(':').filter(known) else {
+            self.complaints.push(unknown_command(assignment.name).at(assignment.at));
+            return Ok(());
+        };
         self.spend(self.current.block.params.len() * if word == "@override" { 1 } else { STEPS_PER_COPY / 4 })?;
         let params = &mut self.current.block.params;
         let target = select(params.iter().map(|param| &param.name), selector, word == "@override");
         let outcome = match (word, target) {
-            ("@override", Some(index)) => override_value(&mut params[index], assignment),
+            ("@override", Some(index)) => override_value(&mut params[index], assignment, &mut self.complaints),
             ("@override" | "@delete", None) => Err(Diagnostic::error("there is no such parameter")),
             ("@delete", Some(index)) => {
                 params.remove(index);
@@ -245,14 +243,35 @@ impl Builder {
     }
 }
 
-fn override_value(param: &mut Param, assignment: &Assignment<'_>) -> Result<()> {
+fn read_value(name: &str, assignment: &Assignment<'_>, complaints: &mut Vec<Diagnostic>) -> Result<Value> {
+    let &Assignment { kind, value: written, .. } = assignment;
+    let Some((value, slip)) = literal::parse_as_engine(kind, written) else {
+        let error = Diagnostic::error(format!("`{written}` is not a valid value of type `{}`", kind.spelling()));
+        return Err(error.with_help(slips::advice_on_value(name, kind, written)));
+    };
+    complaints.extend(slip.map(|slip| slips::in_numbers(name, written, &value, slip).at(assignment.at)));
+    Ok(value)
+}
+
+fn override_value(param: &mut Param, assignment: &Assignment<'_>, complaints: &mut Vec<Diagnostic>) -> Result<()> {
     let kind = param.value.kind();
     ensure!(kind == assignment.kind, "the parameter has type `{}`", kind.spelling());
-    let Some(value) = literal::parse(kind, assignment.value) else {
-        bail!("`{}` is not a valid value of type `{}`", assignment.value, kind.spelling());
-    };
-    (param.value, param.at) = (value, assignment.at);
+    match read_value(&param.name, assignment, complaints) {
+        Ok(value) => (param.value, param.at) = (value, assignment.at),
+        Err(invalid) => {
+            let dropped = invalid.about(format_args!("`{}` has no effect", assignment.name));
+            complaints.push(dropped.with_code(Code::MisreadValue).at(assignment.at));
+        }
+    }
     Ok(())
+}
+
+fn unknown_command(command: &str) -> Diagnostic {
+    slips::misread(
+        format!("`{command}` is no command, so the engine drops it with all that it holds"),
+        "the commands are `@override:NAME`, `@delete:NAME` and `@delete-all:NAME`, \
+         and for blocks `@override-last`, `@delete-last` and `@clone-last:NAME`",
+    )
 }
 
 fn entry_count(block: &Block) -> usize {

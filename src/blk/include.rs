@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use super::load::decode_text;
 use super::syntax::{Statement, Statements};
 use super::{MAX_SIZE, binary, write};
-use crate::diagnostic::{Diagnostic, FileName, Result, bail, ensure, shown_path};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, FileName, Result, causes, ensure, shown_path};
 use crate::files::{self, Finder};
 use crate::text;
 
@@ -28,6 +29,8 @@ pub struct Roots {
     pub mounts: FxHashMap<String, Result<PathBuf>>,
     /// Finds every input of the project.
     pub finder: Arc<Finder>,
+    /// Whether an include that is not there is only a warning.
+    pub skips_missing_includes: bool,
 }
 
 impl Roots {
@@ -58,6 +61,7 @@ impl Roots {
         if let Some(rest) = written.strip_prefix(":/") {
             return Ok(files::join(Path::new(""), rest));
         }
+        causes::refuse_windows_root(&written)?;
         let folder = including.parent().unwrap_or(Path::new(""));
         self.mounted(&written).unwrap_or_else(|| Ok(files::clean(&folder.join(files::path_from_text(&written)))))
     }
@@ -91,14 +95,20 @@ impl<'a> Includes<'a> {
         Self { roots, sources: FxHashMap::default(), extents: FxHashMap::default(), distinct_statements: 0 }
     }
 
+    pub fn skips_missing(&self) -> bool {
+        self.roots.skips_missing_includes
+    }
+
     pub fn open(&mut self, written: &str, including: FileName, complaints: &mut Vec<Diagnostic>) -> Result<Source> {
-        let wanted = self.roots.resolve(written, including.path())?;
+        let wanted =
+            self.roots.resolve(written, including.path()).map_err(|error| error.with_code(Code::MissingFile))?;
         if let Some(source) = self.sources.get(&wanted) {
             return Ok(source.clone());
         }
         let Some(path) = self.roots.finder.find(&wanted)? else {
             let shown = shown_path(&wanted, &self.roots.project);
-            bail!("the included file `{written}` does not exist (looked for {shown})");
+            let message = format!("the included file `{written}` does not exist (looked for {shown})");
+            return Err(Diagnostic::error(message).with_code(Code::MissingFile));
         };
         ensure!(path.is_file(), "the include `{written}` is not a file");
         let text = included_text(files::read_limited(&path, MAX_SIZE)?, &path, complaints)?;
@@ -153,12 +163,15 @@ fn included_text(mut bytes: Vec<u8>, path: &Path, complaints: &mut Vec<Diagnosti
         return Ok(match binary::read(&bytes) {
             Ok(document) => write::text(&document.root, write::Reals::SixDigits),
             Err(error) => {
-                complaints.push(Diagnostic::warning(format!("nothing is included: {}", error.message)).in_file(path));
+                let message = format!("nothing is included: {}", error.message);
+                complaints.push(super::slips::misread(message, "restore the file").in_file(path));
                 String::new()
             }
         });
     }
-    super::load::refuse_utf16(&bytes).map_err(|error| error.in_file(path))?;
+    causes::refuse_lfs_pointer(&bytes)
+        .and_then(|()| super::load::refuse_utf16(&bytes))
+        .map_err(|error| error.in_file(path))?;
     bytes.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
     Ok(decode_text(&bytes, "\r\n"))
 }

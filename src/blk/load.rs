@@ -7,14 +7,15 @@ use super::include::{Includes, MAX_INCLUDE_DEPTH, Roots, Source};
 use super::syntax::{Statement, Statements, Token};
 use super::tree::{Block, Document};
 use super::value::Kind;
-use super::{MAX_SIZE, binary};
-use crate::diagnostic::{Diagnostic, FileName, Location, Result, bail, ensure};
+use super::{MAX_SIZE, binary, slips};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, FileName, Location, Result, Severity, bail, causes, ensure};
 use crate::{files, text};
 
 /// Once includes have added this much, their whole size is worked out, so that a bomb is refused at once.
 const MEASURE_INCLUDES_AFTER: u64 = 256 << 10;
 
-/// Loads a file. Faults that the engine only logs are added to `complaints`.
+/// Loads a file as the engine does. What that goes on from is added to `complaints`: a value that it misreads as an error.
 pub fn load(path: &Path, roots: &Roots, complaints: &mut Vec<Diagnostic>) -> Result<Document> {
     let with_extension = path.with_extension("blk");
     let path =
@@ -25,15 +26,26 @@ pub fn load(path: &Path, roots: &Roots, complaints: &mut Vec<Diagnostic>) -> Res
 
 /// Like [`load`], for a file that has been read. `path` serves messages and relative includes.
 pub fn load_bytes(bytes: &[u8], path: &Path, roots: &Roots, complaints: &mut Vec<Diagnostic>) -> Result<Document> {
+    read_any_form(bytes, path, roots, complaints).map_err(|error| error.or_code(Code::Syntax))
+}
+
+fn read_any_form(bytes: &[u8], path: &Path, roots: &Roots, complaints: &mut Vec<Diagnostic>) -> Result<Document> {
     let whole_file = Location::of_file(path);
+    causes::refuse_lfs_pointer(bytes).map_err(|error| error.at(whole_file))?;
     if binary::is_binary(bytes) {
         let mut document = binary::read(bytes).map_err(|error| error.at(whole_file))?;
         locate(&mut document.root, whole_file);
         return Ok(document);
     }
     refuse_obsolete(bytes).and_then(|()| refuse_utf16(bytes)).map_err(|error| error.at(whole_file))?;
-    let before_nul = &bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())];
+    let (before_nul, after_nul) = bytes.split_at(memchr::memchr(0, bytes).unwrap_or(bytes.len()));
     let top = Source { file: whole_file.file, text: decode_text(before_nul, "\n").into() };
+    // Zeros that only pad a file lose nothing, unless they are all that a crash has left of it.
+    if after_nul.iter().any(|&byte| byte > b' ') || (before_nul.is_empty() && !after_nul.is_empty()) {
+        let at = Locator::new(&top.text, Location { line: 1, column: 1, ..whole_file }).advance_to(top.text.len() - 1);
+        let message = "there is a NUL byte here, and the engine drops all that follows it";
+        complaints.push(slips::misread(message, "delete that byte, or restore the file").at(at));
+    }
     let builder = Builder::new(Some(whole_file), false);
     let mut loader =
         Loader { builder, includes: Includes::new(roots), top: top.clone(), open_files: Vec::new(), included_size: 0 };
@@ -56,8 +68,8 @@ pub fn parse_script(script: &str) -> Block {
     builder.finish().root
 }
 
-/// Fails if the text would not load with its includes left out.
-pub(super) fn check_alone(text: &str, path: &Path) -> Result<()> {
+/// Fails if the text would not load with its includes left out. Gives the values that the engine would misread.
+pub(super) fn check_alone(text: &str, path: &Path) -> Result<Vec<Diagnostic>> {
     let whole_file = Location::of_file(path);
     let mut locator = Locator::new(text, Location { line: 1, column: 1, ..whole_file });
     let mut builder = Builder::new(Some(whole_file), false);
@@ -67,7 +79,8 @@ pub(super) fn check_alone(text: &str, path: &Path) -> Result<()> {
             statement => apply(&mut builder, &statement, &mut |offset| Some(locator.advance_to(offset)))?,
         }
     }
-    builder.check_closed()
+    builder.check_closed()?;
+    Ok(builder.complaints.into_iter().filter(Diagnostic::is_error).collect())
 }
 
 pub(super) fn decode_text(bytes: &[u8], line_end: &str) -> String {
@@ -184,7 +197,15 @@ impl Loader<'_> {
     }
 
     fn include(&mut self, path: &Token<'_>, at: Location) -> Result<Option<Unfinished>> {
-        let source = self.includes.open(&path.text, at.file, &mut self.builder.complaints)?;
+        let opened = self.includes.open(&path.text, at.file, &mut self.builder.complaints);
+        let source = match opened {
+            Err(error) if error.code == Code::MissingFile && self.includes.skips_missing() => {
+                self.builder.complaints.push(error.about("skipped").at(at).with_severity(Severity::Warning));
+                return Ok(None);
+            }
+            Err(error) => return Err(slips::in_text(path).unwrap_or(error)),
+            Ok(source) => source,
+        };
         if let Some(first) = self.open_files.iter().position(|&file| file == source.file) {
             let cycle = self.open_files[first..].iter().chain([&source.file]);
             let names: Vec<_> = cycle.filter_map(|file| Some(file.path().file_name()?.to_string_lossy())).collect();
@@ -212,6 +233,7 @@ fn apply(
     let (name, kind, values) = match statement {
         Statement::Open { name } => {
             let at = locate(name.offset);
+            note_slip(builder, name, at);
             return builder.open(&name.text, at).map_err(|error| error.at(at));
         }
         Statement::Close { offset } => return builder.close().map_err(|error| error.at(locate(*offset))),
@@ -228,8 +250,16 @@ fn apply(
             .at(locate(kind.offset))
             .with_help("the types are t, i, r, b, c, m, i64, p2, p3, p4, ip2, ip3 and ip4")
     })?;
+    note_slip(builder, name, at);
     values.iter().try_for_each(|value| {
+        if kind == Kind::Str {
+            note_slip(builder, value, at);
+        }
         let assignment = Assignment { name: &name.text, kind, value: &value.text, at, value_at: locate(value.offset) };
         builder.assign(&assignment).map_err(|error| error.at(at))
     })
+}
+
+fn note_slip(builder: &mut Builder, token: &Token<'_>, at: Option<Location>) {
+    builder.complaints.extend(slips::in_text(token).map(|slip| slip.at(at)));
 }

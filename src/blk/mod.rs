@@ -8,6 +8,7 @@ mod json;
 mod literal;
 mod load;
 mod merge;
+mod slips;
 mod syntax;
 mod tree;
 mod value;
@@ -18,6 +19,7 @@ pub use include::Roots;
 pub use literal::{example, parse as parse_literal};
 pub use load::{load, load_bytes, parse_script};
 pub use merge::{Precedence, merge};
+pub use slips::excuse_misreads;
 pub use tree::{Block, Document, NO_NAME, Name, Param};
 pub use value::{Kind, Value};
 

@@ -16,6 +16,7 @@ struct Grammar;
 #[derive(Debug)]
 pub struct Token<'a> {
     pub text: Cow<'a, str>,
+    pub written: &'a str,
     pub offset: usize,
 }
 
@@ -149,7 +150,7 @@ fn token<'a>(lexeme: &Lexeme<'a>) -> Token<'a> {
         Rule::bare | Rule::cut_bare => strip_bare(written),
         _ => written.into(),
     };
-    Token { text, offset: lexeme.offset }
+    Token { text, written, offset: lexeme.offset }
 }
 
 fn unescape(inside: &str) -> Cow<'_, str> {
@@ -243,8 +244,9 @@ fn diagnose(text: &str, start: usize) -> SyntaxError {
     let unfinished = rest.is_empty() || opens_array || rest.starts_with("/*");
     // Past the last line there is nothing to point at.
     let offset = if rest.is_empty() { start } else { stop };
+    let error = Diagnostic::error(message).with_help(help);
     SyntaxError {
-        diagnostic: Diagnostic::error(message).with_help(help),
+        diagnostic: super::slips::explain(error, text, offset),
         offset,
         unfinished_from: unfinished.then_some(start),
     }

@@ -129,6 +129,12 @@ impl Block {
         self.param(name).and_then(|param| param.at).or(self.at)
     }
 
+    /// Where a parameter, here or in any block below, has this very text.
+    pub fn place_of_text(&self, text: &str) -> Option<Location> {
+        let own = self.params.iter().find(|param| param.value.as_str() == Some(text)).and_then(|param| param.at);
+        own.or_else(|| self.blocks.iter().find_map(|child| child.place_of_text(text)))
+    }
+
     pub fn str(&self, name: &str) -> Option<&str> {
         self.value(name)?.as_str()
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::Basis;
 use super::ledger::Previous;
+use super::stored_warnings::{self, Anchors, Particulars};
 use super::{AssetOutcome, AssetStatus, Mode, Reason, Rebuild, reasons};
 use crate::cache::Entry;
 use crate::classes::{self, Exporter, Form, Read, World};
@@ -19,16 +20,24 @@ pub struct Built {
     pub form: Form,
     /// `None` is an empty slot.
     pub references: Vec<Option<String>>,
-    /// Each message with its help. Places are left out, since they change with a comment.
+    /// Each message with its help.
     pub warnings: Vec<(String, Option<String>)>,
+    /// One for each warning, or none. Readers ignore what follows the fields that they know, so this must stay last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "stored_warnings::if_present")]
+    pub particulars: Vec<Particulars>,
 }
 
 impl Built {
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        let restore = |(message, help): &(String, Option<String>)| {
-            help.iter().fold(Diagnostic::warning(message), |warning, help| warning.with_help(help))
-        };
-        self.warnings.iter().map(restore).collect()
+    pub fn warnings(&self, world: &World<'_>, id: AssetId) -> Vec<Diagnostic> {
+        let mut restored = Vec::new();
+        for (position, (message, help)) in self.warnings.iter().enumerate() {
+            let warning = help.iter().fold(Diagnostic::warning(message), |warning, help| warning.with_help(help));
+            restored.push(match self.particulars.get(position) {
+                Some(particulars) => Anchors { world, id }.restore(warning, particulars),
+                None => warning,
+            });
+        }
+        restored
     }
 }
 

@@ -49,7 +49,7 @@ pub fn find(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) {
         session.store.mark_used(Shelf::Results, &made.key, now);
         session.store.mark_used(Shelf::Reads, &first_key, now);
     }
-    item.diagnostics = made.entry.head.warnings();
+    item.diagnostics = made.entry.head.warnings(world, item.id);
     item.made = Some(made);
 }
 

@@ -28,6 +28,7 @@ mod shard;
 mod side_files;
 mod single;
 mod stage;
+mod stored_warnings;
 mod target;
 mod ties;
 mod torn;
@@ -50,6 +51,7 @@ pub use workers::Workers;
 
 use crate::cache::Lock;
 use crate::classes::World;
+use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Result};
 use crate::files;
 use crate::load::{self, Loaded};
@@ -99,6 +101,7 @@ pub fn export_from(
         }
     });
     outcome.diagnostics.extend(result.err());
+    diagnostic::fill_codes(&mut outcome.diagnostics, Code::BuildFailed);
     diagnostic::make_paths_relative(&mut outcome.diagnostics, &outcome.project_folder);
     diagnostic::remove_repeats(&mut outcome.diagnostics);
     outcome.duration = started.elapsed();
@@ -138,8 +141,9 @@ fn attempt(
     diagnostics.extend(loaded.problems(&plans));
     outcome.project_is_sound = !diagnostic::has_errors(diagnostics);
     if outcome.project_is_sound && project.export().child("types").strings("type").next().is_none() {
-        let warning =
-            Diagnostic::warning("the project exports no class").at(project.export().at.or(project.assets().at));
+        let warning = Diagnostic::warning("the project exports no class")
+            .with_code(Code::BadProject)
+            .at(project.export().at.or(project.assets().at));
         diagnostics.push(warning.with_help("add `types{ type:t=\"tex\" }` and the like to `assets{ export{} }`"));
         return Ok(Attempt::Done);
     }
@@ -151,10 +155,12 @@ fn attempt(
     let unknown =
         options.rebuild.assets.iter().filter(|name| !scan.assets.iter().any(|(_, asset)| asset.is_called(name)));
     diagnostics.extend(unknown.map(|name| Diagnostic::warning(format!("there is no asset `{name}` to rebuild"))));
+    diagnostic::fill_codes(diagnostics, Code::BadArgument);
     let state_folder = project.state_folder()?;
     if project.file.is_none() && project.preset.is_none() && scan.assets.as_slice().is_empty() && !state_folder.exists()
     {
-        let warning = Diagnostic::warning("there is no application.blk here or above, and no file here is an asset");
+        let warning = Diagnostic::warning("there is no application.blk here or above, and no file here is an asset")
+            .with_code(Code::BadProject);
         diagnostics.push(warning.with_help("name a project with --project, or start one with `blkbuild init`"));
         return Ok(Attempt::Done);
     }
@@ -175,7 +181,9 @@ fn attempt(
     if lock.is_some() {
         diagnostics.extend(hashed_packs.save().err().map(|error| error.with_severity(diagnostic::Severity::Warning)));
     }
-    let session = Session::open(options, workers, progress, state_folder)?;
+    diagnostic::fill_codes(diagnostics, Code::Cache);
+    let session =
+        Session::open(options, workers, progress, state_folder).map_err(|error| error.or_code(Code::Cache))?;
     for ((plan, destinations), selected) in plans.iter().zip(&destinations).zip(&selected) {
         let hash_file = |path: &Path| session.hashes.of(path);
         let world = World::new(plan, options.draft, &hash_file);
@@ -184,7 +192,9 @@ fn attempt(
             Err(error) => diagnostics.push(error),
         }
     }
+    diagnostic::fill_codes(diagnostics, Code::BuildFailed);
     session.close(diagnostics);
+    diagnostic::fill_codes(diagnostics, Code::Cache);
     Ok(Attempt::Done)
 }
 
@@ -199,6 +209,7 @@ fn find_destinations(plans: &[Plan<'_>], is_patch_build: bool, errors: &mut Vec<
         }
     }
     errors.extend(output::shared_files(&found));
+    diagnostic::fill_codes(errors, Code::BadDestination);
     found.into_iter().map(|(_, destinations)| destinations).collect()
 }
 
@@ -206,5 +217,6 @@ fn find_destinations(plans: &[Plan<'_>], is_patch_build: bool, errors: &mut Vec<
 pub fn check_destinations(plans: &[Plan<'_>]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     find_destinations(plans, false, &mut errors);
+    errors.extend(plans.first().and_then(|plan| plan.project.state_folder().err()));
     errors
 }

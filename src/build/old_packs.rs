@@ -144,8 +144,9 @@ fn assets_in(path: &Path) -> Result<FxHashMap<StoredName, Option<OldAsset>>> {
         }
         return Ok(assets);
     }
-    let old_asset =
-        |form, references, bytes| Some(OldAsset { head: Built { form, references, warnings: Vec::new() }, bytes });
+    let old_asset = |form, references, bytes| {
+        Some(OldAsset { head: Built { form, references, warnings: Vec::new(), particulars: Vec::new() }, bytes })
+    };
     match pack_head::read_contents(path)? {
         Contents::Textures(textures) => {
             for texture in textures {

@@ -6,7 +6,8 @@ use std::time::Instant;
 use super::item::{Built, Item};
 use super::keys::OWN_SOURCE;
 use super::session::Session;
-use super::{AssetStatus, look_up, references};
+use super::stored_warnings::Anchors;
+use super::{AssetStatus, look_up, references, validate};
 use crate::classes::{Context, World};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -33,10 +34,13 @@ fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> 
     let references =
         references::stored_names(world.plan, *exporter, &context, world.asset(item.id), &mut item.diagnostics);
     let recording = context.finish();
-    let warnings = recording.warnings.iter().map(|warning| (warning.message.clone(), warning.help.clone())).collect();
-    item.diagnostics.extend(recording.warnings);
+    item.diagnostics.extend_from_slice(&recording.warnings);
     let mut errors = recording.errors;
     errors.extend(artifact.as_ref().err().cloned());
+    errors.extend(references.as_ref().err().cloned());
+    if !errors.is_empty() {
+        errors = validate::as_checked(world, item.id, *exporter, errors);
+    }
     crate::diagnostic::remove_repeats(&mut errors);
     if let Some(last) = errors.pop() {
         item.diagnostics.append(&mut errors);
@@ -51,8 +55,14 @@ fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> 
     {
         *source = reads.remove(position).answer;
     }
-    let (first_key, head) =
-        (basis.first_key(world, item.id, *exporter), Built { form: artifact.form, references, warnings });
+    let first_key = basis.first_key(world, item.id, *exporter);
+    let anchors = Anchors { world, id: item.id };
+    let head = Built {
+        form: artifact.form,
+        references,
+        warnings: recording.warnings.iter().map(|warning| (warning.message.clone(), warning.help.clone())).collect(),
+        particulars: recording.warnings.iter().map(|warning| anchors.store(warning, &reads)).collect(),
+    };
     item.made = Some(Box::new(look_up::keep(session, &first_key, reads, head, &artifact.data)?));
     Ok(artifact.data)
 }

@@ -70,7 +70,7 @@ fn compare_blocks(old: &Block, new: &Block, path: &str, reasons: &mut Vec<Reason
         };
         if !old.params_named(name).eq(new.params_named(name)) {
             let text = format!("{path}{name} {} -> {}", values(old), values(new));
-            reasons.push(Reason { text, at: new.location_of(name) });
+            reasons.push(Reason { text, at: new.param(name).and_then(|param| param.at) });
         }
     }
     let names: IndexSet<_> = new.blocks.iter().chain(&old.blocks).map(|block| block.name.as_str()).collect();

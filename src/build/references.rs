@@ -2,7 +2,7 @@
 
 use crate::classes::{Context, Exporter, Reference};
 use crate::code::Code;
-use crate::diagnostic::{Diagnostic, Result, shown_path};
+use crate::diagnostic::{Diagnostic, Result, causes, shown_path};
 use crate::plan::Plan;
 use crate::scan::Asset;
 
@@ -35,10 +35,13 @@ fn slot(plan: &Plan<'_>, reference: &Reference, context: &Context<'_>, asset: &A
     let Some(name) = &reference.name else { return Ok(None) };
     let class = reference.class;
     let stored = context.stored_name(name, class).ok_or_else(|| broken(plan, reference, name, !reference.optional))?;
-    if asset.class.eq_ignore_ascii_case(class) && asset.name.eq_ignore_ascii_case(name) {
-        return Err(Diagnostic::error("it refers to itself").at(reference.at));
-    }
-    Ok(Some(stored.to_owned()))
+    to_itself(asset, reference).map_or(Ok(Some(stored.to_owned())), Err)
+}
+
+pub fn to_itself(asset: &Asset, reference: &Reference) -> Option<Diagnostic> {
+    let name = reference.name.as_ref().filter(|_| reference.listed)?;
+    let is_itself = asset.class.eq_ignore_ascii_case(reference.class) && asset.name.eq_ignore_ascii_case(name);
+    is_itself.then(|| Diagnostic::error("it refers to itself").at(reference.at))
 }
 
 /// For a reference that names no asset.
@@ -50,7 +53,11 @@ pub fn broken(plan: &Plan<'_>, reference: &Reference, name: &str, is_error: bool
         Some((asset, why)) => {
             format!("it is in {}, but {}", shown_path(&asset.pack, &plan.project.folder), why.explain(asset.class))
         }
-        None => "correct the name, or add the asset; `blkbuild explain FILE` shows what a file becomes".to_owned(),
+        None => causes::look_alike(name)
+            .or_else(|| causes::other_accent_form(name, plan.scan.assets.as_slice().iter().map(|asset| &asset.name)))
+            .unwrap_or_else(|| {
+                "correct the name, or add the asset; `blkbuild explain FILE` shows what a file becomes".to_owned()
+            }),
     };
     diagnostic.with_code(Code::BrokenReference).at(reference.at).with_help(help)
 }

@@ -1,12 +1,14 @@
-//! Finds what would fail a build, or the game, without building: missing sources and references that lead nowhere.
+//! Finds what would fail a build, or the game, without keeping any result.
 
 use rayon::prelude::*;
 
 use super::assemble::{PackFormat, PackFormats};
 use super::reachability::{self, Obstacle};
 use super::{attribution, references};
-use crate::classes::{self, Context, Reference, World};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::classes::{self, Context, Exporter, Reference, World};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Result, Severity, causes};
+use crate::files;
 use crate::formats::dxp;
 use crate::plan::{Pack, Plan, Resolved};
 use crate::scan::AssetId;
@@ -23,7 +25,7 @@ pub enum Scope {
 
 /// Checks the assets of these packages (`*` is the root), or of all if none is named.
 pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagnostic> {
-    let world = World::unhashed(plan, false);
+    let world = World::unhashed(plan, true);
     let is_wanted = |&id: &AssetId| {
         let placement = plan.placement(id);
         let package = placement.package.as_deref().unwrap_or("*");
@@ -49,7 +51,9 @@ pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagn
 fn overfull_packs(plan: &Plan<'_>) -> Vec<Diagnostic> {
     let Ok(formats) = PackFormats::new(plan.project) else { return Vec::new() };
     let texture_packs = plan.packs.iter().filter(|pack| matches!(formats.of(pack.kind), PackFormat::Textures { .. }));
-    let check = |pack: &Pack| Some(dxp::check_count(pack.assets.len()).err()?.in_file(&plan.path_of(pack).ok()?));
+    let check = |pack: &Pack| {
+        Some(dxp::check_count(pack.assets.len()).err()?.or_code(Code::BuildFailed).in_file(&plan.path_of(pack).ok()?))
+    };
     texture_packs.filter_map(check).collect()
 }
 
@@ -74,25 +78,70 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
         Err(_) => return Ok(()),
         Ok(exporter) => exporter,
     };
-    let mut lacks_files = false;
-    for path in exporter.source_files(&context)?.iter().map(|name| world.file_path(id, name)) {
-        if !world.find_file(&path)?.is_some_and(|path| path.is_file()) {
-            findings.extend(is_thorough.then(|| classes::missing_file(&path, &world.plan.project.folder)));
-            lacks_files = true;
-        }
-    }
+    let lacking = lacking_files(world, id, exporter)?;
     // References may be read from a missing file, which would be reported twice.
     let references =
-        exporter.references(&context).or_else(|error| if lacks_files { Ok(Vec::new()) } else { Err(error) })?;
-    findings.extend(references.iter().filter_map(|reference| check_reference(world, id, reference, scope)));
-    if is_thorough && !lacks_files {
-        // A context of its own, so that only what this step says is shown.
-        let context = Context::new(world, id);
-        findings.extend(exporter.check(&context));
-        let recording = context.finish();
-        findings.extend(recording.errors.into_iter().chain(recording.warnings));
+        exporter.references(&context).or_else(|error| if lacking.is_empty() { Err(error) } else { Ok(Vec::new()) })?;
+    let mut of_references: Vec<_> =
+        references.iter().filter_map(|reference| check_reference(world, id, reference, scope)).collect();
+    if !is_thorough || !lacking.is_empty() {
+        findings.extend(lacking.into_iter().filter(|_| is_thorough).chain(of_references));
+        return Ok(());
     }
+    if !asset.is_texture() {
+        of_references.extend(references.iter().filter_map(|reference| references::to_itself(asset, reference)));
+    }
+    // A context of its own, so that only what this step says is shown.
+    let context = Context::new(world, id);
+    let returned = exporter.check(&context);
+    let recording = context.finish();
+    findings.extend(with_causes(of_references, [recording.errors, returned, recording.warnings].concat()));
     Ok(())
+}
+
+/// An error for each file of an asset that is missing, or is only a pointer.
+fn lacking_files(world: &World<'_>, id: AssetId, exporter: &dyn Exporter) -> Result<Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    for name in exporter.source_files(&Context::new(world, id))? {
+        let path = world.file_path(id, &name);
+        let found = world.find_file(&path)?.and_then(|path| path.metadata().ok()).filter(|found| found.is_file());
+        match found {
+            None => {
+                let missing = classes::missing_file(&path, &world.plan.project.folder);
+                let error = causes::refuse_windows_root(&name).err().unwrap_or(missing);
+                errors.push(error.with_code(Code::MissingFile).at(world.asset(id).props.place_of_text(&name)));
+            }
+            Some(found) if found.len() <= causes::MAX_LFS_POINTER_SIZE => {
+                let bytes = files::read_limited(&path, causes::MAX_LFS_POINTER_SIZE)?;
+                errors.extend(causes::refuse_lfs_pointer(&bytes).err().map(|error| error.in_file(&path)));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(errors)
+}
+
+/// An exporter stops at the first broken reference, in words of its own, and `broken` has them all.
+fn with_causes(mut broken: Vec<Diagnostic>, of_exporter: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let is_broken = |finding: &Diagnostic| finding.is_error() && finding.code == Code::BrokenReference;
+    let is_explained = broken.iter().any(is_broken);
+    broken.extend(of_exporter.into_iter().filter(|finding| !(is_explained && is_broken(finding))));
+    broken
+}
+
+/// The errors of an export that has failed, as `check` gives them.
+pub fn as_checked(world: &World<'_>, id: AssetId, exporter: &dyn Exporter, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let lacking = lacking_files(world, id, exporter).unwrap_or_default();
+    if !lacking.is_empty() {
+        return lacking;
+    }
+    let references = exporter.references(&Context::new(world, id)).unwrap_or_default();
+    let broken = references.iter().filter(|reference| !reference.optional).filter_map(|reference| {
+        let name = reference.name.as_ref()?;
+        let is_missing = matches!(world.plan.resolve(name, reference.class), Resolved::Missing);
+        is_missing.then(|| references::broken(world.plan, reference, name, true))
+    });
+    with_causes(broken.collect(), errors)
 }
 
 fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope: Scope) -> Option<Diagnostic> {

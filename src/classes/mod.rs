@@ -75,10 +75,10 @@ pub trait Exporter: Sync {
         Ok(Vec::new())
     }
 
-    /// Whatever else is wrong with the asset and can be found without building it. `check` shows what is returned,
-    /// and also what was given to [`Context::report`] and [`Context::warn`].
-    fn check(&self, _context: &Context<'_>) -> Vec<Diagnostic> {
-        Vec::new()
+    /// [`Self::export`] as a draft, whose result is dropped. A class may stop earlier, once nothing more can go wrong.
+    /// `check` shows what is returned, and also what was given to [`Context::report`] and [`Context::warn`].
+    fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
+        Vec::from_iter(self.export(context).err())
     }
 
     fn export(&self, context: &Context<'_>) -> Result<Artifact>;

@@ -10,7 +10,7 @@ use super::context::memo::{Memo, SharedSettings};
 use super::effect_scripts::EffectScripts;
 use super::reads::{Answer, OWN_STEM, Query, Question, stem_and_suffix};
 use crate::blk::{self, Block, Name, Param, write};
-use crate::diagnostic::{Location, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files::{self, Digest};
 use crate::plan::{self, Plan, Resolved, Trail};
 use crate::scan::{Asset, AssetId};
@@ -175,7 +175,10 @@ impl<'a> World<'a> {
         let project = self.plan.project;
         let load = || {
             let path = project.path(written)?;
-            self.find_file(&path)?.map(|path| Ok(blk::load(&path, &project.roots, &mut Vec::new())?.root)).transpose()
+            let Some(path) = self.find_file(&path)? else { return Ok(None) };
+            let mut complaints = Vec::new();
+            let root = blk::load(&path, &project.roots, &mut complaints)?.root;
+            complaints.into_iter().find(Diagnostic::is_error).map_or(Ok(Some(root)), Err)
         };
         self.once(&Question::ProjectBlk(written.into()), || match load() {
             Ok(Some(root)) => (Answer::Tree(tree_hash(&root)), Ok(Some(Arc::new(root) as _))),

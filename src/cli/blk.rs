@@ -7,8 +7,9 @@ use super::args::Global;
 use super::blk_fmt;
 use super::output::Console;
 use crate::blk::write::Reals;
-use crate::blk::{self, Document, Roots, binary};
-use crate::diagnostic::Result;
+use crate::blk::{self, Block, Document, Roots, binary};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::{files, text};
 
 /// Read, convert and format BLK files
@@ -26,6 +27,9 @@ enum Command {
     Json {
         /// A BLK file, text or binary
         file: PathBuf,
+        /// Go on, with a warning, where an included file is not there
+        #[arg(long)]
+        skip_missing_includes: bool,
     },
     /// Write a file in another form, with its includes and @ commands applied
     #[command(after_help = "Example:\n  blkbuild blk convert --to text game/res/riDesc.bin -")]
@@ -53,8 +57,13 @@ enum Form {
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     match &args.command {
-        Command::Json { file } => {
-            let document = load(file, global, console)?;
+        Command::Json { file, skip_missing_includes } => {
+            let roots = Roots { skips_missing_includes: *skip_missing_includes, ..roots(global, console)? };
+            let document = load(file, &roots, console).map_err(|error| match error.code {
+                Code::MissingFile => error.with_help("add the file, or go on without it: --skip-missing-includes"),
+                _ => error,
+            })?;
+            console.report(lost_text(&document.root).as_slice());
             // Indented, a tree is many times its own size, which only a person at a terminal has a use for.
             if std::io::stdout().is_terminal() {
                 console.json(&document.root)
@@ -64,7 +73,8 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         }
         Command::Fmt(args) => blk_fmt::run(args, &roots(global, console)?, console)?,
         Command::Convert { to, input, output } => {
-            let bytes = convert(&load(input, global, console)?, *to).map_err(|error| error.in_file(input))?;
+            let document = load(input, &roots(global, console)?, console)?;
+            let bytes = convert(&document, *to).map_err(|error| error.in_file(input))?;
             write_output(output, &bytes, console)?;
         }
     }
@@ -89,10 +99,22 @@ pub(super) fn roots(global: &Global, console: &mut Console) -> Result<Roots> {
     })
 }
 
-fn load(path: &Path, global: &Global, console: &mut Console) -> Result<Document> {
-    let roots = roots(global, console)?;
+/// A warning for the first name or text that JSON cannot hold.
+fn lost_text(block: &Block) -> Option<Diagnostic> {
+    let is_lost = |text: &str| text::readable(text) != text;
+    let lossy = block.params.iter().find(|param| is_lost(&param.name) || param.value.as_str().is_some_and(is_lost));
+    if lossy.is_none() && !is_lost(&block.name) {
+        return block.blocks.iter().find_map(lost_text);
+    }
+    let warning = Diagnostic::warning("this text is not UTF-8, so in JSON its letters become U+FFFD, as do any others");
+    let help = "convert the file first, such as with `iconv -f WINDOWS-1251 -t UTF-8`";
+    Some(warning.at(lossy.map_or(block.at, |param| param.at)).with_code(Code::MisreadValue).with_help(help))
+}
+
+fn load(path: &Path, roots: &Roots, console: &mut Console) -> Result<Document> {
     let mut complaints = Vec::new();
-    let document = blk::load(&files::absolute(path)?, &roots, &mut complaints);
+    let document = blk::load(&files::absolute(path)?, roots, &mut complaints);
+    blk::excuse_misreads(&mut complaints, |_| true);
     console.report(&complaints);
     document
 }

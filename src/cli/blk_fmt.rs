@@ -28,22 +28,25 @@ pub struct Args {
 
 pub fn run(args: &Args, roots: &Roots, console: &mut Console) -> Result<()> {
     let (mut changed, mut unchanged, mut errors) = (Vec::new(), 0, Vec::new());
+    let mut warnings = Vec::new();
     for path in find_files(&args.paths, &mut errors)? {
-        match format_file(&path, roots, args.check) {
+        match format_file(&path, roots, args.check, &mut warnings) {
             Ok(true) => changed.push(shown_path(&path, &console.root)),
             Ok(false) => unchanged += 1,
             Err(error) => errors.push(error.in_file(&path)),
         }
     }
-    console.report(&errors);
+    blk::excuse_misreads(&mut warnings, |_| true);
+    let diagnostics = [&errors[..], &warnings].concat();
+    console.report(&diagnostics);
     if args.check && !changed.is_empty() {
         console.fail();
     }
     if console.json {
-        let errors: Vec<_> = errors.iter().map(|error| error.to_json(&console.root)).collect();
+        let listed: Vec<_> = diagnostics.iter().map(|each| each.to_json(&console.root)).collect();
         let succeeded = !console.has_failed();
         console
-            .json(&json!({"succeeded": succeeded, "changed": changed, "unchanged": unchanged, "diagnostics": errors}));
+            .json(&json!({"succeeded": succeeded, "changed": changed, "unchanged": unchanged, "diagnostics": listed}));
     } else {
         changed.iter().for_each(|path| console.line(plain(path)));
         let verb = if args.check { "would change" } else { "changed" };
@@ -82,8 +85,8 @@ fn is_blk(path: &Path) -> bool {
 }
 
 /// Returns whether the file was not yet formatted.
-fn format_file(path: &Path, roots: &Roots, only_checks: bool) -> Result<bool> {
-    let Some(formatted) = blk::format(path, roots)? else { return Ok(false) };
+fn format_file(path: &Path, roots: &Roots, only_checks: bool, complaints: &mut Vec<Diagnostic>) -> Result<bool> {
+    let Some(formatted) = blk::format(path, roots, complaints)? else { return Ok(false) };
     if !only_checks {
         replace(path, &formatted)?;
     }

@@ -10,7 +10,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::messages::Renderer;
-use crate::diagnostic::{Diagnostic, Location};
+use crate::diagnostic::{self, Diagnostic, Location};
 use crate::text;
 
 pub const BOLD: Style = Style::new().bold();
@@ -120,10 +120,10 @@ impl Console {
         let _ = writeln!(anstream::stderr().lock(), "{line}");
     }
 
-    /// Prints errors and warnings. Any error makes the program fail.
+    /// Prints errors and warnings, each cause once. Any error makes the program fail.
     pub fn report(&mut self, diagnostics: &[Diagnostic]) {
         let mut renderer = Renderer::new(self.root.clone());
-        for diagnostic in diagnostics {
+        for diagnostic in &diagnostic::by_cause(diagnostics) {
             self.has_failed |= diagnostic.is_error();
             self.note(renderer.render(diagnostic));
         }

@@ -60,8 +60,8 @@ pub fn choose(plan: &Plan<'_>, asset: &Asset, trail: &mut Trail) -> Result<Optio
     };
     let mut name =
         files::clean_text(&[name, if name.ends_with(suffix) { "" } else { suffix }].concat()).to_ascii_lowercase();
-    if let Some(prefix) = export.str("stripPrefix").filter(|prefix| !prefix.is_empty())
-        && let Some(rest) = text::strip_prefix_folded(&name, prefix).and_then(|rest| rest.strip_prefix('/'))
+    if let Some(prefix) = export.str("stripPrefix").map(files::clean_text).filter(|prefix| !prefix.is_empty())
+        && let Some(rest) = text::strip_prefix_folded(&name, &prefix).and_then(|rest| rest.strip_prefix('/'))
     {
         trail.note(export.location_of("stripPrefix"), || format!("stripPrefix removes \"{prefix}/\""));
         name = rest.to_owned();

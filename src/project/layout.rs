@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Project, Target, defaults};
 use crate::blk::Block;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, causes};
 use crate::files::Finder;
 use crate::{files, text};
 
@@ -71,6 +71,7 @@ impl PackageLayout {
 
 /// Names come from any `.folder.blk` or file name, so none may lead out of the folder that the project chose.
 fn refuse_escape(what: &str, name: &str) -> Result<()> {
+    causes::refuse_windows_root(name)?;
     let cleaned = files::clean_text(&format!("./{name}"));
     if cleaned.is_empty() || cleaned.split('/').any(|part| part == ".." || (cfg!(windows) && part.contains(':'))) {
         return Err(Diagnostic::error(format!("the {what} name `{name}` leads outside the output folder"))
@@ -120,7 +121,7 @@ impl Project {
 
     /// On Windows, paths that differ in case share their folders, even those that the build has yet to make.
     fn output_path(&self, path: &Path, target: &Target) -> Result<PathBuf> {
-        let main = self.export().child("destination").str(&target.to_string()).unwrap_or("");
+        let main = self.export().child("destination").str(&target.to_string()).unwrap_or("").trim_matches(' ');
         files::find_or_extend(&files::spelled_like(path, &files::join(&self.folder, main)))
     }
 
@@ -131,12 +132,13 @@ impl Project {
         let destination = self.export().child("destination");
         let infix = package.and_then(|name| self.packages.settings(name).str("destSuffix"));
         let roots = if package.is_some() { destination.child("additional") } else { destination };
-        files::join(&self.folder, &[roots.str(&target.to_string()), infix].map(Option::unwrap_or_default).concat())
+        let root = roots.str(&target.to_string()).map(|root| root.trim_matches(' '));
+        files::join(&self.folder, &[root, infix].map(Option::unwrap_or_default).concat())
     }
 
     fn destination<'a>(&self, block: &'a Block, name: &str, target: &Target) -> Result<&'a str> {
         let key = target.to_string();
-        block.str(&key).ok_or_else(|| {
+        let written = block.str(&key).ok_or_else(|| {
             let help = match text::nearest(&key, block.params.iter().map(|param| param.name.as_str())) {
                 Some(nearest) if nearest.eq_ignore_ascii_case(&key) => {
                     format!("case matters: the project has `{nearest}`")
@@ -146,7 +148,9 @@ impl Project {
             Diagnostic::error(format!("the project has no destination for `{key}`"))
                 .at(block.at.or(self.export().at).or(self.settings.at))
                 .with_help(help)
-        })
+        })?;
+        causes::refuse_windows_root(written).map_err(|error| error.at(block.location_of(&key)))?;
+        Ok(written.trim_matches(' '))
     }
 
     fn index(&self, target: &Target, package: Option<&str>, folder: &Path) -> Result<Index> {
@@ -167,8 +171,10 @@ impl Project {
         let (Some(archive), Some(game_path)) = (archive, cache.str("gameRelatedPath")) else {
             return Ok(Index::List(files::join(folder, list_name)));
         };
-        let root_path =
-            self.path(archive).and_then(|path| self.output_path(&path, target)).map_err(|error| error.at(cache.at))?;
+        let root_path = self
+            .path(archive)
+            .and_then(|path| self.output_path(&path, target))
+            .map_err(|error| error.at(cache.location_of(&target.to_string())))?;
         let (path, prefix) = match (package, files::clean_text(game_path)) {
             (Some(_), _) => (folder.join(root_path.file_name().unwrap_or_default()), String::new()),
             (None, game_path) => (root_path, if game_path.is_empty() { game_path } else { game_path + "/" }),

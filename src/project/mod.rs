@@ -21,7 +21,7 @@ pub use presets::{IgnoreRules, Preset, PresetKind};
 pub use target::{Target, TargetRequest};
 
 use crate::blk::{Block, Name, Roots};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, causes};
 use crate::{files, text};
 
 const DEFAULT_PLATFORM: &str = "PC";
@@ -77,6 +77,8 @@ impl Project {
 
     /// A path from the settings. It counts from the project folder even with a leading `/`, or starts with a mount.
     pub fn path(&self, written: &str) -> Result<PathBuf> {
+        causes::refuse_windows_root(written)?;
+        let written = written.trim_matches(' ');
         self.roots.mounted(written).unwrap_or_else(|| Ok(files::join(&self.folder, written)))
     }
 
@@ -108,6 +110,10 @@ impl Project {
     /// The folder that a scene or a mod is published to.
     pub fn preset_output(&self) -> Option<PathBuf> {
         self.preset.map(|preset| preset.output_in(&self.folder))
+    }
+
+    pub fn has_built_form(&self, class: &str) -> bool {
+        self.exportable_classes.iter().any(|built| built.eq_ignore_ascii_case(class))
     }
 
     /// A class as the project spells it, if the project has it. A bare folder has every class.

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Base, Packages, Preset, PresetKind, Project, TargetRequest, defaults, presets};
-use crate::blk::{self, Roots};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::blk::{self, Block, Roots};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Location, Result, causes};
 use crate::files::{self, Finder};
 
 const PROJECT_FILE: &str = "application.blk";
@@ -24,6 +25,7 @@ impl Site {
         let missing = || {
             Diagnostic::error("there is no such project")
                 .in_file(path)
+                .with_code(Code::BadProject)
                 .with_help("name an application.blk, or a folder of assets")
         };
         let path = files::find(&files::absolute(path)?)?.ok_or_else(missing)?;
@@ -112,6 +114,7 @@ impl Project {
     ) -> Result<Self> {
         let folder = roots.project.clone();
         let settings = blk::load(file, &roots, complaints)?.root;
+        blk::excuse_misreads(complaints, |misread| is_for_other_tools(&settings, misread.location));
         if settings.block("assets").is_none() {
             return Err(Diagnostic::error("the project file has no `assets{}` block")
                 .in_file(file)
@@ -119,7 +122,9 @@ impl Project {
         }
         for mount in &settings.child("mountPoints").blocks {
             if let Some(source) = mount.str("forSource") {
-                let path = roots.mounted(source).unwrap_or_else(|| files::absolute(&files::path_from_text(source)));
+                let path = roots.mounted(source).unwrap_or_else(|| {
+                    causes::refuse_windows_root(source).and_then(|()| files::absolute(&files::path_from_text(source)))
+                });
                 let path = path.map_err(|error| error.at(mount.location_of("forSource")));
                 roots.mounts.insert(mount.name.to_string(), path);
             }
@@ -154,4 +159,17 @@ impl Project {
         }
         Ok(bases)
     }
+}
+
+/// Whether this is the place of an entry of the project file that only the editors or the game read.
+fn is_for_other_tools(settings: &Block, place: Option<Location>) -> bool {
+    const READ_BY_BUILDS: [&str; 3] = ["assets", "mountPoints", "shaders"];
+    fn holds(block: &Block, place: Option<Location>) -> bool {
+        block.at == place
+            || block.params.iter().any(|param| param.at == place)
+            || block.blocks.iter().any(|child| holds(child, place))
+    }
+    let is_foreign = |name: &str| !READ_BY_BUILDS.contains(&name);
+    settings.params.iter().any(|param| is_foreign(&param.name) && param.at == place)
+        || settings.blocks.iter().any(|block| is_foreign(&block.name) && holds(block, place))
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use super::Preset;
 use crate::blk::Block;
 
+const KNOWN_PLATFORMS: [&str; 5] = ["PC", "iOS", "and", "luavox", "dcl"];
 const MAX_PLATFORM_LENGTH: usize = 4;
 const MAX_PROFILE_LENGTH: usize = 32;
 
@@ -22,6 +23,12 @@ pub struct TargetRequest {
     pub profile: Option<String>,
 }
 
+impl TargetRequest {
+    pub fn add_platform(&mut self, written: &str) {
+        self.platforms.push(Target::spelled_platform(written).to_owned());
+    }
+}
+
 impl Target {
     /// The inverse of its `Display`.
     pub fn from_key(key: &str) -> Self {
@@ -31,8 +38,14 @@ impl Target {
         }
     }
 
+    /// A platform that blkbuild knows, in its own letter case. Any other code stays as it is.
+    fn spelled_platform(written: &str) -> &str {
+        KNOWN_PLATFORMS.into_iter().find(|known| known.eq_ignore_ascii_case(written)).unwrap_or(written)
+    }
+
     /// Both names become parts of paths, so only plain ones are taken.
     pub fn parse_platform(written: &str) -> Result<String, String> {
+        let written = Self::spelled_platform(written);
         let is_code = (1..=MAX_PLATFORM_LENGTH).contains(&written.len())
             && written.bytes().all(|byte| byte.is_ascii_alphanumeric());
         (is_code || Preset::for_platform(written).is_some()).then(|| written.to_owned()).ok_or_else(|| {

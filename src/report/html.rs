@@ -48,7 +48,8 @@ fn section(id: &'static str, title: &str, content: impl IntoIterator<Item = Html
 }
 
 fn problems(outcome: &Outcome) -> Html {
-    let mut sorted: Vec<_> = outcome.diagnostics.iter().collect();
+    let grouped = crate::diagnostic::by_cause(&outcome.diagnostics);
+    let mut sorted: Vec<_> = grouped.iter().collect();
     sorted.sort_by_key(|diagnostic| diagnostic.severity);
     let root = &outcome.project_folder;
     let item = |diagnostic: &Diagnostic| {

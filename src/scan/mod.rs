@@ -32,6 +32,7 @@ pub use short_form::is_image;
 pub use walk::RULE_FILE;
 
 use crate::blk::Name;
+use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Severity};
 use crate::project::Project;
 use trace::FileTrace;
@@ -73,6 +74,7 @@ impl Scan {
         let mut scan = Self { assets: Assets::of(project), ..Self::default() };
         scan.diagnostics.extend(project.bases.iter().filter_map(|base| base.error_if_unseen(&project.folder)));
         diagnostic::remove_repeats(&mut scan.diagnostics);
+        diagnostic::fill_codes(&mut scan.diagnostics, Code::BadProject);
         scan.unseen_bases = scan.diagnostics.len();
         let traced = Traced::new(traced);
         let ignored = ignore::IgnoreList::of(project, &mut scan.diagnostics);

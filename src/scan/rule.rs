@@ -70,6 +70,7 @@ impl Rule {
         diagnostics.append(&mut faults);
         let first_pattern = std::mem::replace(next_pattern, *next_pattern + 1 + excludes.len());
         let flag = |name: &str, default: bool| block.bool(name).unwrap_or(default);
+        let contents = block.block("contents").cloned().unwrap_or_else(|| Block { at: block.at, ..Block::default() });
         Some(Self {
             at: block.at,
             find: find.filter(|_| is_sound)?,
@@ -77,7 +78,7 @@ impl Rule {
             first_pattern,
             name_template,
             class: block.str("className").filter(|class| !class.is_empty()).map(Name::new),
-            contents: Contents::new(block.child("contents").clone(), flag("replaceContentStrings", true), diagnostics),
+            contents: Contents::new(contents, flag("replaceContentStrings", true), diagnostics),
             stops: flag("stopProcessing", true),
             finds_in_path: flag("findInPath", false),
             only_tagged: flag("onlyBuildTagged", false),

@@ -1,8 +1,10 @@
-//! Warns about the spellings in Gaijin's manual that have no effect in daBuild, and so none here.
+//! Warns about spellings that have no effect in daBuild, and so none here: some in Gaijin's manual, and misnamed files.
 
-use crate::blk::Block;
+use super::{Folder, RULE_FILE};
+use crate::blk::{Block, Name};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location};
+use crate::text;
 
 fn no_effect(written: &str, working: &str, at: Option<Location>) -> Diagnostic {
     Diagnostic::warning(format!("`{written}` has no effect"))
@@ -40,6 +42,39 @@ pub fn check_props(props: &Block, diagnostics: &mut Vec<Diagnostic>) {
         let known = ["PC", "iOS", "and", "PS4"].into_iter().find(|code| code.eq_ignore_ascii_case(unpadded));
         if let Some(code) = known.filter(|&code| code != platform) {
             diagnostics.push(no_effect(&param.name, &format!("export_{code}{profile}"), param.at));
+        }
+    }
+}
+
+/// The files that count only under exactly these names, in any letter case.
+const SETTINGS_FILES: [&str; 5] = [RULE_FILE, ".tex-hier.blk", ".tex-hq-split.blk", ".tex-tq-split.blk", ".dclignore"];
+
+/// Editors add `.txt`, and Windows Explorer and web browsers drop the first dot or put `_` in its place.
+fn meant_file(name: &str) -> Option<&'static str> {
+    let stem = name.trim_start_matches(['.', '_', ' ']);
+    SETTINGS_FILES.into_iter().find(|right| {
+        let bare = right.trim_start_matches('.');
+        let ending = text::strip_prefix_folded(stem, bare.trim_end_matches(".blk"));
+        let is_slip = |ending: &str| {
+            let endings: &[&str] = match bare.ends_with(".blk") {
+                true => &[".blk", ".blk.txt", ".blk.blk", ".blk.rtf", ".blk.", ".blk ", "s.blk", ".bkl", "_blk"],
+                false => &["", ".txt"],
+            };
+            endings.iter().any(|slip| slip.eq_ignore_ascii_case(ending))
+        };
+        // macOS keeps a file's metadata beside it, under `._` and its name.
+        ending.is_some_and(is_slip) && !name.eq_ignore_ascii_case(right) && !name.starts_with("._")
+    })
+}
+
+/// Beside the file that it resembles, such a file is a copy or an include, and is left alone.
+pub fn check_file_names(folder: &Folder, files: &[Name], diagnostics: &mut Vec<Diagnostic>) {
+    for name in files {
+        let Some(right) = meant_file(name) else { continue };
+        if !files.iter().any(|other| other.eq_ignore_ascii_case(right)) {
+            let warning = Diagnostic::warning(format!("`{name}` is not read, because its name is not `{right}`"));
+            let help = "rename it; Windows Explorer may hide the extension that is too many";
+            diagnostics.push(warning.with_code(Code::MisnamedFile).in_file(&folder.path_of(name)).with_help(help));
         }
     }
 }

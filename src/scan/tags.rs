@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Folder;
 use crate::blk::{Block, Name};
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 
 const PREFIX: &str = "tag:";
@@ -29,6 +30,7 @@ impl Tags {
                 Entry::Vacant(free) => drop(free.insert(Block { name, ..tag })),
                 Entry::Occupied(earlier) => diagnostics.push(
                     Diagnostic::warning(format!("this second `{}` block is ignored", tag.name))
+                        .with_code(Code::RepeatedKey)
                         .at(tag.at)
                         .with_related("the first", earlier.get().at)
                         .with_help("move its properties into the first"),

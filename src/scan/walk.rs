@@ -14,7 +14,7 @@ use super::offer::{FolderFiles, Offers};
 use super::screen::{self, Own, Screen, Verdict};
 use super::trace::{FileTrace, Handling};
 use super::traced::Traced;
-use super::{Folder, version_control};
+use super::{Folder, spelling, version_control};
 use crate::blk::{self, Name};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files;
@@ -148,6 +148,7 @@ impl<'a> Walker<'a> {
         }
         let mut first_names = listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice());
         let has_rule_file = first_names.any(|name| name.eq_ignore_ascii_case(RULE_FILE));
+        spelling::check_file_names(&folder, &listing.files, &mut found.diagnostics);
         let rule_file = if has_rule_file { self.rule_file(&folder.path, &mut found.diagnostics) } else { None };
         let Some(rule_file) = rule_file else { return self.visit_entries(folder, &listing, descent, found) };
         folder.config = self.load_rules(&rule_file, &mut found.diagnostics);

@@ -119,7 +119,8 @@ fn bad_usage_exits_with_2_and_a_missing_destination_with_1() {
     {
         scratch.run(arguments).expect_code(2);
     }
-    scratch.fails(&["export", "--platform", "pc"]).says(&["no destination for `pc`", "the project has `PC`"]);
+    scratch.fails(&["export", "--platform", "PS4"]).says(&["no destination for `PS4`"]);
+    scratch.ok(&["export", "--platform", "pc"]).says(&["game/res/one.dxp.bin"]);
 }
 
 #[test]
@@ -140,18 +141,9 @@ fn one_faulty_setting_is_not_repeated_for_every_asset() {
     let scratch = Scratch::project(&rule("png", "tex", "convert:b=yes; fmt:t=\"DXT9\""));
     (0..9).for_each(|number| _ = scratch.write(&format!("assets/t{number}.png"), picture(number)));
     for command in ["check", "export"] {
-        let run = scratch.fails(&[command]).says(&["tex `t4` and 4 more", "assets/.folder.blk:5"]);
-        assert_eq!(run.stderr.matches("error: ").count(), 5);
-    }
-}
-
-#[test]
-fn an_unknown_sampler_word_is_a_warning() {
-    let scratch = Scratch::project(&rule("png", "tex", "convert:b=yes; addrU:t=\"clmap\""));
-    for command in ["check", "export"] {
-        scratch
-            .write("assets/a.png", picture(1))
-            .ok(&[command])
-            .says(&["`addrU` is \"clmap\"", "assets/.folder.blk:5"]);
+        let run =
+            scratch.fails(&[command]).says(&["tex `t0` and 8 more", "assets/.folder.blk:5", "`t4`: assets/t4.png"]);
+        assert_eq!(run.stderr.matches("error: ").count(), 1);
+        assert_eq!(scratch.fails(&[command, "--json"]).json()["diagnostics"].as_array().unwrap().len(), 9);
     }
 }

@@ -13,8 +13,10 @@ fn findings(scratch: &Scratch) -> Vec<String> {
     report["diagnostics"].as_array().unwrap().iter().map(shown).collect()
 }
 
-/// A rule for textures, on one line.
+/// A rule for converted textures, on one line.
 fn line(find: &str, rest: &str) -> String {
+    let rest = if rest.contains("contents{") { rest.to_owned() } else { format!("{rest} contents{{}}") };
+    let rest = rest.replacen("contents{", "contents{ convert:b=yes; ", 1);
     format!("virtual_res_blk{{ find:t=\"{find}\"; className:t=tex; {rest} }}\n")
 }
 
@@ -50,7 +52,7 @@ fn a_rule_is_judged_by_the_files_in_its_reach() {
     assert_eq!(findings(&scratch), ["unused-rule assets/.folder.blk:1"]);
     // Files below a faulty rule file meet no rule, which proves nothing.
     scratch.write("assets/near/.folder.blk", "broken{");
-    assert_eq!(findings(&scratch), ["other assets/near/.folder.blk:1"]);
+    assert_eq!(findings(&scratch), ["syntax assets/near/.folder.blk:1"]);
 }
 
 #[test]
@@ -110,7 +112,9 @@ fn sources_that_nothing_uses_are_reported_by_folder() {
         "off/x.tga",
     ];
     let scratch = with_pictures(&rules, &quiet);
-    scratch.write("assets/sub/t.tex.blk", "name:t=\"..\\named.TGA\"").write("assets/off/.folder.blk", "exported:b=no");
+    scratch
+        .write("assets/sub/t.tex.blk", "name:t=\"..\\named.TGA\"; convert:b=yes")
+        .write("assets/off/.folder.blk", "exported:b=no");
     assert!(findings(&scratch).is_empty());
     scratch.write("assets/x.tga", "").write("assets/y.TGA", "").write("assets/n.lod01.dag", "");
     assert_eq!(findings(&scratch), ["unmatched-source assets/n.lod01.dag", "unmatched-source assets/x.tga"]);
@@ -164,7 +168,9 @@ fn keys_are_checked_in_every_kind_of_file() {
     scratch
         .write("assets/.tex-hq-split.blk", "splitAtSize:r=64")
         .write("assets/.tex-tq-split.blk", "maxTexDataSiz:i=0");
-    scratch.write("assets/b.tex.blk", "name:t=a.png\nmipfilter:t=filterBox").write("assets/m.mat.blk", "power:i=3");
+    scratch
+        .write("assets/b.tex.blk", "name:t=a.png; convert:b=yes\nmipfilter:t=filterBox")
+        .write("assets/m.mat.blk", "power:i=3");
     scratch.write("assets/c.composit.blk", "export:t=anything");
     let expected = [
         "misplaced-key application.blk:6",

@@ -74,7 +74,7 @@ pub const TARGETS: &[Target] = &[
     target("psd", &[".psd"], 500, |case| pixels::decode::decode("psd", case.bytes).map(drop)),
     target("tga", &[".tga"], 500, |case| pixels::decode::decode("tga", case.bytes).map(drop)),
     target("tiff", &[".tif", ".tiff"], 500, |case| pixels::decode::decode("tif", case.bytes).map(drop)),
-    target("dds", &[".dds"], 500, |case| decode_levels(&dds::read(case.bytes)?.texture)),
+    target("dds", &[".dds"], 500, |case| decode_levels(&dds::read(case.bytes)?)),
     target("effect-script", &[".gen.nut"], 500, effect_script).with_words(SCRIPT_WORDS),
     target("ies", &[".ies"], 500, photometry).with_words(IES_WORDS),
     target("voxel-cache", &[VOXEL_CACHE], 1000, voxel_cache).deriving(with_unpacked_voxels),
@@ -252,7 +252,7 @@ fn ddsx(case: &Case<'_>) -> Result<()> {
         return ddsx::difference::check(header.shape()?, stored);
     }
     black_box(header.check_sizes(stored.len() as u64).is_ok());
-    decode_levels(&dds::read(&inspect::texture_as_dds(&head, stored)?)?.texture)
+    decode_levels(&dds::read(&inspect::texture_as_dds(&head, stored)?)?)
 }
 
 fn decode_levels(texture: &ddsx::Texture) -> Result<()> {

@@ -8,14 +8,15 @@ use std::path::Path;
 use super::load::{check_alone, refuse_utf16};
 use super::syntax::{Statement, Statements, Token};
 use super::{MAX_SIZE, Roots, binary, load_bytes};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::{files, text};
 use pieces::Piece;
 
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 
-/// The file's new bytes, or `None` if it is formatted already.
-pub fn format(path: &Path, roots: &Roots) -> Result<Option<Vec<u8>>> {
+/// The file's new bytes, or `None` if it is formatted already. Values that the engine misreads go to `complaints`.
+pub fn format(path: &Path, roots: &Roots, complaints: &mut Vec<Diagnostic>) -> Result<Option<Vec<u8>>> {
     let bytes = files::read_limited(path, MAX_SIZE)?;
     let is_binary = binary::is_binary(&bytes);
     if !is_binary {
@@ -29,8 +30,10 @@ pub fn format(path: &Path, roots: &Roots) -> Result<Option<Vec<u8>>> {
     let (mark, body) = whole.split_at(if whole.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
     let before = as_loaded(body);
     // An include may be missing here, or may open a block that this file closes, so either kind of proof will do.
-    check_alone(&before, path)
-        .or_else(|error| load_bytes(&bytes, path, roots, &mut Vec::new()).map(drop).or(Err(error)))?;
+    match check_alone(&before, path) {
+        Ok(misreads) => complaints.extend(misreads),
+        Err(error) => drop(load_bytes(&bytes, path, roots, complaints).or(Err(error.or_code(Code::Syntax)))?),
+    }
 
     let formatted = layout::lay_out(&pieces::split(&before, body.len()));
     if formatted == body {

@@ -10,7 +10,7 @@ use crate::blk::Block;
 use crate::classes::reads::{Answer, Query, Question, extension_of};
 use crate::classes::world::{Parsed, World};
 use crate::code::Code;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, causes};
 use crate::files;
 
 /// A file that an exporter has read.
@@ -50,12 +50,15 @@ impl Context<'_> {
     /// The first bytes of the source, or none if it cannot be read. The look is not recorded, so it is only for `check`.
     pub fn source_start(&self, length: usize) -> Vec<u8> {
         let mut start = Vec::new();
-        if let Ok(Some(path)) =
-            self.world.find_file(&self.world.file_path(self.id, self.world.input_name(self.built, self.id)))
-        {
+        if let Ok(Some(path)) = self.world.find_file(&self.source_path()) {
             let _ = files::open(&path).and_then(|file| file.take(length as u64).read_to_end(&mut start));
         }
         start
+    }
+
+    /// Where the source is, for a look at its header. That is not recorded either.
+    pub fn source_path(&self) -> PathBuf {
+        self.world.file_path(self.id, self.world.input_name(self.built, self.id))
     }
 
     /// Reads a file relative to the asset's folder.
@@ -130,13 +133,23 @@ impl Context<'_> {
 
 /// The error for a source that is not there.
 pub fn missing_file(path: &Path, project_folder: &Path) -> Diagnostic {
-    Diagnostic::error(format!("the file {} does not exist", crate::diagnostic::shown_path(path, project_folder)))
+    let shown = crate::diagnostic::shown_path(path, project_folder);
+    let help = causes::look_alike(&shown).or_else(|| same_but_for_accents(path));
+    Diagnostic::error(format!("the file {shown} does not exist"))
         .with_code(Code::MissingFile)
-        .with_help("add it, or correct its name in the asset's properties")
+        .with_help(help.unwrap_or_else(|| "add it, or correct its name in the asset's properties".to_owned()))
+}
+
+fn same_but_for_accents(path: &Path) -> Option<String> {
+    let wanted = path.file_name()?.to_str().filter(|name| !name.is_ascii())?;
+    let entries = std::fs::read_dir(path.parent()?).ok()?.flatten();
+    causes::other_accent_form(wanted, entries.filter_map(|entry| entry.file_name().into_string().ok()))
 }
 
 fn read_if_present(world: &World<'_>, path: &Path) -> Result<Option<Input>> {
     let found = world.plan.project.roots.finder.find_with_metadata(path)?;
     let Some((path, metadata)) = found.filter(|(_, metadata)| metadata.is_file()) else { return Ok(None) };
-    Ok(Some(Input { bytes: files::read_seen(&path, &metadata, files::MAX_SOURCE_SIZE)?, path }))
+    let bytes = files::read_seen(&path, &metadata, files::MAX_SOURCE_SIZE)?;
+    causes::refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(&path))?;
+    Ok(Some(Input { bytes, path }))
 }

@@ -13,6 +13,7 @@ use super::World;
 use super::effect_scripts::EffectScripts;
 use super::reads::{Answer, OWN_STEM, Query, Question, Read, stem_and_suffix};
 use crate::blk::{Block, Name, Value};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result, Severity};
 use crate::project::Policy;
 use crate::scan::{Asset, AssetId};
@@ -197,7 +198,7 @@ impl<'a> Context<'a> {
     /// The error for an asset whose content is needed, and that [`Self::asset`] does not find.
     pub fn no_source_error(&self, name: &str, class: &str) -> Diagnostic {
         let Some(mounted) = self.world.plan.scan.mounted.find(name, class) else {
-            return Diagnostic::error(format!("there is no {class} named `{name}`"));
+            return Diagnostic::error(format!("there is no {class} named `{name}`")).with_code(Code::BrokenReference);
         };
         Diagnostic::error(format!(
             "it needs the source of the {class} `{name}`, which is only in a pack built elsewhere"

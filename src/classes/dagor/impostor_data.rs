@@ -73,6 +73,6 @@ fn read_impostors(context: &Context<'_>) -> Result<Vec<Block>> {
     }
     let mut complaints = Vec::new();
     let document = blk::load_bytes(&source.bytes, &source.path, &Roots::default(), &mut complaints)?;
-    complaints.into_iter().for_each(|complaint| context.warn(complaint));
+    complaints.into_iter().for_each(|complaint| context.report(complaint));
     Ok(document.root.blocks)
 }

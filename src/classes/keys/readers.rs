@@ -3,7 +3,9 @@
 use super::{Declared, KeyType, Keys, Shape, Text};
 use crate::blk::Block;
 use crate::classes::Context;
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Location, Result, causes};
+use crate::text;
 
 /// A parameter with no default. As in the engine, the first of its name counts, and one of the wrong type is absent.
 #[derive(Clone, Copy)]
@@ -167,15 +169,36 @@ impl<T: Copy, const IS_EXACT: bool> Word<T, IS_EXACT> {
     }
 
     pub fn meaning(self, written: &str) -> Result<T> {
-        if let Some(value) = self.look_up(written) {
-            return Ok(value);
+        if written.is_empty() && self.look_up(written).is_none() {
+            let error = Diagnostic::error(format!("`{}:t` is missing", self.key.name));
+            return Err(error.with_help(choices(self.words())));
         }
-        let words: Vec<_> = self.words().map(|word| format!("`{word}`")).collect();
-        let problem =
-            if written.is_empty() { "missing".to_owned() } else { format!("`{written}`, which is not known") };
-        Err(Diagnostic::error(format!("`{}:t` is {problem}", self.key.name))
-            .with_help(format!("use one of {}", words.join(", "))))
+        self.look_up(written).ok_or_else(|| unknown_word(self.key.name, written, self.words()))
     }
+
+    /// For a key whose unknown words daBuild takes for `usual`, which it thus reads rightly in any case, or left empty.
+    pub fn given_or_like(self, block: &Block, usual: &str) -> Result<Option<T>> {
+        match self.key.get(block) {
+            Some(word) if word.is_empty() || word.eq_ignore_ascii_case(usual) => Ok(self.look_up(usual)),
+            _ => self.given(block),
+        }
+    }
+}
+
+fn choices<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quoted: Vec<_> = words.into_iter().map(|word| format!("\"{word}\"")).collect();
+    format!("use one of {}", quoted.join(", "))
+}
+
+/// The error for a word that a key does not take.
+pub fn unknown_word<'a>(key: &str, written: &str, words: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+    let words: Vec<_> = words.into_iter().collect();
+    let help = causes::look_alike(written).unwrap_or_else(|| match text::nearest(written, words.iter().copied()) {
+        Some(word) if word.eq_ignore_ascii_case(written) => format!("letter case counts here: write \"{word}\""),
+        Some(word) => format!("did you mean \"{word}\"?"),
+        None => choices(words),
+    });
+    Diagnostic::error(format!("unknown {key} \"{written}\"")).with_code(Code::UnknownWord).with_help(help)
 }
 
 impl<T: Sync, const IS_EXACT: bool> Declared for Word<T, IS_EXACT> {

@@ -1,4 +1,4 @@
-//! `blkbuild check`: every problem in the project, without building.
+//! `blkbuild check`: every problem in the project, with nothing written.
 
 mod sarif;
 
@@ -15,7 +15,7 @@ use crate::diagnostic::{self, Diagnostic, Location, Result};
 use crate::text::counted;
 use crate::{files, lint, load};
 
-/// Report every problem that can be found without building. Writes nothing
+/// Report every problem that an export would meet, and doubtful rules and keys. Writes nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  blkbuild check --platform PC --platform iOS --deny-warnings\n  \
                         blkbuild check --allow unused-rule --format sarif > check.sarif")]
@@ -55,7 +55,9 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         }
         Err(error) => diagnostics.push(error),
     }
-    diagnostics.retain(|found| found.is_error() || !args.allow.iter().any(|id| id == found.code.id()));
+    diagnostic::make_paths_relative(&mut diagnostics, &console.root);
+    let allowed: Vec<_> = args.allow.iter().filter_map(|id| Code::from_id(id)).collect();
+    diagnostics.retain(|found| found.is_error() || !allowed.iter().any(|code| code.covers(found.code)));
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let warnings = diagnostics.len() - errors;
     let has_failed = diagnostic::has_errors(&diagnostics) || (args.deny_warnings && warnings > 0);

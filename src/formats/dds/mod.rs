@@ -75,26 +75,19 @@ const DXGI_FORMATS: &[(Dxgi, Format)] = &[
     (Dxgi::R32G32B32A32_Float, Format::Abgr32Float),
 ];
 
-/// A DDS file's contents.
-#[derive(Debug)]
-pub struct Dds {
-    pub texture: Texture,
-    /// The number of the DXGI format, if the file has a DX10 header.
-    pub dxgi_format: Option<u32>,
-}
-
 /// What the start of a DDS file says.
 pub struct Header {
     pub shape: Shape,
     pub level_count: usize,
-    dxgi_format: Option<u32>,
+    /// The number of the DXGI format, if the file has a DX10 header.
+    pub dxgi_format: Option<u32>,
     size: usize,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Dds> {
-    let Header { shape, level_count, dxgi_format, size } = read_header(bytes)?;
+pub fn read(bytes: &[u8]) -> Result<Texture> {
+    let Header { shape, level_count, size, .. } = read_header(bytes)?;
     let levels = read_levels(Reader::at(bytes, size)?, shape, level_count)?;
-    Ok(Dds { texture: Texture { shape, levels }, dxgi_format })
+    Ok(Texture { shape, levels })
 }
 
 /// Needs no more than the first [`MAX_HEADER_SIZE`] bytes.
@@ -198,7 +191,7 @@ mod tests {
 
     #[test]
     fn faces_are_gathered_by_level() {
-        let texture = read(&sloppy_cube()).unwrap().texture;
+        let texture = read(&sloppy_cube()).unwrap();
         assert_eq!(texture.shape, Shape { format: Format::Dxt1, width: 8, height: 8, kind: Kind::Cube });
         assert_eq!(texture.levels[1], (0..6).flat_map(|face| [face; 8]).collect::<Vec<u8>>());
     }

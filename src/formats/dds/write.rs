@@ -99,7 +99,7 @@ mod tests {
                 let level = |level| (0..shape.at_level(level).level_size()).map(|at| (at / 3 + level) as u8).collect();
                 let texture = Texture { shape, levels: (0..4).map(level).collect() };
                 let file = write(&texture, kind == Kind::Cube).unwrap();
-                assert_eq!(crate::formats::dds::read(&file).unwrap().texture, texture);
+                assert_eq!(crate::formats::dds::read(&file).unwrap(), texture);
             }
         }
     }

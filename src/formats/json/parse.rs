@@ -7,7 +7,8 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
 use super::{Json, Member, Object, Value};
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Location, Result, causes};
 use crate::text::byte_size;
 
 const MAX_SIZE: usize = 16 << 20;
@@ -29,16 +30,21 @@ const STRICT: ParseOptions = ParseOptions {
 
 /// A key that is given twice keeps its first position and its last value, and adds a warning.
 pub fn parse(bytes: &[u8], path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Json> {
+    read(bytes, path, warnings).map_err(|error| error.or_code(Code::Syntax))
+}
+
+fn read(bytes: &[u8], path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Json> {
     let start = Location { line: 1, column: 1, ..Location::of_file(path) };
     let text = decode(bytes, start).map_err(|error| error.in_file(path))?;
     let mut cursor = Cursor { text, offset: 0, at: start };
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT);
-    let root = parsed.map_err(|error| explain(&error).at(cursor.advance(error.range().start)))?.value;
+    let root = parsed.map_err(|error| explain(&error, text, start).at(cursor.advance(error.range().start)))?.value;
     let root = root.ok_or_else(|| Diagnostic::error("the file holds no JSON value").at(start))?;
     convert(root, 0, &mut cursor, warnings)
 }
 
 fn decode(bytes: &[u8], start: Location) -> Result<&str> {
+    causes::refuse_lfs_pointer(bytes)?;
     if bytes.len() > MAX_SIZE {
         return Err(Diagnostic::error(format!("the file is larger than the limit of {}", byte_size(MAX_SIZE as u64))));
     }
@@ -53,8 +59,21 @@ fn decode(bytes: &[u8], start: Location) -> Result<&str> {
     })
 }
 
-fn explain(error: &ParseError) -> Diagnostic {
+fn explain(error: &ParseError, text: &str, start: Location) -> Diagnostic {
+    if let Some((line, conflict)) = causes::merge_conflict(text) {
+        return conflict.at(Location { line, ..start });
+    }
+    let (before, rest) = text.split_at(text.floor_char_boundary(error.range().start));
+    if let Some(cure) = causes::look_alike(&rest[..rest.ceil_char_boundary(1)]) {
+        return Diagnostic::error("this character is not JSON").with_help(cure);
+    }
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let has_decimal_comma =
+        rest.starts_with(is_digit) && before.strip_suffix(',').is_some_and(|number| number.ends_with(is_digit));
+    let is_capitalised = ["True", "False", "None", "NULL", "TRUE", "FALSE"].iter().any(|word| rest.starts_with(word));
     let (message, help) = match error.kind() {
+        _ if has_decimal_comma => ("this number has a decimal comma", "write a decimal point, as in 2.5"),
+        _ if is_capitalised => ("this word is not JSON", "write true, false or null, in lower case"),
         ParseErrorKind::CommentsNotAllowed => ("JSON has no comments", "remove the comment"),
         ParseErrorKind::TrailingCommasNotAllowed => ("JSON allows no comma after the last entry", "remove this comma"),
         ParseErrorKind::ExpectedComma => ("a comma is missing", "put one between the two entries"),
@@ -62,6 +81,9 @@ fn explain(error: &ParseError) -> Diagnostic {
         | ParseErrorKind::ExpectedStringObjectProperty
         | ParseErrorKind::UnexpectedWord => ("this text is not in double quotes", "write it as \"text\""),
         ParseErrorKind::NestingDepthExceeded => return too_deep(),
+        _ if rest.starts_with('\\') => {
+            ("JSON has no such escape", "write `/` between folders, or `\\\\` for a backslash")
+        }
         other => return Diagnostic::error(format!("this is not JSON: {}", other.to_string().to_lowercase())),
     };
     Diagnostic::error(message).with_help(help)
@@ -120,7 +142,8 @@ fn convert(
                 let (key_at, key) = (cursor.advance(property.name.start()), property.name.into_string());
                 if let Some(earlier) = members.get(&key) {
                     let warning =
-                        Diagnostic::warning(format!("the key `{key}` is given twice, and the last one counts"));
+                        Diagnostic::warning(format!("the key `{key}` is given twice, and the last one counts"))
+                            .with_code(Code::RepeatedKey);
                     warnings.push(warning.at(key_at).with_related("it is also given here", earlier.key_at));
                 }
                 members.insert(key, Member { key_at, value: convert(property.value, depth + 1, cursor, warnings)? });

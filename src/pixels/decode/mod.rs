@@ -16,7 +16,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use super::Image;
-use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::diagnostic::{Diagnostic, Result, causes, ensure};
 
 /// A decoded source image.
 #[derive(Clone, Debug)]
@@ -66,6 +66,7 @@ impl Format {
     fn of(extension: &str, start: &[u8]) -> Result<Self> {
         let refuse = |message: String| Err(Diagnostic::error(message).with_help(SUPPORTED));
         let unsupported = |name: &str| refuse(format!("this file holds {name} image, which is not supported"));
+        causes::refuse_lfs_pointer(start)?;
         match start {
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Ok(Self::Tiff),
             [0x89, b'P', b'N', b'G', ..] => Ok(Self::Png),
@@ -83,9 +84,6 @@ impl Format {
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => unsupported("a WebP"),
             [b'G', b'I', b'F', b'8', ..] => unsupported("a GIF"),
             [b'B', b'M', ..] => unsupported("a BMP"),
-            _ if start.starts_with(b"version https://git-lfs") => {
-                Err(Diagnostic::error("this file is a Git LFS pointer, not an image").with_help("run `git lfs pull`"))
-            }
             _ => match extension.trim_start_matches('.').to_ascii_uppercase().as_str() {
                 "TGA" => Ok(Self::Tga),
                 name @ ("TIF" | "TIFF" | "PNG" | "JPG" | "JPEG" | "PSD" | "HDR" | "EXR") => Err(Diagnostic::error(

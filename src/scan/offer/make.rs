@@ -9,19 +9,23 @@ use crate::pattern::Captures;
 use crate::scan::{Asset, FolderId, Origin, Rule, short_form, spelling};
 
 impl Offers<'_> {
-    /// A traced file may not exist yet, and then counts as empty.
-    fn load_props(&mut self, file: &str, is_traced: bool) -> Result<Block> {
+    /// A traced file may not exist yet, and then counts as empty. `class` is the one that its name or rule gives.
+    fn load_props(&mut self, file: &str, class: Option<&str>, is_traced: bool) -> Result<Block> {
         let path = self.folder.path_of(file);
         if is_traced && !path.exists() {
             return Ok(Block { at: Some(Location::of_file(&path)), ..Block::default() });
         }
+        let earlier = self.found.diagnostics.len();
         let props = blk::load(&path, &self.project.roots, &mut self.found.diagnostics)?.root;
+        let class = class.filter(|class| !class.eq_ignore_ascii_case("res")).or(props.str("className"));
+        let is_for_editors = class.is_some_and(|class| !self.project.has_built_form(class));
+        blk::excuse_misreads(&mut self.found.diagnostics[earlier..], |_| is_for_editors);
         spelling::check_props(&props, &mut self.found.diagnostics);
         Ok(props)
     }
 
     pub(super) fn explicit_asset(&mut self, file: &Name, name: &str, class: &str, is_traced: bool) -> Result<Asset> {
-        let props = self.load_props(file, is_traced)?;
+        let props = self.load_props(file, Some(class), is_traced)?;
         let class = if class.eq_ignore_ascii_case("res") {
             let missing = || Diagnostic::error("a `.res.blk` file needs a `className:t`");
             let class = props.str("className").ok_or_else(missing)?;
@@ -63,7 +67,7 @@ impl Offers<'_> {
         let prepared = self.prepare(rule);
         let (mut props, rule_class) = (prepared.template.fill(captures)?, prepared.class.clone());
         if rule.loads_source {
-            let mut own = self.load_props(file, is_traced)?;
+            let mut own = self.load_props(file, rule.class.as_deref(), is_traced)?;
             blk::merge(&mut own, &props, Precedence::Target);
             props = Arc::new(own);
         }

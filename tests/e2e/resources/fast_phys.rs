@@ -40,9 +40,11 @@ fn actions_name_points_in_the_order_of_their_groups() {
 
 #[test]
 fn a_faulty_object_is_named() {
-    for (right, wrong, message) in
-        [("=leg", "=lag", "no node `lag`"), ("=spherical", "=square", "`square`"), ("=rig", "=gone", "`gone`")]
-    {
+    for (right, wrong, message) in [
+        ("=leg", "=lag", "no node `lag`"),
+        ("=spherical", "=square", "unknown type \"square\""),
+        ("=rig", "=gone", "`gone`"),
+    ] {
         let scratch = rigged();
         asset(&scratch, "strap", "fastPhys", &STRAP.replace(right, wrong));
         scratch.fails(&["export"]).says(&["strap.fastPhys.blk:", message]);

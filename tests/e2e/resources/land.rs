@@ -63,9 +63,9 @@ fn rules_are_cleaned_and_maps_are_tiled() {
 fn a_faulty_land_class_is_named() {
     for (settings, message) in [
         ("obj_plant_generate{ densityMap:t=odd; }", "20 x 16"),
-        ("obj_plant_generate{ densityMap:t=gone; }", "no tifMask named `gone`"),
+        ("obj_plant_generate{ densityMap:t=gone; }", "tifMask `gone`, and there is no such"),
         ("resources{ object{ name:t=elm; } }", "`elm`"),
-        ("detail{ detail1:t=mud; }", "no tex named `mud`"),
+        ("detail{ detail1:t=mud; }", "tex `mud`, and there is no such"),
         ("obj_plant_generate{ density:r=1; }\nobj_plant_generate{}", "the seed 12345"),
         ("allowEqualSeed:b=yes; obj_plant_generate{}\nobj_plant_generate{}", "identical"),
     ] {

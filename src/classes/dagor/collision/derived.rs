@@ -13,6 +13,7 @@ use crate::classes::dagor::collision_source::mesh::Mesh;
 use crate::classes::dagor::collision_source::{Shape, without_damage_suffix};
 use crate::classes::dagor::geometry::Bounds;
 use crate::classes::keys::Defaulted;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 
 /// A node may be named any number of times, so the copies are counted.
@@ -27,6 +28,7 @@ pub fn apply(context: &Context<'_>, nodes: &mut Vec<Node>) -> Result<()> {
     for block in &keys::DERIVED_NODES.get(context.settings()).blocks {
         let kind = match keys::DERIVATION.get(block) {
             Ok(kind) => kind,
+            Err(error) if error.code == Code::UnknownWord => return Err(in_block(error, block)),
             Err(error) => {
                 context.warn(in_block(error, block).about("a node is left out"));
                 continue;

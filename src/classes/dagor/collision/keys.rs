@@ -105,7 +105,7 @@ const DERIVATIONS: &[(&str, Derivation)] = &[
 
 keys! {
     pub static DERIVED_KEYS = Keys::titled("collision nodes");
-    /// What is made. With an unknown word the node is left out, with a warning
+    /// What is made. Without it the node is left out, with a warning
     DERIVATION: Word<Derivation> = "collision", DERIVATIONS, None;
     /// An empty block for each node that it is made from, as in `refNodes{ A{} B{} }`
     SOURCES: Child = "refNodes", None;

@@ -8,7 +8,7 @@ use crate::blk::Block;
 use crate::bytes::Put;
 use crate::classes::dagor::geometry::matrix_from_columns;
 use crate::classes::dagor::skeleton::Node;
-use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::resource::PutResource;
 
 /// Lengths are given in percent.
@@ -54,9 +54,7 @@ pub fn of_object(objects: &Objects<'_>, action: &Block) -> Result<Option<Vec<u8>
         let bone = objects.bone(object).ok_or_else(|| missing("bone"))?;
         Ok(make(bone, objects.ends(bone).ok_or_else(|| missing("pair of points for the bone"))?))
     };
-    let Some(name) = keys::ACTION_NAME.if_known(action) else {
-        bail!("its name `{}` is not known", keys::ACTION_NAME.written(action))
-    };
+    let name = keys::ACTION_NAME.get(action)?;
     match name {
         ObjectAction::InitPoint => Ok(Some(place(Code::InitPoint, point()?))),
         ObjectAction::LinkPoint => {

@@ -72,7 +72,7 @@ impl<'a> Objects<'a> {
                     .at(block.at)
             };
             let node = node_named(keys::NODE.get(block));
-            match keys::OBJECT_CLASS.if_known(block) {
+            match keys::OBJECT_CLASS.given(block).map_err(in_object)? {
                 Some(ObjectClass::Point) => {
                     let local = keys::LOCAL_POSITION.get(block).into();
                     objects.points.push(Point { block, number: 0, group: keys::GROUP.get(block), node, local });
@@ -86,11 +86,7 @@ impl<'a> Objects<'a> {
                     let is_cylinder = keys::IS_CYLINDER.get(block).map_err(in_object)?;
                     objects.clippers.entry(folded_name(block)).or_insert(Clipper { block, is_cylinder, node });
                 }
-                None => {
-                    let class = keys::OBJECT_CLASS.written(block);
-                    let message = format!("its class `{class}` is not known, so it is left out");
-                    context.warn(in_object(Diagnostic::warning(message)));
-                }
+                None => context.warn(in_object(Diagnostic::warning("it has no `class:t`, so it is left out"))),
             }
         }
         objects.points.sort_by_key(|point| point.group);

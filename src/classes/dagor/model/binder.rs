@@ -12,6 +12,7 @@ use super::rules::TEXTURE;
 use super::script::{self, Script};
 use super::settings::Settings;
 use super::shaders;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::dag::Mesh;
 use crate::formats::model::{self, MAX_STRIDE};
@@ -95,11 +96,6 @@ impl<'a> Binder<'a> {
         Ok(result)
     }
 
-    /// What the material would be on a face of a rigid mesh, without collecting it. `None` if that is not drawn, or fails.
-    pub fn preview(&self, material: &Material) -> Option<(model::Material, Variant)> {
-        bind(material, self.shader(&material.shader)?, None).ok()?
-    }
-
     /// `None` if the material's shader has no such variable.
     pub fn variable(&self, material: &model::Material, name: &str) -> Option<Value> {
         variable(material, self.shader(&material.shader)?, name)
@@ -107,17 +103,6 @@ impl<'a> Binder<'a> {
 
     fn shader(&self, name: &str) -> Option<&Shader> {
         self.library.as_ref()?.find(name).ok()?
-    }
-
-    /// Whether a face with this material would fail the model.
-    pub fn refuses(&self, material: &Material) -> bool {
-        match self.library.as_ref().map(|library| library.find(&material.shader)) {
-            Some(Ok(Some(shader))) => {
-                self.checks_texture_types() && self.texture_mismatches(material, shader).next().is_some()
-            }
-            Some(_) => true,
-            None => false,
-        }
     }
 
     /// daBuild lets a texture of the wrong type through unless materials are rewritten, so projects may have some.
@@ -148,14 +133,16 @@ fn unknown_shader(material: &Material, library: &Library) -> Diagnostic {
     let shader = &material.shader;
     let leave_out = format!("to leave its faces out, add `\"{shader}\":t=\"\"` to the class's `remapShaders{{}}`");
     if shader.is_empty() {
-        return Diagnostic::error("it names no shader").with_help(format!("give it one; {leave_out}"));
+        return Diagnostic::error("it names no shader")
+            .with_code(Code::MissingShader)
+            .with_help(format!("give it one; {leave_out}"));
     }
     let help = match (material.proxymat(), text::nearest(shader, library.names())) {
         (Some(_), _) => "set `allowProxyMat:b=yes` on the model to use proxymats".to_owned(),
         (None, Some(nearest)) => format!("did you mean `{nearest}`? Or, {leave_out}"),
         (None, None) => format!("correct it; {leave_out}"),
     };
-    Diagnostic::error(format!("there is no shader `{shader}`")).with_help(help)
+    Diagnostic::error(format!("there is no shader `{shader}`")).with_code(Code::MissingShader).with_help(help)
 }
 
 /// `None` if the shader does not draw this material.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::keys::SHADERS;
 use crate::classes::Context;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::shaders::Library;
 
@@ -29,9 +30,10 @@ pub fn library(context: &Context<'_>) -> Result<Arc<Library>> {
             "models need the game's shaders, and none of these exists: {stem}.exp.psNN.shdump.bin, \
              {stem}.psNN.shdump.bin (NN is 50, 40 or 30), {stem}.shaders.blk"
         ))
+        .with_code(Code::MissingShader)
         .with_help(
             "set `shaders:t=\"STEM\"` in application.blk to the stem of the compiled shader dump, \
-             or describe the shaders in STEM.shaders.blk (see docs/models.md)",
+             or describe the shaders in STEM.shaders.blk, like the one that `blkbuild init` writes",
         )
     })
 }

@@ -134,7 +134,7 @@ const JOINT_TYPES: &[(&str, JointType)] = &[
 
 keys! {
     pub static JOINT_KEYS = Keys::titled("physObj joint");
-    /// An unknown type is a warning
+    /// The kind of joint
     JOINT_TYPE: Word<JointType> = "type", JOINT_TYPES, None;
     /// The other body. An unknown one is a warning. In a ragdoll it is by default the nearest body above
     OTHER_BODY: Optional<Text> = "body";

@@ -8,7 +8,7 @@ use crate::pixels::stored::decode_level;
 use crate::pixels::swizzle::ALPHA;
 
 pub fn decode(bytes: &[u8], wants_mips: bool) -> Result<Picture> {
-    let texture = dds::read(bytes)?.texture;
+    let texture = dds::read(bytes)?;
     let shape = texture.shape;
     let (top, high_range) = decode_level(shape, &texture.levels[0])
         .map_err(|error| error.with_help("pass the file through with convert:b=no, or save it in another format"))?;

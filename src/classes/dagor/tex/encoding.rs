@@ -77,7 +77,8 @@ impl Choice {
     pub fn named(fmt: &str) -> Option<Self> {
         let matches = |name: &str| {
             let rest = crate::text::strip_prefix_folded(fmt, name);
-            rest.is_some_and(|rest| rest.is_empty() || name.starts_with("ASTC:"))
+            let is_channels = |rest| name.starts_with("ASTC:") && matches!(rest, ":r" | ":rg" | ":rgb" | ":rgba");
+            rest.is_some_and(|rest| rest.is_empty() || is_channels(rest))
         };
         CHOICES.iter().find(|row| matches(row.0)).map(|row| row.1)
     }

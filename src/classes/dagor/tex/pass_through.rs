@@ -1,9 +1,10 @@
 //! A DDS file whose surfaces go into the pack as they are, apart from the channel layout that the game needs.
 
-use super::settings::{Platform, Settings};
+use super::keys;
+use super::settings::{Platform, Settings, fault};
 use crate::classes::Input;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::dds::{self, Dds};
+use crate::formats::dds;
 use crate::formats::ddsx::{Format, Texture};
 use crate::pixels::stored;
 
@@ -23,23 +24,33 @@ const NOT_FROM_DX10: [Format; 12] = [
     Format::Abgr32Float,
 ];
 
-pub fn read(input: &Input, settings: &Settings) -> Result<Texture> {
-    let must_convert = |problem: String| {
-        Err(Diagnostic::error(problem)
-            .with_help("set convert:b=yes in the asset's properties, or its rule's contents{}"))
-    };
-    if input.extension() != "dds" && !input.bytes.starts_with(b"DDS ") {
-        return must_convert("the source is not a DDS file, and convert is off".to_owned());
+fn must_convert(problem: String, settings: &Settings) -> Diagnostic {
+    fault(settings.props, keys::CONVERT, problem)
+        .with_help("set convert:b=yes in the asset's properties, or its rule's contents{}")
+}
+
+/// The header of a source that can be passed through, from the start of its file.
+pub fn header(extension: &str, start: &[u8], settings: &Settings) -> Result<dds::Header> {
+    if extension != "dds" && !start.starts_with(b"DDS ") {
+        return Err(must_convert("the source is not a DDS file, and convert is off".to_owned(), settings));
     }
-    let Dds { mut texture, dxgi_format } = dds::read(&input.bytes)?;
-    let format = texture.shape.format;
-    let for_phone = settings.platform != Platform::Pc;
-    if let Some(number) = dxgi_format.filter(|_| NOT_FROM_DX10.contains(&format)) {
-        return must_convert(format!("DXGI format {number} ({format}) cannot be passed through"));
+    let header = dds::read_header(start)?;
+    let format = header.shape.format;
+    if let Some(number) = header.dxgi_format.filter(|_| NOT_FROM_DX10.contains(&format)) {
+        return Err(must_convert(format!("DXGI format {number} ({format}) cannot be passed through"), settings));
     }
     if format == Format::Rgb8 || settings.platform == Platform::Ios && format.is_bc() {
-        return must_convert(format!("a DDS file in {format} cannot be passed through for this platform"));
+        let problem = format!("a DDS file in {format} cannot be passed through for this platform");
+        return Err(must_convert(problem, settings));
     }
+    Ok(header)
+}
+
+pub fn read(input: &Input, settings: &Settings) -> Result<Texture> {
+    header(&input.extension(), &input.bytes, settings)?;
+    let mut texture = dds::read(&input.bytes)?;
+    let format = texture.shape.format;
+    let for_phone = settings.platform != Platform::Pc;
 
     // The format in which the texels are stored, and the one that the header names.
     let loadable = format.loadable_counterpart().unwrap_or(format);

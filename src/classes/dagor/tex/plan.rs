@@ -4,6 +4,7 @@ use super::encoding::{self, Encoding};
 use super::keys::{self, Pow2};
 use super::settings::{Conversion, MipSource, Settings, fault};
 use super::source::Pixels;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::{Format, Kind, Shape, flag};
 use crate::pixels::MAX_SIDE;
@@ -169,7 +170,7 @@ impl Plan {
         if self.shape.is_too_small_to_stream() && self.hq_levels == 0 {
             let message =
                 format!("it is {width}x{height}, and the game streams no texture whose sides are both under 4");
-            warnings.push(Diagnostic::warning(message).with_help("make the image 4x4"));
+            warnings.push(Diagnostic::warning(message).with_code(Code::TextureSize).with_help("make the image 4x4"));
         }
         if self.was_resized_to_fit {
             let message = format!("{format} cannot hold the source's size, so it is resized to {width}x{height}");

@@ -3,8 +3,8 @@
 use super::keys::{self, Address};
 use super::settings::int_within;
 use crate::blk::Block;
-use crate::classes::keys::{Declared, Defaulted, Word};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::classes::keys::{Defaulted, Word};
+use crate::diagnostic::Result;
 use crate::pixels::resample::Edge;
 
 const MOST_ANISOTROPY: i32 = 16;
@@ -24,20 +24,10 @@ pub struct Sampler {
 
 const AXES: [Word<Address>; 3] = [keys::ADDRESS_U, keys::ADDRESS_V, keys::ADDRESS_W];
 
-/// The engine takes a word that it does not know for the default.
-pub fn unknown_words(props: &Block) -> impl Iterator<Item = Diagnostic> {
-    let addresses = [keys::ADDRESS].into_iter().chain(AXES).filter_map(|key| unknown_word(props, key));
-    addresses.chain([keys::TEXEL_FILTER, keys::LEVEL_FILTER].into_iter().filter_map(|key| unknown_word(props, key)))
-}
-
-fn unknown_word<T: Copy + Sync>(props: &Block, key: Word<T>) -> Option<Diagnostic> {
+/// The engine would take a word that it does not know for the default.
+fn check_word<T: Copy + Sync>(props: &Block, key: Word<T>) -> Result<()> {
     let word = key.written(props);
-    if matches!(word, "" | "default") || key.look_up(word).is_some() {
-        return None;
-    }
-    let message = format!("`{}` is \"{word}\", which is unknown, so the default is used", key.name());
-    let known: Vec<_> = key.words().collect();
-    Some(Diagnostic::warning(message).at(key.key.at(props)).with_help(format!("write one of {}", known.join(", "))))
+    if word.is_empty() || word.eq_ignore_ascii_case("default") { Ok(()) } else { key.get(props).map(drop) }
 }
 
 fn address_letter(address: Address) -> char {
@@ -52,6 +42,11 @@ fn address_letter(address: Address) -> char {
 
 impl Sampler {
     pub fn read(props: &Block) -> Result<Self> {
+        for key in [keys::ADDRESS].into_iter().chain(AXES) {
+            check_word(props, key)?;
+        }
+        check_word(props, keys::TEXEL_FILTER)?;
+        check_word(props, keys::LEVEL_FILTER)?;
         let address = AXES.map(|axis| {
             let word = axis.key.get(props).unwrap_or(keys::ADDRESS.written(props));
             axis.look_up(word).unwrap_or(Address::Wrap)
@@ -112,18 +107,18 @@ impl Sampler {
     }
 }
 
-/// Its letter. The number alone is absolute, and the engine takes an unknown word for `min`.
-fn anisotropy_function(props: &Block) -> char {
+/// Its letter. The number alone is absolute.
+fn anisotropy_function(props: &Block) -> Result<char> {
     if keys::ANISOTROPY_FUNCTION.key.get(props).is_none() && keys::ANISOTROPY.key.get(props).is_some() {
-        return 'a';
+        return Ok('a');
     }
-    keys::ANISOTROPY_FUNCTION.if_known(props).unwrap_or('i')
+    keys::ANISOTROPY_FUNCTION.get(props)
 }
 
 fn other_fields(props: &Block) -> Result<String> {
     let mut fields = String::new();
     let anisotropy = int_within(props, keys::ANISOTROPY, 0..=MOST_ANISOTROPY)?;
-    let function = anisotropy_function(props);
+    let function = anisotropy_function(props)?;
     if (function, anisotropy) != ('m', 1) {
         fields += &format!("n{function}{anisotropy}");
     }

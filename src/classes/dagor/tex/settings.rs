@@ -9,8 +9,8 @@ use super::keys::{self, MipFilter, Pow2, TextureType};
 use super::sampler::Sampler;
 use super::{NAME, difference};
 use crate::blk::{Block, Value};
-use crate::classes::Context;
 use crate::classes::keys::{Declared, Defaulted, Optional, Word};
+use crate::classes::{self, Context};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::ddsx::{Format, Kind};
 use crate::pixels::MAX_SIDE;
@@ -107,17 +107,26 @@ fn real_within(props: &Block, key: Defaulted<f32>, range: RangeInclusive<f32>) -
 }
 
 fn unknown_word<T: Copy + Sync, const IS_EXACT: bool>(props: &Block, key: Word<T, IS_EXACT>) -> Diagnostic {
-    unknown(props, key, key.written(props), key.words())
+    classes::keys::unknown_word(key.name(), key.written(props), key.words()).at(key.key.at(props))
 }
 
-fn unknown<'a>(props: &Block, key: impl Declared, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
-    let known: Vec<&str> = known.into_iter().collect();
-    let help = match text::nearest(word, known.iter().copied()) {
-        Some(nearest) => format!("did you mean \"{nearest}\"?"),
-        None => format!("use one of: {}", known.join(", ")),
-    };
-    let message = format!("unknown {} \"{}\"", key.name(), text::readable(word));
-    fault(props, key, message).with_help(help)
+fn unknown_fmt(props: &Block, fmt: &str) -> Diagnostic {
+    // By distance, the nearest to BC1 and BC3 is BC4, which has one channel.
+    const OTHER_NAMES: [(&str, &str); 7] = [
+        ("BC1a", "DXT1a"),
+        ("BC1", "DXT1"),
+        ("BC2", "DXT3"),
+        ("BC3", "DXT5"),
+        ("BC6", "BC6H"),
+        ("RGBA", "ARGB"),
+        ("RGBA8", "ARGB"),
+    ];
+    let error = classes::keys::unknown_word(keys::FORMAT.name(), fmt, encoding::names()).at(keys::FORMAT.at(props));
+    let stem = fmt.split('_').next().unwrap_or(fmt);
+    match OTHER_NAMES.iter().find(|(other, _)| other.eq_ignore_ascii_case(stem)) {
+        Some((other, own)) => error.with_help(format!("the engine's name for {other} is \"{own}\"")),
+        None => error,
+    }
 }
 
 pub fn base_texture(props: &Block) -> Option<&str> {
@@ -145,9 +154,6 @@ impl<'a> Settings<'a> {
         };
         let has_srgb_form = Choice::named(keys::FORMAT.get(props)).is_some_and(|fmt| fmt.format().has_srgb_form());
         let platform_split = keys::PLATFORM_SPLIT_AT.get(props).filter(|_| !keys::SPLIT_OVERRIDE.get(props));
-        for warning in super::sampler::unknown_words(props) {
-            context.warn(warning);
-        }
         let mut settings = Self {
             props,
             platform,
@@ -233,7 +239,12 @@ impl<'a> Settings<'a> {
 
         let filter_name = keys::MIP_FILTER.written(props);
         let mip_source = self.mip_source_named(filter_name).ok_or_else(|| unknown_word(props, keys::MIP_FILTER))?;
-        let downscale = self.mip_source_named(keys::DOWNSCALE_FILTER.get(props).unwrap_or(filter_name));
+        let downscale_name = keys::DOWNSCALE_FILTER.get(props).unwrap_or(filter_name);
+        let downscale = self.mip_source_named(downscale_name).ok_or_else(|| {
+            let key = keys::DOWNSCALE_FILTER;
+            classes::keys::unknown_word(key.name, downscale_name, keys::MIP_FILTER.words()).at(key.at(props))
+        })?;
+        let quality = keys::QUALITY.given_or_like(props, "production")?.unwrap_or(Effort::Production);
         // With load-time mips the filter is the game's, and levels that are stored all the same use the box. Cut-outs
         // and 32-bit colour keep their filter, since their mips are often stored in the game's place.
         let keeps_filter = choice.is_cut_out() || choice.format() == Format::Argb8;
@@ -249,14 +260,10 @@ impl<'a> Settings<'a> {
             choice,
             swizzle,
             kind,
-            effort: if context.draft() {
-                Effort::Draft
-            } else {
-                keys::QUALITY.if_known(props).unwrap_or(Effort::Production)
-            },
+            effort: if context.draft() { Effort::Draft } else { quality },
             filter_gamma: ranged(props, keys::GAMMA.name(), gamma, GAMMA_RANGE)?,
             mip_source: if uses_box { MipSource::Filtered(Filter::Box) } else { mip_source },
-            downscale_filter: if let Some(MipSource::Filtered(filter)) = downscale { filter } else { Filter::Box },
+            downscale_filter: if let MipSource::Filtered(filter) = downscale { filter } else { Filter::Box },
             mip_count: read_mip_count(props)?,
             mip_bias: if is_biased {
                 own_or_project(keys::MIP_BIAS, keys::DEFAULT_MIP_BIAS).unwrap_or(0) as isize
@@ -264,7 +271,7 @@ impl<'a> Settings<'a> {
                 0
             },
             max_size,
-            pow2: keys::POW2.key.get(props).map(|word| keys::POW2.look_up(word).unwrap_or(Pow2::Keep)),
+            pow2: keys::POW2.given_or_like(props, "none")?,
             astc_falls_back: choice.format().is_astc()
                 && self.platform == Platform::Pc
                 && keys::ASTC_FALLS_BACK.of_project(context, &platform_settings(context)),
@@ -277,7 +284,7 @@ impl<'a> Settings<'a> {
         let substitute =
             context.project_value(&[&platform_settings(context)[..], &[keys::FORMAT_SUBSTITUTES.name, asked]].concat());
         let fmt = substitute.and_then(Value::as_str).unwrap_or(asked);
-        let choice = Choice::named(fmt).ok_or_else(|| unknown(self.props, keys::FORMAT, fmt, encoding::names()))?;
+        let choice = Choice::named(fmt).ok_or_else(|| unknown_fmt(self.props, fmt))?;
         let refusal = |help| {
             fault(self.props, keys::FORMAT, format!("fmt \"{fmt}\" cannot be used for {}", context.platform()))
                 .with_help(help)

@@ -8,6 +8,7 @@ use super::settings::{self, Conversion, MipSource, Settings, fault};
 use super::{NAME, dds_pixels, ies, keys, pass_through, render};
 use crate::classes::keys::{Declared, Optional, Text};
 use crate::classes::{Context, Input};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::ddsx::{self, Format, Kind, Texture};
 use crate::pixels::swizzle::Swizzle;
@@ -211,7 +212,7 @@ fn merge(context: &Context<'_>, settings: &Settings, picture: &mut Picture) -> R
 pub fn named_texture<'a>(context: &'a Context<'_>, key: Optional<Text>, name: &str) -> Result<Context<'a>> {
     let missing =
         || fault(context.settings(), key, format!("{} names the texture \"{name}\", which does not exist", key.name));
-    context.asset(name, NAME).ok_or_else(missing)
+    context.asset(name, NAME).ok_or_else(|| missing().with_code(Code::BrokenReference))
 }
 
 /// The file that `baseImage` names, relative to the asset's folder, if it is used and is not another asset's.
