@@ -1,7 +1,7 @@
 //! What `benches/` measures. This is no part of the library's API, and changes without notice.
 
 pub use crate::diagnostic::Result;
-pub use crate::formats::packing::{pack_lzma, pack_lzma_texture, pack_zstd, pack_zstd_blocks};
+pub use crate::formats::packing::{Search, pack_lzma, pack_lzma_blocks, pack_zstd};
 pub use crate::pixels::Image;
 pub use crate::pixels::decode::{Decoded, decode};
 pub use crate::pixels::encode::{

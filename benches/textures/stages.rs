@@ -1,8 +1,8 @@
 //! Where a cold export's CPU time goes, with the default mip filter and gamma.
 
 use blkbuild::bench::{
-    BlockFormat, Decoded, Edge, Effort, Filter, Gamma, Image, Result, Rounding, decode, encode, mips, pack_lzma,
-    pack_lzma_texture, pack_zstd, pack_zstd_blocks,
+    BlockFormat, Decoded, Edge, Effort, Filter, Gamma, Image, Result, Rounding, Search, decode, encode, mips,
+    pack_lzma, pack_lzma_blocks, pack_zstd,
 };
 
 use crate::{Source, extension, timed};
@@ -12,10 +12,10 @@ const GAMMA: f32 = 2.2;
 type Packer = (&'static str, fn(&[u8]) -> Result<Vec<u8>>);
 
 const PACKERS: [Packer; 5] = [
-    ("zstd, draft", |data| pack_zstd(data, 1, None)),
-    ("zstd, default", |data| pack_zstd_blocks(data, None)),
-    ("zstd, level 18 as in daBuild", |data| pack_zstd(data, 18, None)),
-    ("LZMA", pack_lzma_texture),
+    ("zstd, draft", |data| pack_zstd(data, Search::Level(1), None)),
+    ("zstd, default", |data| pack_zstd(data, Search::Records, None)),
+    ("zstd, level 18 as in daBuild", |data| pack_zstd(data, Search::Level(18), None)),
+    ("LZMA", |data| Ok(pack_lzma_blocks(data, 16))),
     ("LZMA, level 9 as in daBuild", |data| pack_lzma(data, 9)),
 ];
 

@@ -75,10 +75,10 @@ pub fn read_table(reader: &mut Reader<'_>) -> Result<(usize, usize)> {
 
 /// A zstd frame of `data`, if it has at least `least_size` bytes and the frame is both under 80% of it and more than
 /// 256 bytes smaller.
-pub fn pack_if_it_pays(data: &[u8], level: i32, least_size: usize) -> Result<Option<Vec<u8>>> {
+pub fn pack_if_it_pays(data: &[u8], search: packing::Search, least_size: usize) -> Result<Option<Vec<u8>>> {
     if data.len() < least_size {
         return Ok(None);
     }
-    let packed = packing::pack_zstd(data, level, None)?;
+    let packed = packing::pack_zstd(data, search, None)?;
     Ok((packed.len() * 5 < data.len() * 4 && packed.len() + LEAST_SAVING < data.len()).then_some(packed))
 }

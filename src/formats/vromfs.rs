@@ -72,7 +72,7 @@ pub fn write(platform: &str, files: &[(String, Vec<u8>)]) -> Result<Vec<u8>> {
         body.patch_u32(spans + 16 * slot + 4, content.len() as u32);
         body.extend_from_slice(content);
     }
-    let mut frame = packing::pack_zstd(&body, ZSTD_LEVEL, None)?;
+    let mut frame = packing::pack_zstd(&body, packing::Search::Level(ZSTD_LEVEL), None)?;
     ensure!(body.len() <= MAX_BODY_SIZE && frame.len() <= PACKED_SIZE_MASK as usize, "the index archive is too large");
     mask(&mut frame);
     let mut archive = MAGIC.to_vec();

@@ -56,3 +56,16 @@ fn modules_import_only_what_the_architecture_page_allows() {
     }
     assert!(forbidden.is_empty(), "{forbidden:#?}");
 }
+
+/// Otherwise `check` would call the key unknown, and the manual would lack it.
+#[test]
+fn dagor_classes_read_keys_only_through_their_declarations() {
+    let by_name =
+        Regex::new(r#"\.(value|str|int|real|bool|block|child|strings|blocks_named|params_named)\("\w+""#).unwrap();
+    assert!(by_name.is_match(r#"settings.str("fmt")"#));
+    for (file, bytes) in files_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/classes/dagor")) {
+        let source = String::from_utf8_lossy(&bytes);
+        let without_tests = source.split("#[cfg(test)]").next().unwrap();
+        assert_eq!(by_name.find(without_tests).map(|found| found.as_str()), None, "in {file}");
+    }
+}

@@ -152,7 +152,7 @@ fn unpacked_voxels_in_a_project(seed: &Path, bytes: Vec<u8>) -> Vec<Vec<u8>> {
 
 fn export_voxels(case: &Case<'_>) -> Result<()> {
     let mut file = [voxel_cache::VERSION, case.bytes.len() as u32].map(u32::to_le_bytes).concat();
-    file.extend(packing::pack_zstd(case.bytes, 1, None)?);
+    file.extend(packing::pack_zstd(case.bytes, packing::Search::Level(1), None)?);
     project::export_resources(&Case { bytes: &file, ..*case })
 }
 

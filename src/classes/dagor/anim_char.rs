@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::geometry::Sphere;
-use super::model::lod_file;
+use super::model::{LOD, lod_file};
 use super::resource::{read_scene, required_asset};
 use super::skeleton::{self, Skeleton};
 use crate::bytes::Put;
@@ -154,7 +154,7 @@ fn find_centre(context: &Context<'_>) -> Result<(String, f32)> {
 /// The world-space vertices of each mesh that some LOD of the model draws.
 fn drawn_meshes(model: &Context<'_>) -> Result<Vec<Vec<Vec3>>> {
     let mut meshes = Vec::new();
-    for (number, lod) in model.settings().blocks_named("lod").enumerate() {
+    for (number, lod) in LOD.all(model.settings()).enumerate() {
         let file = lod_file(model, number, lod);
         let scene = read_scene(&model.read_file(&file).map_err(|error| error.at(lod.at))?, Detail::Everything)?;
         for node in scene.nodes.iter().filter(|node| node.flags & Node::RENDERABLE != 0 && !node.materials.is_empty()) {

@@ -3,9 +3,10 @@
 use crate::classes::Context;
 use crate::classes::keys::{Defaulted, Keys, keys};
 use crate::diagnostic::Result;
+use crate::formats::packing::Search;
 use crate::formats::resource::{self, Codec, PutResource};
 
-const DRAFT_ZSTD_LEVEL: i32 = 3;
+const DRAFT_SEARCH: Search = Search::Level(3);
 
 keys! {
     /// In the block of a class that has a [`Packing`].
@@ -40,7 +41,7 @@ pub mod project {
 /// How the resources of a class are packed, if the project asks for that.
 pub struct Packing {
     pub class: &'static str,
-    pub level: i32,
+    pub search: Search,
     pub least_size: usize,
 }
 
@@ -50,7 +51,7 @@ impl Packing {
         if !PREFER_ZSTD.of_class(context, self.class) && !ALLOW_OODLE.of_class(context, self.class) {
             return Ok(None);
         }
-        resource::pack_if_it_pays(data, if context.draft() { DRAFT_ZSTD_LEVEL } else { self.level }, self.least_size)
+        resource::pack_if_it_pays(data, if context.draft() { DRAFT_SEARCH } else { self.search }, self.least_size)
     }
 
     /// Appends `data` as a block, packed or not.

@@ -15,7 +15,8 @@ const TEN_BITS: u32 = 0x3FF;
 /// `half4` zero. Returns whether every number was within the range of a 16-bit type.
 pub fn put_element(out: &mut Vec<u8>, element: Element, value: [f32; 4], raw_w: Option<u16>) -> bool {
     let [x, y, z, w] = value;
-    let byte = |number: f32| round(number * 255.0) as u8;
+    // The cast rounds down, as far as a byte goes.
+    let byte = |number: f32| (number * 255.0 + 0.5) as u8;
     let last_byte = || raw_w.map_or(byte(w), |raw| raw as u8);
     let words = &value[..(element.size() / 2).min(4)];
     match element {

@@ -8,6 +8,7 @@ mod store;
 pub mod voxel_cache;
 pub mod voxels;
 
+use crate::formats::packing::Search;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -85,7 +86,7 @@ pub struct Options<'a> {
     pub describes_materials: bool,
     /// Texture N of these is written as `#N`.
     pub numbered_textures: Vec<&'a str>,
-    pub zstd_level: i32,
+    pub zstd_search: Search,
     pub zstd_window_log: Option<u32>,
 }
 

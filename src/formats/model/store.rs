@@ -192,7 +192,7 @@ impl Store {
         }
 
         let packed = (body.len() >= LEAST_SIZE_TO_PACK)
-            .then(|| packing::pack_zstd(&body, options.zstd_level, options.zstd_window_log))
+            .then(|| packing::pack_zstd(&body, options.zstd_search, options.zstd_window_log))
             .transpose()?;
         check_stored_size(packed.as_ref().unwrap_or(&body).len())?;
         out.put_u32(if packed.is_some() { head_size | ZSTD_BODY } else { head_size });
@@ -316,7 +316,7 @@ mod tests {
                 splits_lods: true,
                 describes_materials: true,
                 numbered_textures: Vec::new(),
-                zstd_level: 1,
+                zstd_search: packing::Search::Level(1),
                 zstd_window_log: None,
             };
             Store { buffers: vec![buffer] }.put(&mut Vec::new(), Contents::Described, &options)

@@ -98,7 +98,7 @@ impl Surface {
         let normal_count = self.normals.len() / TEXTURE_BLOCK_SIZE;
         let count = pair_count.max(normal_count);
         ensure!(count < 1 << NUMBER_BITS, "a voxel LOD has {count} blocks of surface, more than the game can number");
-        let pack = |blocks| packing::pack_zstd(blocks, options.zstd_level, options.zstd_window_log);
+        let pack = |blocks| packing::pack_zstd(blocks, options.zstd_search, options.zstd_window_log);
         let colours = pack(&self.colours)?;
         let mut block = Vec::new();
         block.put_u32(pair_count as u32);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Bytes that are read at a time.
-pub const WORD: usize = 8;
+const WORD: usize = 8;
 /// Bytes that share their hints. The fields of most blocks start at a multiple of this.
 pub const GROUP: usize = 4;
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -17,6 +17,9 @@ const LONGEST: usize = 16;
 /// A likely copy that starts within a group. The nearest is the least, and one that failed its check is very far.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hint(u32);
+
+/// For one group, the copies of ever shorter strings.
+pub type Hints = [Hint; 4];
 
 impl Hint {
     const NONE: Self = Self(u32::MAX);
@@ -83,7 +86,7 @@ impl<const LENGTH: usize, const STRIDE: usize, const MOST_BITS: u32> Table<LENGT
     }
 
     /// Fills one column of the hints of the groups from `start` on.
-    fn search(&mut self, data: &[u8], start: usize, hints: &mut [[Hint; 3]], column: usize) {
+    fn search(&mut self, data: &[u8], start: usize, hints: &mut [Hints], column: usize) {
         for group in (0..hints.len()).step_by(STRIDE.div_ceil(GROUP)) {
             let position = (start / GROUP + group) * GROUP;
             let bytes = &data[position..position + LONGEST];
@@ -99,9 +102,10 @@ impl<const LENGTH: usize, const STRIDE: usize, const MOST_BITS: u32> Table<LENGT
 pub struct Copies<'a> {
     data: &'a [u8],
     long: Table<LONGEST, 16, 17>,
-    medium: Table<6, GROUP, 20>,
-    short: Table<GROUP, 1, 19>,
-    hints: Vec<[Hint; 3]>,
+    half_block: Table<8, GROUP, 19>,
+    medium: Table<6, GROUP, 19>,
+    short: Table<GROUP, 2, 18>,
+    hints: Vec<Hints>,
 }
 
 impl<'a> Copies<'a> {
@@ -111,16 +115,17 @@ impl<'a> Copies<'a> {
         let (mut long, mut medium, short) = (Table::new(size), Table::new(size), Table::new(size));
         long.skip(data, start.saturating_sub(window)..start);
         medium.skip(data, start.saturating_sub(window / 4)..start);
-        Self { data, long, medium, short, hints: Vec::new() }
+        Self { data, long, half_block: Table::new(size), medium, short, hints: Vec::new() }
     }
 
-    /// For each group of the next block but its last few, the copies of a long, a medium and a short string.
-    pub fn hints(&mut self, block: Range<usize>) -> &[[Hint; 3]] {
+    /// For each group of the next block but its last few.
+    pub fn hints(&mut self, block: Range<usize>) -> &[Hints] {
         self.hints.clear();
-        self.hints.resize(block.len().saturating_sub(LONGEST) / GROUP, [Hint::NONE; 3]);
+        self.hints.resize(block.len().saturating_sub(LONGEST) / GROUP, [Hint::NONE; 4]);
         self.long.search(self.data, block.start, &mut self.hints, 0);
-        self.medium.search(self.data, block.start, &mut self.hints, 1);
-        self.short.search(self.data, block.start, &mut self.hints, 2);
+        self.half_block.search(self.data, block.start, &mut self.hints, 1);
+        self.medium.search(self.data, block.start, &mut self.hints, 2);
+        self.short.search(self.data, block.start, &mut self.hints, 3);
         &self.hints
     }
 }

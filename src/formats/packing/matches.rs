@@ -1,14 +1,14 @@
-//! Chooses the matches of a zstd frame for compressed texture blocks.
+//! Chooses matches for data that is made of records: compressed texture blocks, and vertices.
 //!
-//! Their matches are short, and a far one can cost more than the literals that it replaces. zstd's fast levels take it
-//! anyway, and its slow ones spend their time on a deep search that finds little. This parser looks only at the last
+//! Their matches are short, and a far one can cost more than the literals that it replaces. The libraries' fast levels
+//! take it anyway, and their slow ones spend their time on a deep search that finds little. This parser looks only at the last
 //! copy of strings of a few lengths, prices each in bits, and works on the parts of a large input in parallel.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::copies::{Copies, GROUP, Hint, WORD, shared_length, word_at};
+use super::copies::{Copies, GROUP, Hints, shared_length, word_at};
 
 /// The largest part that is parsed on its own.
 const MOST_SEGMENT: usize = 6 << 20;
@@ -18,31 +18,55 @@ pub const SHORTEST: usize = 3;
 
 /// Prices are in parts of a bit.
 const BIT: i32 = 16;
-/// A match costs this and the bits of its offset.
-const MATCH_PRICE: i32 = 8 * BIT;
-/// A match at one of the last three offsets costs this in all.
-const REPEAT_PRICE: i32 = 7 * BIT;
-/// What a match saves by having no literals before it.
-const ADJOINING_SAVING: i32 = 2 * BIT;
+
+/// What a coder asks for the parts of a stream.
+#[derive(Clone, Copy)]
+pub struct Prices {
+    /// A match costs this and the bits of its offset.
+    new_offset: i32,
+    /// A match at one of the last three offsets costs this in all.
+    recent_offset: i32,
+    /// What a match saves by having no literals before it.
+    adjoining_saving: i32,
+    /// Priced lower, common bytes would stay literals, and make all other literals dearer.
+    least_literal: i32,
+    /// Literals that are a multiple of this power of two apart share their code.
+    places: usize,
+}
+
+impl Prices {
+    pub const ZSTD: Self = Self {
+        new_offset: 8 * BIT,
+        recent_offset: 7 * BIT,
+        adjoining_saving: 3 * BIT / 2,
+        least_literal: 4 * BIT,
+        places: 1,
+    };
+
+    /// LZMA learns the usual lengths at each place of a block, and that offsets are whole blocks.
+    pub fn lzma(places: usize) -> Self {
+        Self { new_offset: 3 * BIT, recent_offset: 3 * BIT, adjoining_saving: 0, least_literal: 3 * BIT, places }
+    }
+}
 
 /// Literals and then a match, as zstd takes them. One with no match ends a block.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Sequence {
-    offset: u32,
-    literals: u32,
-    length: u32,
+    pub offset: u32,
+    pub literals: u32,
+    pub length: u32,
     unused: u32,
 }
 
 /// No match reaches further back than `window` bytes, which is a power of two.
-pub fn parse(data: &[u8], window: usize) -> Vec<Sequence> {
+pub fn parse(data: &[u8], window: usize, prices: Prices) -> Vec<Sequence> {
     let block_size = MOST_BLOCK.min(window);
     let blocks: Vec<Range<usize>> =
         (0..data.len()).step_by(block_size).map(|start| start..data.len().min(start + block_size)).collect();
     let parse_segment = |blocks: &[Range<usize>]| {
         let mut copies = Copies::new(data, window, blocks[0].start);
-        let mut parser = Parser::new(window, &data[blocks[0].clone()]);
+        let mut parser = Parser::new(window, prices, &data[blocks[0].clone()]);
         for block in blocks {
             parser.parse(&data[..block.end], block.start, copies.hints(block.clone()));
         }
@@ -60,6 +84,16 @@ fn log2(value: u32) -> i32 {
     (((value as f32).to_bits() - 1_f32.to_bits()) >> (MANTISSA_BITS - BIT.ilog2())) as i32
 }
 
+/// Where two words first agree in [`SHORTEST`] bytes.
+#[inline]
+fn first_short_copy(one: u64, other: u64) -> usize {
+    const LOW_BITS: u64 = 0x7F7F_7F7F_7F7F_7F7F;
+    let difference = one ^ other;
+    let differing = ((difference & LOW_BITS) + LOW_BITS) | difference;
+    let starts = !(differing | differing >> 8 | differing >> 16 | LOW_BITS);
+    starts.trailing_zeros() as usize / 8
+}
+
 #[derive(Clone, Copy, Default)]
 struct Match {
     start: usize,
@@ -70,12 +104,12 @@ struct Match {
     saving: i32,
 }
 
-#[derive(Default)]
 struct Parser {
     window: usize,
+    prices: Prices,
     sequences: Vec<Sequence>,
-    /// How often each byte was a literal, with earlier blocks counting less.
-    literal_counts: Vec<u32>,
+    /// How often each byte was a literal at each place, with earlier blocks counting less.
+    literal_counts: Vec<[u32; 256]>,
     /// The price of the block's first so many bytes as literals.
     literal_prices: Vec<i32>,
     block_start: usize,
@@ -87,14 +121,24 @@ struct Parser {
 }
 
 impl Parser {
-    fn new(window: usize, sample: &[u8]) -> Self {
-        let mut parser = Self { window, literal_counts: vec![0; 256], ..Self::default() };
-        parser.count_literals(&sample[..sample.len().min(MOST_BLOCK / 8)]);
+    fn new(window: usize, prices: Prices, sample: &[u8]) -> Self {
+        let mut parser = Self {
+            window,
+            prices,
+            sequences: Vec::new(),
+            literal_counts: vec![[0; 256]; prices.places],
+            literal_prices: Vec::new(),
+            block_start: 0,
+            done: 0,
+            held: Match::default(),
+            recent_offsets: [0; 3],
+        };
+        parser.count_literals(sample, 0..sample.len().min(prices.places * MOST_BLOCK / 8));
         parser
     }
 
     /// Parses the block from `start` to the end of `data`.
-    fn parse(&mut self, data: &[u8], start: usize, hints: &[[Hint; 3]]) {
+    fn parse(&mut self, data: &[u8], start: usize, hints: &[Hints]) {
         self.price_literals(&data[start..]);
         (self.block_start, self.done, self.held) = (start, start, Match { start, end: start, ..Match::default() });
         let mut position = start;
@@ -106,10 +150,11 @@ impl Parser {
                 count += usize::from(is_useful);
             };
             let (word, held) = (word_at(data, position), self.held);
-            let is_copy = |offset: usize| (word ^ word_at(data, position - offset)) << (8 * (WORD - SHORTEST)) == 0;
-            offer(position, held.offset, (held.offset != 0) & (position > held.end) & is_copy(held.offset));
-            for &offset in &self.recent_offsets[..2] {
-                offer(position, offset, (offset != 0) & (offset != held.offset) & is_copy(offset));
+            let [first, second, third] = self.recent_offsets;
+            for offset in [held.offset, first, second, third] {
+                let delay = first_short_copy(word, word_at(data, position - offset));
+                let is_new = (offset != held.offset) | (position + delay > held.end);
+                offer(position + delay, offset, (offset != 0) & (delay < GROUP) & is_new);
             }
             let mut previous = 0;
             for hint in hints {
@@ -131,14 +176,16 @@ impl Parser {
     }
 
     fn price_literals(&mut self, block: &[u8]) {
-        let total: u32 = self.literal_counts.iter().map(|count| count + 1).sum();
-        let prices: [i32; 256] =
-            std::array::from_fn(|byte| (log2(total) - log2(self.literal_counts[byte] + 1)).max(BIT));
-        self.literal_counts.iter_mut().for_each(|count| *count /= 4);
+        let mut prices = Vec::with_capacity(self.prices.places);
+        for counts in &mut self.literal_counts {
+            let total: u32 = counts.iter().map(|count| count + 1).sum();
+            prices.push(counts.map(|count| (log2(total) - log2(count + 1)).max(self.prices.least_literal)));
+            *counts = counts.map(|count| count / 4);
+        }
         self.literal_prices.resize(block.len() + 1, 0);
         let mut sum = 0;
-        for (price, &byte) in self.literal_prices[1..].iter_mut().zip(block) {
-            sum += prices[usize::from(byte)];
+        for (position, (price, &byte)) in self.literal_prices[1..].iter_mut().zip(block).enumerate() {
+            sum += prices[position & (prices.len() - 1)][usize::from(byte)];
             *price = sum;
         }
     }
@@ -153,13 +200,14 @@ impl Parser {
         }
         let is_recent =
             self.recent_offsets.iter().fold(offset == self.held.offset, |is, &recent| is | (recent == offset));
-        let price = if is_recent { REPEAT_PRICE } else { MATCH_PRICE + log2(offset as u32 + 3) };
+        let price =
+            if is_recent { self.prices.recent_offset } else { self.prices.new_offset + log2(offset as u32 + 3) };
         let from = |start: usize| {
             let literals = self.literal_prices[end - self.block_start] - self.literal_prices[start - self.block_start];
             Match { start, end, offset, saving: if start + SHORTEST <= end { literals - price } else { i32::MIN / 2 } }
         };
         let (alone, after) = (from(start), from(start.max(self.held.end)));
-        let added = after.saving + if after.start == self.held.end { ADJOINING_SAVING } else { 0 };
+        let added = after.saving + if after.start == self.held.end { self.prices.adjoining_saving } else { 0 };
         if added > 0 && self.held.saving + added > alone.saving {
             self.take_held(data);
             self.held = after;
@@ -181,14 +229,16 @@ impl Parser {
 
     #[inline]
     fn push(&mut self, data: &[u8], Match { start, end, offset, .. }: Match) {
-        self.count_literals(&data[self.done..start]);
+        self.count_literals(data, self.done..start);
         let (literals, length) = ((start - self.done) as u32, (end - start) as u32);
         self.sequences.push(Sequence { offset: offset as u32, literals, length, unused: 0 });
         self.done = end;
     }
 
     #[inline]
-    fn count_literals(&mut self, literals: &[u8]) {
-        literals.iter().for_each(|&byte| self.literal_counts[usize::from(byte)] += 1);
+    fn count_literals(&mut self, data: &[u8], literals: Range<usize>) {
+        for position in literals {
+            self.literal_counts[position & (self.prices.places - 1)][usize::from(data[position])] += 1;
+        }
     }
 }

@@ -287,8 +287,8 @@ keys! {
 
 keys! {
     pub static PACKING_KEYS = Keys::titled("model packing");
-    /// The level. `--draft` takes 1
-    ZSTD_LEVEL: Defaulted<i32> = "zstdCompressionLevel", 9;
+    /// Without it, the search is [tuned for vertices](performance.md#how-it-works). `--draft` takes 1
+    ZSTD_LEVEL: Optional<i32> = "zstdCompressionLevel";
     /// Limits the window to 2 to this power
     ZSTD_WINDOW_LOG: Optional<i32> = "zstdMaxWindowLog";
 }

@@ -10,7 +10,7 @@ use super::mesh::{self, corner_positions, corner_values};
 use super::settings::Settings;
 use super::tangents::{self, Frame};
 use super::vertex::{BITANGENT, Encoder, Surface, TANGENT};
-use super::{cloud, keys};
+use super::{cloud, keys, order};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::{self, Mesh};
 use crate::formats::model::{MAX_PART_TRIANGLES, Part};
@@ -169,18 +169,17 @@ pub fn joined(parts: Vec<Part>) -> Vec<Part> {
 fn part(group: &Group, encoders: &[Encoder<'_>], faces: &[usize], reorders: bool) -> (Part, IndexSet<Channel>) {
     let stride = Channel::stride(&group.variant.channels);
     let (corners, overflows) = encode(encoders, stride, faces, 3);
-    let mut distinct: IndexSet<&[u8], FxBuildHasher> = IndexSet::default();
+    let mut distinct: IndexSet<&[u8], FxBuildHasher> = IndexSet::with_capacity_and_hasher(faces.len(), FxBuildHasher);
     let mut indices: Vec<u32> = corners.chunks(stride).map(|vertex| distinct.insert_full(vertex).0 as u32).collect();
-    let mut order: Vec<u32> = (0..distinct.len() as u32).collect();
+    let mut vertices = Vec::from_iter(distinct).concat();
     if reorders {
-        meshopt::optimize_vertex_cache_in_place(&mut indices, distinct.len());
-        order = meshopt::optimize_vertex_fetch(&mut indices, &order);
+        (vertices, indices) = order::reorder(vertices, stride, indices);
     }
     let part = Part {
         material: group.material,
         stage: group.variant.stage,
         channels: group.variant.channels.clone(),
-        vertices: order.iter().map(|&vertex| distinct[vertex as usize]).collect::<Vec<_>>().concat(),
+        vertices,
         indices: indices.into_iter().map(|index| index as u16).collect(),
         keeps_indices: false,
     };

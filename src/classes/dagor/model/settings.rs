@@ -6,11 +6,13 @@ use crate::classes::keys::{Defaulted, KeyType, Optional};
 use crate::classes::{Context, Reference};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::model::{MAX_LODS, Options};
+use crate::formats::packing::Search;
 use crate::project::Target;
 
 const BUILD: &[&str] = &["assets", "build"];
 const PROJECT_VOXELS: &[&str] = &["assets", keys::VOXELS.name];
-const DRAFT_ZSTD_LEVEL: i32 = 1;
+
+const DRAFT_SEARCH: Search = Search::Level(1);
 
 /// The properties that a model's exporter sees.
 pub fn for_target(model: ModelClass, props: Block, target: &Target) -> Block {
@@ -185,14 +187,14 @@ impl<'a> Settings<'a> {
     }
 
     pub fn write_options(&self) -> Options<'a> {
-        let level = || keys::ZSTD_LEVEL.of_project(self.context, BUILD);
+        let search = || keys::ZSTD_LEVEL.of_project(self.context, BUILD).map_or(Search::Records, Search::Level);
         let window_log = keys::ZSTD_WINDOW_LOG.of_project(self.context, BUILD);
         let numbered_textures = keys::NUMBERED_TEXTURE.all(keys::NUMBERED_TEXTURES.get(self.asset));
         Options {
             splits_lods: !keys::DONT_SPLIT_LODS.get(self.asset),
             describes_materials: self.has_description_file() && keys::DESCRIBE_MATERIALS.get(self.class),
             numbered_textures: numbered_textures.map(|(name, _)| name).collect(),
-            zstd_level: if self.context.draft() { DRAFT_ZSTD_LEVEL } else { level() },
+            zstd_search: if self.context.draft() { DRAFT_SEARCH } else { search() },
             zstd_window_log: window_log.and_then(|log| log.try_into().ok()).filter(|&log| log > 0),
         }
     }

@@ -7,6 +7,7 @@ use crate::bytes::Put;
 use crate::classes::Context;
 use crate::classes::dagor::packing::Packing;
 use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::formats::packing::Search;
 use crate::formats::resource::{Codec, PutResource};
 use crate::text;
 
@@ -18,7 +19,7 @@ const MAX_UNIMPORTANT: usize = (1 << (u32::BITS - SIZE_BITS)) - 1;
 const MAX_COORDINATE: f32 = 4e6;
 const PACKED_FLAG: u32 = 1 << 31;
 const NO_PARENT: usize = u32::MAX as usize;
-const PACKING: Packing = Packing { class: NAME, level: 18, least_size: 513 };
+const PACKING: Packing = Packing { class: NAME, search: Search::Level(18), least_size: 513 };
 
 pub fn to_bytes(context: &Context<'_>, skeleton: &Skeleton) -> Result<Vec<u8>> {
     let (data, count) = (records_and_names(skeleton), skeleton.nodes.len());

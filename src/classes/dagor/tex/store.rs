@@ -8,7 +8,7 @@ use crate::classes::Context;
 use crate::classes::dagor::packing::project;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::ddsx::{HEADER_SIZE, Header, Kind, Packing, flag};
-use crate::formats::packing;
+use crate::formats::packing::{self, Search};
 
 /// Records up to this size, header included, are stored raw.
 const MOST_RAW: usize = 512;
@@ -18,7 +18,7 @@ const MOST_ZLIB: usize = 16_384;
 const WORTHWHILE_SAVING: usize = 16_384;
 const PACKED_ALIGNMENT: usize = 8;
 const ZLIB_LEVEL: i32 = 9;
-const DRAFT_ZSTD_LEVEL: i32 = 1;
+const DRAFT_SEARCH: Search = Search::Level(1);
 
 /// A record before packing. The default is the empty record.
 #[derive(Default)]
@@ -94,7 +94,7 @@ fn pack_as_asked(context: &Context<'_>, header: &Header, payload: &[u8]) -> Resu
     let window_log =
         || project::ZSTD_WINDOW.of_project(context, project::PATH).filter(|&log| log > 0).map(|log| log as u32);
     if context.draft() {
-        return Ok((Packing::Zstd, packing::pack_zstd(payload, DRAFT_ZSTD_LEVEL, window_log())?));
+        return Ok((Packing::Zstd, packing::pack_zstd(payload, DRAFT_SEARCH, window_log())?));
     }
     if project::ALLOW_OODLE.of_project(context, project::PATH) {
         let message =
@@ -102,17 +102,21 @@ fn pack_as_asked(context: &Context<'_>, header: &Header, payload: &[u8]) -> Resu
         context.warn(Diagnostic::warning(message).with_help("the game loads them all the same"));
     }
     Ok(if project::PREFER_ZSTD.of_project(context, project::PATH) {
-        let packed = match project::ZSTD_LEVEL.of_project(context, project::PATH) {
-            Some(level) => packing::pack_zstd(payload, level, window_log())?,
-            None if header.block_shift > 0 => packing::pack_zstd_blocks(payload, window_log())?,
-            None => packing::pack_zstd_texels(payload, window_log())?,
+        let search = match project::ZSTD_LEVEL.of_project(context, project::PATH) {
+            Some(level) => Search::Level(level),
+            None if header.block_shift > 0 => Search::Records,
+            None => Search::Texels,
         };
-        (Packing::Zstd, packed)
+        (Packing::Zstd, packing::pack_zstd(payload, search, window_log())?)
     } else if HEADER_SIZE + payload.len() > MOST_ZLIB
         && !keys::FORCE_ZLIB.get(context.settings())
         && !project::PREFER_ZLIB.of_project(context, project::PATH)
     {
-        (Packing::Lzma, packing::pack_lzma_texture(payload)?)
+        let packed = match header.block_shift {
+            0 => packing::pack_lzma_texels(payload)?,
+            shift => packing::pack_lzma_blocks(payload, 1 << shift),
+        };
+        (Packing::Lzma, packed)
     } else {
         (Packing::Zlib, packing::pack_zlib(payload, ZLIB_LEVEL)?)
     })

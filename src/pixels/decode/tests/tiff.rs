@@ -120,7 +120,7 @@ fn every_compression() {
         (5, Encoder::with_tiff_size_switch(Msb, 8).encode(&differences).unwrap()),
         (5, Encoder::new(Lsb, 8).encode(&differences).unwrap()),
         (8, packing::pack_zlib(&differences, 6).unwrap()),
-        (50000, packing::pack_zstd(&differences, 3, None).unwrap()),
+        (50000, packing::pack_zstd(&differences, packing::Search::Level(3), None).unwrap()),
         (32773, vec![3, 10, 11, 12, 6]),
     ] {
         let file = tiff([4, 1], &[(COMPRESSION, &[code]), (PREDICTOR, &[2])], &[&stored]);
