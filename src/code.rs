@@ -67,6 +67,7 @@ codes! {
     DoubtfulSource "doubtful-source" "An asset builds, but something in one of its files is probably wrong";
     UnknownWord "unknown-word" "A key has a word that it does not take";
     RepeatedKey "repeated-key" "A key is given twice, and only one counts";
+    IdleKey "idle-key" "Nothing reads a key";
     IgnoredKey "ignored-key" "A key of a JSON file is ignored";
     MissingShader "missing-shader" "The game's shaders cannot be found, or lack the one that a material names";
     LeftOut "left-out" "A file of a mod is not exported";

@@ -165,7 +165,10 @@ impl Builder {
                 self.current.block.params.push(Param { name: name.into(), value, at: assignment.at });
                 Ok(())
             }
-            Err(_) if self.robust => Ok(()),
+            Err(error) if self.robust => {
+                self.complaints.push(error);
+                Ok(())
+            }
             Err(error) => Err(error),
         }
     }

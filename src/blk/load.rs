@@ -5,7 +5,7 @@ use std::path::Path;
 use super::builder::{Assignment, Builder};
 use super::include::{Includes, MAX_INCLUDE_DEPTH, Roots, Source};
 use super::syntax::{Statement, Statements, Token};
-use super::tree::{Block, Document};
+use super::tree::{Block, Document, Name};
 use super::value::Kind;
 use super::{MAX_SIZE, binary, slips};
 use crate::code::Code;
@@ -33,7 +33,8 @@ fn read_any_form(bytes: &[u8], path: &Path, roots: &Roots, complaints: &mut Vec<
     let whole_file = Location::of_file(path);
     causes::refuse_lfs_pointer(bytes).map_err(|error| error.at(whole_file))?;
     if binary::is_binary(bytes) {
-        let mut document = binary::read(bytes).map_err(|error| error.at(whole_file))?;
+        let read = if binary::slim::is_slim(bytes) { binary::slim::read(bytes, path) } else { binary::read(bytes) };
+        let mut document = read.map_err(|error| error.at(whole_file))?;
         locate(&mut document.root, whole_file);
         return Ok(document);
     }
@@ -57,15 +58,37 @@ fn read_any_form(bytes: &[u8], path: &Path, roots: &Roots, complaints: &mut Vec<
 /// Reads text embedded in another file, such as a node's script. A bad value loses its parameter; any other fault
 /// loses the rest. Includes are not followed.
 pub fn parse_script(script: &str) -> Block {
+    parse_script_with_faults(script).0
+}
+
+/// Like [`parse_script`]. It also gives the name of each parameter that is lost or misread, with the cause.
+pub fn parse_script_with_faults(script: &str) -> (Block, Vec<(Name, Diagnostic)>) {
     let before_nul = script.split('\0').next().unwrap_or_default();
     let text = format!("{}\n", before_nul.trim_start_matches('\u{FEFF}'));
     let mut builder = Builder::new(None, true);
-    for statement in Statements::new(&text).map_while(Result::ok) {
-        if apply(&mut builder, &statement, &mut |_| None).is_err() {
-            break;
-        }
+    let mut faults = Vec::new();
+    for statement in Statements::new(&text) {
+        let (offset, error) = match statement {
+            Ok(statement) => {
+                let applied = apply(&mut builder, &statement, &mut |_| None);
+                let misreads = builder.complaints.drain(..).filter(Diagnostic::is_error);
+                let Statement::Param { name, .. } = statement else {
+                    if applied.is_err() {
+                        break;
+                    }
+                    continue;
+                };
+                faults.extend(misreads.map(|misread| (Name::new(&name.text), misread)));
+                let Err(error) = applied else { continue };
+                (name.offset, error)
+            }
+            Err(fault) => (fault.offset, fault.diagnostic),
+        };
+        let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+        faults.extend(slips::lost_after(&text[line_start..], &error));
+        break;
     }
-    builder.finish().root
+    (builder.finish().root, faults)
 }
 
 /// Fails if the text would not load with its includes left out. Gives the values that the engine would misread.

@@ -17,7 +17,7 @@ pub mod write;
 pub use format::format;
 pub use include::Roots;
 pub use literal::{example, parse as parse_literal};
-pub use load::{load, load_bytes, parse_script};
+pub use load::{load, load_bytes, parse_script, parse_script_with_faults};
 pub use merge::{Precedence, merge};
 pub use slips::excuse_misreads;
 pub use tree::{Block, Document, NO_NAME, Name, Param};

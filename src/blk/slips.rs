@@ -5,11 +5,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::literal::{self, Slip};
+use super::tree::Name;
 use super::value::{Kind, Value};
 use super::{syntax::Token, write};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Severity, causes};
 use crate::text::shortened;
+
+/// The start of a parameter, with its name.
+static PARAMETER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([0-9A-Za-z_.~-]+):(?:t|i|r|b|c|m|i64|i?p[234])[ \t]*=").expect("a fixed pattern"));
 
 pub fn misread(message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
     Diagnostic::error(message).with_code(Code::MisreadValue).with_help(help)
@@ -52,10 +57,18 @@ pub fn advice_on_value(name: &str, kind: Kind, written: &str) -> String {
 }
 
 fn holds_statement(value: &str) -> bool {
-    static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[ \t,][0-9A-Za-z_.~-]+:(t|i|r|b|c|m|i64|i?p[234])[ \t]*=").expect("a fixed pattern")
+    value.contains('=') && PARAMETER.find_iter(value).any(|found| value[..found.start()].ends_with([' ', '\t', ',']))
+}
+
+/// The parameters of a script that the engine never gets to, because of an error in the first line of `rest`.
+pub fn lost_after(rest: &str, error: &Diagnostic) -> Vec<(Name, Diagnostic)> {
+    let faulty = shortened(rest.lines().next().unwrap_or_default());
+    let lines = rest.lines().map(|line| line.split("//").next().unwrap_or_default());
+    let lost = lines.flat_map(|line| PARAMETER.captures_iter(line)).map(|found| {
+        let cause = format!("`{}` is lost, because the engine stops reading at `{faulty}`", &found[1]);
+        (Name::new(&found[1]), error.clone().about(cause))
     });
-    value.contains('=') && STATEMENT.is_match(value)
+    lost.collect()
 }
 
 /// For a name, a path or a value of type `t`.

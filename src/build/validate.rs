@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::assemble::{PackFormat, PackFormats};
 use super::reachability::{self, Obstacle};
-use super::{attribution, references};
+use super::{attribution, editor_references, references};
 use crate::classes::{self, Context, Exporter, Reference, World};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, Severity, causes};
@@ -26,13 +26,15 @@ pub enum Scope {
 /// Checks the assets of these packages (`*` is the root), or of all if none is named.
 pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagnostic> {
     let world = World::unhashed(plan, true);
+    let is_in_packages = |id: AssetId| {
+        let package = plan.placement(id).package.as_deref().unwrap_or("*");
+        packages.is_empty() || packages.iter().any(|wanted| wanted.eq_ignore_ascii_case(package))
+    };
     let is_wanted = |&id: &AssetId| {
-        let placement = plan.placement(id);
-        let package = placement.package.as_deref().unwrap_or("*");
-        (placement.pack.is_some()
+        (plan.placement(id).pack.is_some()
             || scope == Scope::BrokenReferences
             || (scope == Scope::Strict && !world.is_exported_class(&world.asset(id).class)))
-            && (packages.is_empty() || packages.iter().any(|wanted| wanted.eq_ignore_ascii_case(package)))
+            && is_in_packages(id)
     };
     let ids: Vec<_> = plan.scan.assets.ids().filter(is_wanted).collect();
     let check = |&id: &AssetId| {
@@ -42,6 +44,8 @@ pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagn
         (id, findings.into_iter().map(soften_unsupported).collect())
     };
     let mut findings = attribution::grouped(&world, ids.par_iter().map(check).collect::<Vec<_>>());
+    let severity = if scope == Scope::Exported { Severity::Warning } else { Severity::Error };
+    findings.extend(editor_references::broken(&world, is_in_packages, severity));
     if scope != Scope::BrokenReferences {
         findings.extend(overfull_packs(plan));
     }

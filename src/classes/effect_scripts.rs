@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::keys::{Keys, Optional, Text, keys};
+use super::keys::{Keys, Repeated, Text, keys};
 use super::reads::Answer;
 use crate::diagnostic::{Diagnostic, Location, Result, shown_path};
 use crate::formats::effect_classes::{Declarations, EffectClasses, MAX_SCRIPT_SIZE};
@@ -19,7 +19,7 @@ const GENERATOR: &str = "params.gen.nut";
 keys! {
     pub static ASSETS_KEYS = Keys::titled("assets for fx");
     /// A folder of class scripts, from the project's folder or a mount. It may be repeated
-    SCRIPT_FOLDER: Optional<Text> = "fxScriptsDir";
+    SCRIPT_FOLDER: Repeated<Text> = "fxScriptsDir";
 }
 
 pub struct EffectScripts {

@@ -20,7 +20,7 @@ pub use preview::{texture_as_dds, thumbnails};
 
 use crate::blk::Name;
 use crate::classes;
-use crate::diagnostic::{Diagnostic, Result, bail, ensure};
+use crate::diagnostic::{Diagnostic, Result, bail, causes, ensure};
 use crate::formats::{ddsx, dxp, grp, vromfs};
 use crate::{files, text};
 
@@ -41,9 +41,17 @@ pub struct Pack {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
-    Textures { version: u32 },
-    Resources { version: u32 },
-    Archive { platform: String },
+    Textures {
+        version: u32,
+    },
+    Resources {
+        version: u32,
+    },
+    Archive {
+        platform: String,
+    },
+    /// One `.ddsx` file.
+    LooseTexture,
 }
 
 enum Store {
@@ -83,12 +91,13 @@ impl Kind {
             Self::Textures { .. } => "texture pack",
             Self::Resources { .. } => "resource pack",
             Self::Archive { .. } => "vromfs archive",
+            Self::LooseTexture => "DDSx file",
         }
     }
 
     pub fn entry_noun(&self) -> &'static str {
         match self {
-            Self::Textures { .. } => "texture",
+            Self::Textures { .. } | Self::LooseTexture => "texture",
             Self::Resources { .. } => "resource",
             Self::Archive { .. } => "file",
         }
@@ -130,8 +139,12 @@ impl Pack {
         let (kind, entries) = match preamble.first_chunk() {
             Some(&dxp::MAGIC) => texture_entries(&head(dxp::head_size(&preamble)?)?, size)?,
             Some([b'G', b'R', b'P', _]) => resource_entries(&head(grp::head_size(&preamble)?)?, size)?,
+            Some(b"DDSx") => (Kind::LooseTexture, vec![loose_texture(path, &head(ddsx::HEADER_SIZE)?, size)?]),
             Some(vromfs::MAGIC | vromfs::EXTENDED_MAGIC) => return Self::read_archive(path, size),
-            Some(mark) => bail!("this is no .dxp.bin, .grp or vromfs file: it starts with `{}`", mark.escape_ascii()),
+            Some(mark) => {
+                causes::refuse_lfs_pointer(&head(size.min(causes::MAX_LFS_POINTER_SIZE) as usize)?)?;
+                bail!("this is no .dxp.bin, .grp, .ddsx or vromfs file: it starts with `{}`", mark.escape_ascii())
+            }
             None => bail!("the file is cut short: it has {}", text::counted(preamble.len(), "byte")),
         };
         Ok(Self { path: path.to_owned(), size, kind, entries, store: Store::File(file.into()) })
@@ -190,6 +203,17 @@ fn texture_entries(head: &[u8], file_size: u64) -> Result<(Kind, Vec<Entry>)> {
         Ok(Entry { name: name.into(), size: stored.size, content, position })
     };
     Ok((Kind::Textures { version: index.version }, index.entries.into_iter().map(entry).collect::<Result<_>>()?))
+}
+
+fn loose_texture(path: &Path, head: &[u8], file_size: u64) -> Result<Entry> {
+    let header = ddsx::Header::parse(&crate::bytes::Reader::new(head).array()?)?;
+    let position = ddsx::HEADER_SIZE as u64;
+    Ok(Entry {
+        name: files::name_as_text(path.file_stem().unwrap_or_default()).into(),
+        size: file_size - position,
+        content: Content::Texture { header, fields: Name::default() },
+        position,
+    })
 }
 
 fn resource_entries(head: &[u8], file_size: u64) -> Result<(Kind, Vec<Entry>)> {

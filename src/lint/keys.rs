@@ -1,4 +1,4 @@
-//! Finds keys that have no effect because of their spelling, place or type.
+//! Finds keys that have no effect because of their spelling, place or type, or an earlier one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,7 +46,7 @@ impl Checker<'_> {
     fn settings_files(&mut self) {
         let project = self.project;
         if project.file.is_some() {
-            self.block(project.assets(), schema::root("assets"), &[]);
+            self.block(project.assets(), schema::root("assets"), &[schema::root("packing")]);
         }
         for (base, name) in project.bases.iter().flat_map(|base| PASS_FILES.map(|name| (base, name))) {
             // The passes report a file that does not load.
@@ -60,8 +60,7 @@ impl Checker<'_> {
 
     /// `None` for the classes of the editors and of presets, whose properties are their own affair.
     fn class(&self, class: &str) -> Option<&'static Scope> {
-        let is_built = self.project.exportable_classes.iter().any(|built| built.eq_ignore_ascii_case(class));
-        (is_built && self.project.policy().is_linted_as_dagor)
+        (self.project.has_built_form(class) && self.project.policy().is_linted_as_dagor)
             .then(|| schema::find(class).unwrap_or(schema::root("asset")))
     }
 
@@ -89,6 +88,7 @@ impl Checker<'_> {
     }
 
     fn walk(&mut self, block: &Block, around: &Surroundings<'_>) {
+        self.repeats(block, around.scope);
         for param in &block.params {
             match schema::look_up(&around.scope.params, &param.name) {
                 Some(&Some(kind)) if !param.value.serves_as(kind) => self.found.push(wrong_type(param, kind)),
@@ -105,6 +105,28 @@ impl Checker<'_> {
                 }
                 None => self.unknown(&child.name, None, child.at, around),
             }
+        }
+    }
+
+    fn repeats(&mut self, block: &Block, scope: &Scope) {
+        let params = block.params.iter().map(|param| (&param.name, Some(&param.value), param.at));
+        let children = block.blocks.iter().map(|child| (&child.name, None, child.at));
+        let mut firsts = FxHashMap::default();
+        for (name, value, at) in params.chain(children).filter(|(name, ..)| scope.takes_one(name)) {
+            let (first_value, first_at) = *firsts.entry((name, value.is_some())).or_insert((value, at));
+            let file = |place: Option<Location>| place.map(|place| place.file);
+            // Setting a key and then including the defaults is a way to override them.
+            let is_default = file(at) != file(first_at) && file(at) != file(block.at);
+            if at == first_at || (value.is_some() && value == first_value) || is_default {
+                continue;
+            }
+            let (braces, help) = match value {
+                Some(_) => ("", format!("remove one of the two, or write `\"@override:{name}\"` here")),
+                None => ("{}", "move what it holds into the first".to_owned()),
+            };
+            let message = format!("this `{name}{braces}` has no effect, because only the first counts");
+            self.found
+                .push(warning(Code::RepeatedKey, at, message).with_related("the first", first_at).with_help(help));
         }
     }
 
@@ -127,6 +149,8 @@ impl Checker<'_> {
                 warning(Code::MisspeltKey, at, format!("`{name}{braces}` is not a known key, and has no effect"))
                     .with_help(format!("write `{right}{suffix}{braces}`"))
             }
+            Verdict::Unread => warning(Code::IdleKey, at, format!("nothing reads `{name}{braces}`"))
+                .with_help("remove it, or correct its name"),
             Verdict::Misplaced(place) => {
                 warning(Code::MisplacedKey, at, format!("`{name}{braces}` has no effect here"))
                     .with_help(format!("it belongs {place}"))

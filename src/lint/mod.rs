@@ -1,10 +1,11 @@
-//! Everything that can be said against a project without building it.
+//! Everything that can be said against a project without writing anything.
 
 mod folders;
 mod keys;
 mod names;
 mod rules;
 mod schema;
+mod scripts;
 mod sources;
 mod tags;
 mod type_folders;
@@ -13,14 +14,21 @@ mod verdict;
 use rustc_hash::FxHashSet;
 
 use crate::build::{self, Scope};
+use crate::classes::{self, Budget, World};
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Location};
 use crate::load::Loaded;
 use crate::project::{PresetKind, Project, TargetRequest};
 use crate::scan::Scan;
 
-/// Errors come before warnings.
-pub fn check(project: &Project, request: &TargetRequest) -> Vec<Diagnostic> {
+pub struct Findings {
+    /// Errors come before warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Only a Decentraland scene has any.
+    pub budgets: Vec<Budget>,
+}
+
+pub fn check(project: &Project, request: &TargetRequest) -> Findings {
     let scan = Scan::audited(project);
     // Before the texture passes, every asset and property is one that somebody wrote.
     let mut lints = lint_scan(project, &scan);
@@ -28,10 +36,16 @@ pub fn check(project: &Project, request: &TargetRequest) -> Vec<Diagnostic> {
     let plans = loaded.plans(request);
     let mut diagnostics = loaded.problems(&plans);
     diagnostics.extend(build::check_destinations(&plans));
+    let mut budgets = Vec::new();
     for plan in plans {
+        if project.preset.is_some_and(|preset| preset.kind == PresetKind::Decentraland) {
+            lints.extend(scripts::missing_files(&plan));
+            budgets = classes::scene_budgets(&World::unhashed(&plan, true));
+        }
         diagnostics.extend(build::validate(&plan, Scope::Exported, &[]));
         lints.extend(folders::exported_below_unexported(&plan).into_iter().chain(names::packages(&plan)));
     }
+    diagnostic::drop_consequences_of_misreads(&mut diagnostics);
     lints.sort_by_key(|lint| lint.location.map(|at| (at.file.path(), at.line, at.column)));
     // Folders, includes and targets can each give one place a warning in other words.
     let mut seen: FxHashSet<_> = diagnostics.iter().map(|earlier| (earlier.code, earlier.location)).collect();
@@ -43,7 +57,7 @@ pub fn check(project: &Project, request: &TargetRequest) -> Vec<Diagnostic> {
     diagnostic::make_paths_relative(&mut diagnostics, &project.folder);
     diagnostic::remove_repeats(&mut diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
-    diagnostics
+    Findings { diagnostics, budgets }
 }
 
 fn lint_scan(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
@@ -56,6 +70,7 @@ fn lint_scan(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
         lints.extend(names::files(scan).chain(names::assets(scan)));
         if !scan.usage.is_partial {
             lints.extend(sources::unmatched(scan));
+            lints.extend(sources::unread_lods(scan));
         }
     } else if project.preset.is_some_and(|preset| preset.kind == PresetKind::LuaVox) {
         lints.extend(type_folders::misspelt(project, scan));

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::blk::{self, Block, Kind};
 use crate::classes;
@@ -32,6 +32,10 @@ pub struct Scope {
     pub is_partial: bool,
     /// A key that is not listed may be the game's or an editor's, however much it looks like a mistake.
     pub has_foreign_keys: bool,
+    /// Nothing reads a key that is not listed.
+    pub is_closed: bool,
+    /// The names of the parameters and blocks of which several may count.
+    pub repeating: FxHashSet<String>,
 }
 
 static ROOTS: LazyLock<Table<Scope>> = LazyLock::new(|| {
@@ -48,6 +52,7 @@ static ROOTS: LazyLock<Table<Scope>> = LazyLock::new(|| {
             settings.add_keys(class.settings);
         }
     }
+    roots["assets"].blocks["build"].blocks["tex"].is_closed = true;
     // The short form of a rule holds a texture's properties.
     roots["short_rule"].add_keys(classes::named(None, "tex").map_or(&Keys::UNTITLED, |class| class.properties));
     roots
@@ -75,6 +80,7 @@ impl Scope {
     fn read(block: &Block, default_place: &str, file: &Block) -> Self {
         let place = block.str("place").unwrap_or(default_place).to_owned();
         let mut scope = Self { place, is_partial: block.bool("partial") == Some(true), ..Self::default() };
+        scope.is_closed = block.bool("closed") == Some(true);
         scope.add(block, file);
         scope
     }
@@ -84,6 +90,7 @@ impl Scope {
             for word in param.value.as_str().unwrap_or_default().split_whitespace() {
                 match (param.name.as_str(), word.split_once('>')) {
                     ("like", _) => self.add(file.child(word), file),
+                    ("repeats", _) => drop(self.repeating.insert(word.into())),
                     ("blocks", _) => drop(self.blocks.insert(word.into(), Self::default())),
                     ("meant", Some((wrong, right))) => drop(self.meant.insert(wrong.into(), right.into())),
                     (kind, _) => drop(self.params.insert(word.into(), Kind::from_spelling(kind))),
@@ -99,8 +106,13 @@ impl Scope {
         for entry in keys.own {
             let name = entry.key.name().to_owned();
             match entry.key.shape() {
-                Shape::Param { kind, .. } => _ = self.params.insert(name, Some(kind)),
+                Shape::Param { kind, repeats, .. } => {
+                    self.repeating.extend(repeats.then(|| name.clone()));
+                    self.params.insert(name, Some(kind));
+                }
                 Shape::Child(inner) => {
+                    // Many blocks of classes form lists, and their declarations do not say which.
+                    self.repeating.insert(name.clone());
                     let place = format!("in `{name}{{}}`");
                     let scope = self.blocks.entry(name).or_insert_with(|| Self { place, ..Self::default() });
                     scope.add_keys(inner.unwrap_or(&Keys::UNTITLED));
@@ -111,9 +123,17 @@ impl Scope {
         self.meant.extend(keys.meant.iter().map(|&(wrong, right)| (wrong.to_owned(), right.to_owned())));
         self.is_partial |= keys.is_partial;
         self.has_foreign_keys |= keys.has_foreign_keys;
+        self.repeating.extend(keys.unread.iter().map(|&(name, _)| name.to_owned()));
         for other in keys.like {
             self.add_keys(other);
         }
+    }
+
+    /// Whether only the first entry of this name counts. Of a name that only a `*` covers, that is not known.
+    pub fn takes_one(&self, name: &str) -> bool {
+        let is_platform = PLATFORMS.contains(&name.split('~').next().unwrap_or_default());
+        let is_listed = self.params.contains_key(name) || self.blocks.contains_key(name);
+        !self.has_foreign_keys && (is_platform || (is_listed && !self.repeating.contains(name)))
     }
 
     /// Whether nothing is known of what it holds.
@@ -130,7 +150,8 @@ mod tests {
     fn the_file_loads_and_uses_only_known_words() {
         fn check(block: &Block, file: &Block) {
             for param in &block.params {
-                let is_word = ["place", "partial", "like", "blocks", "meant", "any"].contains(&&*param.name);
+                let is_word =
+                    ["place", "partial", "closed", "repeats", "like", "blocks", "meant", "any"].contains(&&*param.name);
                 assert!(is_word || Kind::from_spelling(&param.name).is_some(), "{}", param.name);
             }
             for name in block.strings("like").flat_map(str::split_whitespace) {

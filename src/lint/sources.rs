@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::warning;
 use crate::blk::Block;
@@ -13,6 +13,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::scan::{Asset, FolderId, Scan, is_image};
 use crate::{files, text};
 
+const MODEL_CLASSES: [&str; 3] = ["rendInst", "rndGrass", "dynModel"];
 const MOST_FILES_NAMED: usize = 5;
 
 /// One warning for each folder and extension, since one rule would mend them all.
@@ -37,6 +38,60 @@ pub fn unmatched(scan: &Scan) -> Vec<Diagnostic> {
         groups.entry((*id, extension)).or_default().push(file);
     }
     groups.into_iter().map(|((id, extension), names)| report(scan, id, &extension, &names)).collect()
+}
+
+/// The LOD files past the last `lod{}` block of their model.
+pub fn unread_lods(scan: &Scan) -> Vec<Diagnostic> {
+    let mut strays = FxHashMap::default();
+    for (id, file) in scan.unmatched.iter().filter(|(_, file)| family(file).ends_with(".lod")) {
+        let path = scan.folder(*id).path_of(file);
+        strays.insert(files::folded(&path), path);
+    }
+    if strays.is_empty() {
+        return Vec::new();
+    }
+    let mut next_files = Vec::new();
+    for asset in scan.all_made() {
+        let folder = &scan.folder(asset.folder).path;
+        let mut named = Vec::new();
+        named_sources(&asset.props, &mut named);
+        // A block for a platform may have a list of its own.
+        let lists = asset.props.blocks.iter().chain([&*asset.props]);
+        let count = lists.map(|block| block.blocks_named("lod").count()).max().unwrap_or(0);
+        let prefix = asset.props.str("lod_fn_prefix").unwrap_or(&asset.name);
+        let lod_file = move |number: usize| files::folded(files::join(folder, &format!("{prefix}.lod{number:02}.dag")));
+        for path in
+            named.into_iter().map(|name| files::folded(files::join(folder, name))).chain((0..count).map(lod_file))
+        {
+            strays.remove(&path);
+        }
+        if count > 0 && MODEL_CLASSES.iter().any(|class| class.eq_ignore_ascii_case(&asset.class)) {
+            next_files.push((asset, count, lod_file));
+        }
+    }
+    let mut warnings = Vec::new();
+    for (asset, count, lod_file) in next_files {
+        for path in (count..).map_while(|number| strays.remove(&lod_file(number))) {
+            let blocks = text::counted(count, "`lod{}` block");
+            let file = files::name_as_text(path.file_name().unwrap_or_default());
+            let message =
+                format!("nothing reads `{file}`, because the {} `{}` has only {blocks}", asset.class, asset.name);
+            let unread = warning(Code::UnmatchedSource, Some(Location::of_file(&path)), message);
+            warnings.push(
+                unread
+                    .with_related("the model is defined here", asset.defined_at())
+                    .with_help("add a block, or remove the file"),
+            );
+        }
+    }
+    warnings
+}
+
+fn named_sources<'a>(props: &'a Block, named: &mut Vec<&'a str>) {
+    named.extend(props.params.iter().filter_map(|param| param.value.as_str()).filter(|name| is_source(name)));
+    for child in &props.blocks {
+        named_sources(child, named);
+    }
 }
 
 fn report(scan: &Scan, id: FolderId, extension: &str, names: &[&str]) -> Diagnostic {
@@ -94,13 +149,14 @@ impl Used {
     }
 
     fn add_named(&mut self, props: &Block, asset: &Asset, folder: &Path) {
-        for written in props.params.iter().filter_map(|param| param.value.as_str()).filter(|name| is_source(name)) {
+        let mut named = Vec::new();
+        named_sources(props, &mut named);
+        for written in named {
             self.add(&match written.strip_prefix('*') {
                 Some(beside_source) => files::join(folder, &format!("{}/../{beside_source}", asset.input_name())),
                 None => files::join(folder, written),
             });
         }
-        props.blocks.iter().for_each(|child| self.add_named(child, asset, folder));
     }
 
     fn add(&mut self, path: &Path) {

@@ -15,6 +15,7 @@ pub enum Verdict {
     Misspelt(String, Option<Kind>),
     /// With the place where it counts.
     Misplaced(&'static str),
+    Unread,
 }
 
 /// A block's scope and those in which its keys might belong.
@@ -26,7 +27,7 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
-    /// `kind` is `None` for a block. A key that resembles nothing known may be an editor's, and gets no verdict.
+    /// `kind` is `None` for a block. A key that resembles nothing known may be an editor's, unless the scope is closed.
     pub fn judge(&self, name: &str, kind: Option<Kind>) -> Option<Verdict> {
         let misspelt = |right: String| {
             let kind = kind.and(schema::look_up(&self.scope.params, &right).copied().flatten());
@@ -44,7 +45,7 @@ impl Surroundings<'_> {
                 Some(_) => nearest(&self.scope.params, name, |known| known.is_none() || *known == kind),
                 None => nearest(&self.scope.blocks, name, |_| true),
             };
-            right.map(misspelt)
+            right.map(misspelt).or(self.scope.is_closed.then_some(Verdict::Unread))
         })
     }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use crate::build::{AssetOutcome, AssetStatus, TargetOutcome, Workers};
 use crate::inspect::{self, Pack};
@@ -28,7 +29,16 @@ pub fn of(target: &TargetOutcome, threads: Option<usize>, memory: Option<u64>) -
     for pack in target.packs.iter().filter(|pack| pack.size.is_some()) {
         textures.extend(pack.assets.iter().filter(is_texture).map(|asset| (pack.path.as_path(), asset)));
     }
-    textures.sort_by_key(|(_, asset)| (asset.status == AssetStatus::UpToDate, Reverse(asset.size), &asset.name));
+    // `wall$hq` and `wall$tq` count as part of `wall`.
+    let mut sizes: FxHashMap<&str, u64> = FxHashMap::default();
+    for part in
+        target.packs.iter().flat_map(|pack| &pack.assets).filter(|asset| asset.class.eq_ignore_ascii_case("tex"))
+    {
+        *sizes.entry(part.name.split('$').next().unwrap_or_default()).or_default() += part.size.unwrap_or(0);
+    }
+    textures.sort_by_key(|(_, asset)| {
+        (asset.status == AssetStatus::UpToDate, Reverse(sizes[asset.name.as_str()]), &asset.name)
+    });
     let texture_count = textures.len();
     textures.truncate(MOST_SHOWN);
 

@@ -34,6 +34,7 @@ mod starting;
 #[cfg(debug_assertions)]
 mod stopped;
 mod textures;
+mod typing;
 mod unseen;
 mod watch;
 mod windows_projects;

@@ -24,11 +24,11 @@ struct Tables<'a> {
     allowance: Allowance,
 }
 
-/// `body` starts after the tag byte.
-pub fn read(body: &[u8], shared_runs: bool) -> Result<Document> {
+/// `body` starts after the tag byte. Its own names are numbered after the shared `names`.
+pub fn read(body: &[u8], shared_runs: bool, mut names: Vec<Name>) -> Result<Document> {
     let mut reader = Reader::new(body);
     let mut allowance = Allowance::default();
-    let names = read_names(&mut reader, &mut allowance)?;
+    names.extend(read_names(&mut reader, &mut allowance)?);
     let (block_count, param_count, pool_size) = (uleb(&mut reader)?, uleb(&mut reader)?, uleb(&mut reader)?);
     let pool = reader.take(pool_size)?;
     let params = reader.items(param_count, 8)?.as_chunks().0;
@@ -61,7 +61,7 @@ fn uleb(reader: &mut Reader<'_>) -> Result<usize> {
     bail!("the binary BLK is damaged: a number at offset {} does not end", reader.position())
 }
 
-fn read_names(reader: &mut Reader<'_>, allowance: &mut Allowance) -> Result<Vec<Name>> {
+pub(super) fn read_names(reader: &mut Reader<'_>, allowance: &mut Allowance) -> Result<Vec<Name>> {
     let count = uleb(reader)?;
     if count == 0 {
         return Ok(Vec::new());

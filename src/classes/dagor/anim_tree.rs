@@ -10,7 +10,7 @@ use super::resource::asset_name_in;
 use super::skeleton::{self, Skeleton};
 use crate::blk::{Block, Param};
 use crate::bytes::Put;
-use crate::classes::keys::{Child, Defaulted, Keys, Optional, Text, keys};
+use crate::classes::keys::{Child, Defaulted, Keys, Optional, Repeated, Text, keys};
 use crate::classes::{Artifact, Class, Context, Exporter, Reference};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::formats::frozen_blk;
@@ -44,12 +44,12 @@ keys! {
     /// The mask's name
     MASK_NAME: Defaulted<Text> = "name", "";
     /// A node. This and the keys below may be repeated
-    NODE: Optional<Text> = "node";
+    NODE: Repeated<Text> = "node";
     /// The nodes that match a pattern
-    MATCHING: Optional<Text> = "nodesRE";
+    MATCHING: Repeated<Text> = "nodesRE";
     MATCHING_EXCEPT: Child = "nodesRE", Some(&PATTERN_KEYS);
     /// A node and all below it
-    SUBTREE: Optional<Text> = "nodesFrom";
+    SUBTREE: Repeated<Text> = "nodesFrom";
     RANGE: Child = "nodesRange", Some(&RANGE_KEYS);
 }
 
@@ -66,7 +66,7 @@ keys! {
     /// A node and all below it. By default, all below the root
     RANGE_TOP: Defaulted<Text> = "from", "";
     /// Less each such node and all below it
-    RANGE_END: Optional<Text> = "to";
+    RANGE_END: Repeated<Text> = "to";
 }
 
 struct AnimationTreeExporter;

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::composite::{Composite, Entry, Instance, Layout, Target};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::files;
 use crate::formats::decentraland::schema::{Budget, Rewrite};
@@ -165,7 +166,8 @@ impl Merger<'_> {
         if !self.loaded.contains_key(&path) {
             let composite = (self.load)(&path, self.findings)?;
             if composite.is_none() {
-                let warning = Diagnostic::warning(format!("there is no file `{path}`, so nothing is instanced"));
+                let warning = Diagnostic::warning(format!("there is no file `{path}`, so nothing is instanced"))
+                    .with_code(Code::UnpublishedFile);
                 self.findings.push(warning.at(instance.at).with_help("the path counts from the file that holds it"));
             }
             self.loaded.insert(path.clone(), composite.map(Rc::new));

@@ -26,7 +26,13 @@ fn parcel(json: &Json) -> Result<Parcel> {
     let numbers = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse::<i16>().ok()?, y.trim().parse().ok()?]));
     let malformed =
         || json.error(format!("`{text}` is no parcel")).with_help("write two whole numbers, such as \"12,-3\"");
-    Ok(numbers.ok_or_else(malformed)?.map(i32::from))
+    let [x, y] = numbers.ok_or_else(malformed)?.map(i32::from);
+    let plain = format!("{x},{y}");
+    if text != plain {
+        let error = json.error(format!("the official schema refuses the spelling `{text}`"));
+        return Err(error.with_help(format!("write \"{plain}\"")));
+    }
+    Ok([x, y])
 }
 
 impl Settings {
@@ -34,6 +40,7 @@ impl Settings {
     pub fn read(input: &Input, findings: &mut Vec<Diagnostic>) -> Result<Self> {
         let root = json::parse(&input.bytes, &input.path, findings)?;
         findings.extend(script(&root).err());
+        super::schema::check(&root, findings);
         let scene = root.required("scene")?;
         let (listed, base) = (scene.required("parcels")?, scene.required("base")?);
         let mut parcels = IndexSet::new();
@@ -64,6 +71,11 @@ impl Settings {
 
     pub fn script(&self) -> Option<(&str, Location)> {
         script(&self.root).ok()
+    }
+
+    pub fn thumbnail(&self) -> Option<(&str, Location)> {
+        let json = self.root.get("display")?.get("navmapThumbnail")?;
+        Some((json.str().ok().filter(|path| !path.is_empty())?, json.at))
     }
 
     /// A World lies apart from the map, and has a quota of its own.

@@ -27,7 +27,7 @@ fn collect(keys: &Keys, blocks_around: &[&str], tables: &mut Tables) -> String {
     for entry in keys.own {
         let name = entry.key.name();
         match entry.key.shape() {
-            Shape::Param { kind, default, words } => {
+            Shape::Param { kind, default, words, .. } => {
                 let default = default.map(|value| format!("`{}`", write::value(&value))).unwrap_or_default();
                 let words: Vec<_> = words.iter().map(|word| format!("`{word}`")).collect();
                 let choice = if words.is_empty() { String::new() } else { format!(". One of {}", words.join(", ")) };

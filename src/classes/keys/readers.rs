@@ -9,23 +9,28 @@ use crate::text;
 
 /// A parameter with no default. As in the engine, the first of its name counts, and one of the wrong type is absent.
 #[derive(Clone, Copy)]
-pub struct Optional<T> {
+pub struct Optional<T, const REPEATS: bool = false> {
     pub name: &'static str,
     of_type: std::marker::PhantomData<T>,
 }
 
-impl<T: KeyType> Optional<T> {
+/// A parameter of which there may be several.
+pub type Repeated<T> = Optional<T, true>;
+
+impl<T: KeyType> Repeated<T> {
+    /// Every parameter of this name and type, in order, each with its place.
+    pub fn all(self, block: &Block) -> impl Iterator<Item = (T::Read<'_>, Option<Location>)> {
+        block.params_named(self.name).filter_map(|param| Some((T::read(&param.value)?, param.at.or(block.at))))
+    }
+}
+
+impl<T: KeyType, const REPEATS: bool> Optional<T, REPEATS> {
     pub const fn new(name: &'static str) -> Self {
         Self { name, of_type: std::marker::PhantomData }
     }
 
     pub fn get(self, block: &Block) -> Option<T::Read<'_>> {
         T::read(block.value(self.name)?)
-    }
-
-    /// Every parameter of this name and type, in order, each with its place.
-    pub fn all(self, block: &Block) -> impl Iterator<Item = (T::Read<'_>, Option<Location>)> {
-        block.params_named(self.name).filter_map(|param| Some((T::read(&param.value)?, param.at.or(block.at))))
     }
 
     /// From `assets{ build{ CLASS{} } }`. The asset depends on this one key, and not on the whole block.
@@ -66,13 +71,13 @@ impl<T: KeyType> Optional<T> {
     }
 }
 
-impl<T: KeyType> Declared for Optional<T> {
+impl<T: KeyType, const REPEATS: bool> Declared for Optional<T, REPEATS> {
     fn name(&self) -> &'static str {
         self.name
     }
 
     fn shape(&self) -> Shape {
-        Shape::Param { kind: T::KIND, default: None, words: Vec::new() }
+        Shape::Param { kind: T::KIND, default: None, words: Vec::new(), repeats: REPEATS }
     }
 }
 
@@ -119,7 +124,7 @@ impl<T: KeyType> Declared for Defaulted<T> {
     }
 
     fn shape(&self) -> Shape {
-        Shape::Param { kind: T::KIND, default: Some(self.default.to_value()), words: Vec::new() }
+        Shape::Param { kind: T::KIND, default: Some(self.default.to_value()), words: Vec::new(), repeats: false }
     }
 }
 
@@ -208,7 +213,7 @@ impl<T: Sync, const IS_EXACT: bool> Declared for Word<T, IS_EXACT> {
 
     fn shape(&self) -> Shape {
         let words = self.words.iter().map(|(word, _)| *word).collect();
-        Shape::Param { kind: Text::KIND, default: self.default.map(Text::to_value), words }
+        Shape::Param { kind: Text::KIND, default: self.default.map(Text::to_value), words, repeats: false }
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Context;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::json::{self, Json};
 use crate::text;
@@ -57,7 +58,8 @@ pub fn record(
             let value = rewrite(key, &member.value).map_err(|error| error.at(member.value.at));
             rebuilt.extend(reported(context, value).map(|value| (key.clone(), value)));
         } else if let Some(meant) = foreign.map(|(_, own)| *own).or_else(|| text::nearest(key, known.iter().copied())) {
-            let warning = Diagnostic::warning(format!("the engine ignores the key `{key}`"));
+            let warning =
+                Diagnostic::warning(format!("the engine ignores the key `{key}`")).with_code(Code::IgnoredKey);
             context.warn(warning.at(member.key_at).with_help(format!("did you mean `{meant}`?")));
         }
     }

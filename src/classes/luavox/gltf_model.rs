@@ -1,8 +1,9 @@
 //! Models in glTF and GLB. They are checked but not exported, because the engine's server stops on meeting one.
 
-use gltf::Document;
+use gltf::json::Root;
 
 use super::{Context, Input};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result, ensure};
 use crate::formats;
 
@@ -23,6 +24,7 @@ pub fn leave_out(context: &Context<'_>, key: &str) -> Result<()> {
     }
     context.warn(
         Diagnostic::warning("it is left out, because the engine loads only JSON models and stops on any other")
+            .with_code(Code::LeftOut)
             .with_help("build the shape from cuboids"),
     );
     Ok(())
@@ -38,23 +40,20 @@ pub fn report_use(context: &Context<'_>, model: &str, at: Location) {
 /// A model that is JSON or damaged passes with any scene.
 pub fn check_scene(model: &Context<'_>, scene: u16) -> Result<u16> {
     if is_gltf(model.name())
-        && let Ok(document) = read(&model.source()?)
+        && let Ok(root) = read(&model.source()?)
     {
-        let count = document.scenes().len();
+        let count = root.scenes.len();
         ensure!(usize::from(scene) < count, "`{}` has no scene {scene}: it has {count}, counted from 0", model.name());
     }
     Ok(scene)
 }
 
-fn read(source: &Input) -> Result<Document> {
-    let mut root = formats::gltf::read(&source.bytes, &source.path)?.document.into_json();
-    // The library's validation indexes with these unchecked, and refuses extensions that it does not know.
+fn read(source: &Input) -> Result<Root> {
+    let root = formats::gltf::read(&source.bytes, &source.path)?.root;
     let mut used =
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
-    ensure!(
-        used.all(|index| index.value() < root.accessors.len()),
-        "a mesh of this model names an accessor that it lacks"
-    );
-    root.extensions_required.clear();
-    Document::from_json(root).map_err(|error| Diagnostic::error(format!("this model cannot be read as glTF: {error}")))
+    ensure!(used.all(|&index| root.get(index).is_some()), "a mesh of this model names an accessor that it lacks");
+    let mut tops = root.scenes.iter().flat_map(|scene| &scene.nodes);
+    ensure!(tops.all(|&index| root.get(index).is_some()), "a scene of this model names a node that it lacks");
+    Ok(root)
 }

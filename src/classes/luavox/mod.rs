@@ -76,8 +76,8 @@ impl Kind {
 impl Exporter for Kind {
     fn version(&self) -> u32 {
         match self {
-            Self::Nodestate | Self::Model => 2,
-            Self::Texture | Self::TextureMeta | Self::Raw(_) => 1,
+            Self::Nodestate | Self::Model | Self::Raw(_) => 2,
+            Self::Texture | Self::TextureMeta => 1,
         }
     }
 

@@ -7,6 +7,7 @@ use super::condition::{self, Condition, META, META_VALUES};
 use super::document::{self, reported};
 use super::sub_models::Models;
 use super::{Context, MAX_NAME_LENGTH, MODEL, address, gltf_model};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result, ensure};
 use crate::formats::json::{Json, Member};
 
@@ -62,7 +63,7 @@ pub fn routes(context: &Context<'_>) -> Result<Vec<Route>> {
     // The limit is applied before anything is evaluated, and again to the rewritten texts, which may be longer.
     let (mut conditions, mut parts) = (Vec::new(), 0);
     for (written, member) in members {
-        let condition = Condition::parse(written).map_err(|error| error.at(member.key_at));
+        let condition = Condition::parse(written).map_err(|error| error.or_code(Code::Condition).at(member.key_at));
         parts += condition.as_ref().map_or(0, |condition| condition.parts().count());
         check_parts(parts)?;
         conditions.push(condition);
@@ -103,7 +104,8 @@ fn route(context: &Context<'_>, written: &str, at: Location, condition: &Conditi
         condition.for_engine()
     };
     if holding.is_empty() && (names.is_empty() || condition.is_contradiction()) {
-        let error = Diagnostic::error(format!("the condition `{written}` can never hold")).at(at);
+        let error =
+            Diagnostic::error(format!("the condition `{written}` can never hold")).with_code(Code::Condition).at(at);
         context.report(error.with_help(format!("correct or remove it; `{META}` runs from 0 to {}", META_VALUES.end())));
     } else if !names.is_empty() {
         let effect = if holding.is_empty() { format!(", so `{written}` never holds") } else { String::new() };
@@ -113,7 +115,7 @@ fn route(context: &Context<'_>, written: &str, at: Location, condition: &Conditi
             }
             None => format!("test `{META}` instead"),
         };
-        context.warn(Diagnostic::warning(unsupplied + &effect).at(at).with_help(help));
+        context.warn(Diagnostic::warning(unsupplied + &effect).with_code(Code::Condition).at(at).with_help(help));
     }
     let for_engine = spelled.unwrap_or_else(|| {
         let listing = Condition::listing(&holding);
@@ -123,7 +125,7 @@ fn route(context: &Context<'_>, written: &str, at: Location, condition: &Conditi
                 crate::text::shortened(&listing)
             );
             let help = format!("avoid `+`, `-` and parentheses around states, and names above {MAX_NAME_LENGTH} bytes");
-            context.warn(Diagnostic::warning(message).at(at).with_help(help));
+            context.warn(Diagnostic::warning(message).with_code(Code::Condition).at(at).with_help(help));
         }
         listing
     });

@@ -7,6 +7,7 @@ use image::{ImageFormat, ImageReader};
 
 use super::program::Size;
 use super::{Context, Input, Purpose, TEXTURE};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::pixels::{Image, MAX_SIDE, Rgba8, decode};
 
@@ -62,7 +63,7 @@ pub fn as_png(source: Input, purpose: Purpose) -> Result<Vec<u8>> {
 pub fn meta(context: &Context<'_>) -> Result<Option<Vec<u8>>> {
     let texture = context.name().strip_suffix(META_ENDING).and_then(|name| context.asset(name, TEXTURE));
     let Some(texture) = texture else {
-        let warning = Diagnostic::warning("it is left out, because no texture has its name");
+        let warning = Diagnostic::warning("it is left out, because no texture has its name").with_code(Code::LeftOut);
         context.warn(warning.with_help("name it after the whole file, in the same letter case: stone.png.meta"));
         return Ok(None);
     };

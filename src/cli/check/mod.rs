@@ -10,6 +10,7 @@ use serde_json::json;
 use super::args::{Global, Targets};
 use super::output::{BAD, Console, GOOD, styled};
 use crate::build::Workers;
+use crate::classes::Budget;
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Location, Result};
 use crate::text::counted;
@@ -47,11 +48,14 @@ fn ids() -> PossibleValuesParser {
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let (mut diagnostics, mut project_file) = (Vec::new(), None);
+    let mut budgets = Vec::new();
     match load::open(global.project_path(), &args.targets.request(), &mut diagnostics) {
         Ok(project) => {
             console.root = project.folder.clone();
             project_file = project.file.as_deref().map(Location::of_file);
-            diagnostics.extend(Workers::new(None, None)?.run(|| lint::check(&project, &args.targets.request())));
+            let findings = Workers::new(None, None)?.run(|| lint::check(&project, &args.targets.request()));
+            diagnostics.extend(findings.diagnostics);
+            budgets = findings.budgets;
         }
         Err(error) => diagnostics.push(error),
     }
@@ -67,15 +71,19 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     console.report(&diagnostics);
     match args.format.unwrap_or(if console.json { Format::Json } else { Format::Text }) {
         Format::Text => {
+            console.table("  ", &budgets.iter().map(budget_row).collect::<Vec<_>>());
             let verdict = if has_failed { styled(BAD, "Failed") } else { styled(GOOD, "Passed") };
             let counts = format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"));
             console.line(format_args!("{verdict}: {counts}{}", tally(&diagnostics)));
         }
         Format::Json => {
             let listed: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.to_json(&console.root)).collect();
-            console.json(
-                &json!({"succeeded": !has_failed, "errors": errors, "warnings": warnings, "diagnostics": listed}),
-            );
+            let mut report =
+                json!({"succeeded": !has_failed, "errors": errors, "warnings": warnings, "diagnostics": listed});
+            if !budgets.is_empty() {
+                report["budgets"] = json!(budgets);
+            }
+            console.json(&report);
         }
         Format::Sarif => {
             let project_folder = files::absolute(&console.root)?;
@@ -86,6 +94,11 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn budget_row(&Budget { name, used, limit }: &Budget) -> Vec<String> {
+    let share = format!("{}%", used.saturating_mul(100).div_ceil(limit.max(1)));
+    vec![name.to_owned(), format!("{used} of {limit}"), styled(if used > limit { BAD } else { GOOD }, share)]
 }
 
 /// The warnings by id, which is what `--allow` takes.

@@ -36,6 +36,8 @@ pub fn explanation(explanation: &Explanation<'_>, plan: &Plan<'_>) -> Value {
             "winner": winner.map(|winner| readable(&plan.scan.shown_source(winner)).into_owned()),
         })
     });
+    let readers =
+        explanation.readers.iter().map(|asset| json!({"name": readable(&asset.name), "class": readable(&asset.class)}));
     json!({
         "file": shown_path(explanation.path, root),
         "exists": explanation.path.exists(),
@@ -44,6 +46,7 @@ pub fn explanation(explanation: &Explanation<'_>, plan: &Plan<'_>) -> Value {
         "rules": rules,
         "assets": explanation.assets.iter().map(|placed| asset(placed, plan)).collect::<Vec<_>>(),
         "dropped": dropped.collect::<Vec<_>>(),
+        "read_by": readers.collect::<Vec<_>>(),
     })
 }
 
@@ -58,6 +61,7 @@ pub fn mounted(asset: &MountedAsset, plan: &Plan<'_>) -> Value {
         "rules": [],
         "assets": [],
         "dropped": [],
+        "read_by": [],
         "mounted": {"name": readable(&asset.name), "class": asset.class},
     })
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::args::{Global, OneTarget};
 use super::output::Console;
-use crate::build::Workers;
+use crate::build::{self, Workers};
 use crate::diagnostic::Result;
 use crate::load::Loaded;
 use crate::plan::{Plan, Steps};
@@ -39,6 +39,8 @@ struct Explanation<'a> {
     path: &'a Path,
     handling: Handling,
     assets: Vec<Placed>,
+    /// If it makes no asset: those that read it all the same.
+    readers: Vec<&'a Asset>,
     /// Its assets that gave way, each with the one that stayed.
     displaced: Vec<(&'a Displaced, Option<&'a Asset>)>,
 }
@@ -88,7 +90,13 @@ fn explain<'a>(plan: &'a Plan<'_>, paths: &'a [PathBuf]) -> Vec<Explanation<'a>>
         reason: "it is not below any base folder".to_owned(),
         at: plan.project.bases.first().and_then(|base| base.at),
     };
-    let blank = |path| Explanation { path, handling: outside.clone(), assets: Vec::new(), displaced: Vec::new() };
+    let blank = |path| Explanation {
+        path,
+        handling: outside.clone(),
+        assets: Vec::new(),
+        readers: Vec::new(),
+        displaced: Vec::new(),
+    };
     let mut explanations: IndexMap<&Path, _> = paths.iter().map(|path| (path.as_path(), blank(path))).collect();
     // A file below two bases has two traces, and the first counts.
     for trace in scan.traces.iter().rev() {
@@ -106,6 +114,10 @@ fn explain<'a>(plan: &'a Plan<'_>, paths: &'a [PathBuf]) -> Vec<Explanation<'a>>
         if let Some(explanation) = explanations.get_mut(scan.source_path(asset).as_path()) {
             explanation.assets.push(place(plan, id, rivals.get(&Some(id)).map_or(&[], Vec::as_slice)));
         }
+    }
+    let unused: Vec<_> = explanations.values().filter(|each| each.assets.is_empty()).map(|each| each.path).collect();
+    for (path, readers) in build::readers_of(plan, &unused) {
+        explanations[path].readers = readers.into_iter().map(|id| &scan.assets[id]).collect();
     }
     explanations.into_values().collect()
 }

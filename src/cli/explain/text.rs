@@ -23,6 +23,14 @@ pub fn print(explanation: &Explanation<'_>, plan: &Plan<'_>, console: &mut Conso
         Handling::Explicit => console.line("  is an explicit asset, NAME.CLASS.blk, so no rule is tried"),
         Handling::Offered(attempts) => print_attempts(attempts, console),
     }
+    for reader in &explanation.readers {
+        let source = plain(plan.scan.shown_source(reader));
+        console.line(format_args!(
+            "  it is read by the {} {}, from {source}",
+            plain(&reader.class),
+            styled(BOLD, &reader.name)
+        ));
+    }
     for (displaced, winner) in &explanation.displaced {
         let asset = &displaced.asset;
         console.line(format_args!(

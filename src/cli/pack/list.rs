@@ -26,7 +26,7 @@ const TRAITS: [(u32, &str); 7] = [
     after_help = "Examples:\n  blkbuild pack list game/res/town.dxp.bin\n  blkbuild pack list game/res/town.grp --json"
 )]
 pub struct Args {
-    /// A .dxp.bin, .grp or vromfs file
+    /// A .dxp.bin, .grp, .ddsx or vromfs file
     pack: PathBuf,
 }
 
@@ -37,6 +37,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<()> {
         Kind::Textures { version } | Kind::Resources { version } => {
             ("version", json!(version), format!("version {version}"))
         }
+        Kind::LooseTexture => ("version", Value::Null, "by itself".to_owned()),
         Kind::Archive { platform } => ("platform", json!(platform), format!("for {}", plain(platform))),
     };
     if console.json {

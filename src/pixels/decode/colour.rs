@@ -33,8 +33,8 @@ pub fn from_cmyk(texels: &mut [Rgba8], no_ink: u8) {
     }
 }
 
-/// Takes alpha from the first channel of another image, for CMYK, whose inks fill a texel by themselves.
-pub fn copy_alpha(texels: &mut [Rgba8], alpha: &Image) {
+/// Takes alpha from the first channel of another image, for a file with more channels than a texel has.
+pub fn copy_alpha<T: Copy>(texels: &mut [[T; 4]], alpha: &Image<[T; 4]>) {
     texels.iter_mut().zip(&alpha.texels).for_each(|(texel, source)| texel[3] = source[0]);
 }
 

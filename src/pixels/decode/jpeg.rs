@@ -57,6 +57,25 @@ pub fn dimensions(file: impl BufRead + Seek) -> Option<(usize, usize)> {
 
 /// EXIF orientation is ignored, as in daBuild.
 pub fn decode(bytes: &[u8]) -> Result<Decoded> {
+    decode_whole(bytes).or_else(|error| decode_without_end(bytes).ok_or(error))
+}
+
+/// A file that lacks only its end marker. One that lacks more would show in its pixels what is put after it.
+fn decode_without_end(bytes: &[u8]) -> Option<Decoded> {
+    const END_MARKER: [u8; 2] = [0xFF, 0xD9];
+    if bytes.ends_with(&END_MARKER) {
+        return None;
+    }
+    let body = bytes.strip_suffix(&END_MARKER[..1]).unwrap_or(bytes);
+    let with_filler = |filler: &[u8]| decode_whole(&[body, filler, &END_MARKER].concat()).ok();
+    let decoded = with_filler(&[])?;
+    let is_complete = [0x55, 0xA3]
+        .iter()
+        .all(|&byte| with_filler(&[byte; 2]).is_some_and(|other| other.image.texels == decoded.image.texels));
+    is_complete.then_some(decoded)
+}
+
+fn decode_whole(bytes: &[u8]) -> Result<Decoded> {
     let jpeg = Jpeg::open(bytes)?;
     let mut image: Image = size::blank(jpeg.width, jpeg.height)?;
     let (samples, _) = jpeg.samples(true)?;

@@ -65,7 +65,8 @@ pub fn dimensions(start: &[u8]) -> Option<(usize, usize)> {
     Header::read(&mut Reader::new(start)).ok().map(|header| (header.width, header.height))
 }
 
-/// The first channel after the colours is alpha. The image has alpha even if all of it is opaque; as in daBuild, grey
+/// As in daBuild, the last channel is alpha, which is a painted one if there is also transparency.
+/// The image has alpha even if all of it is opaque; as in daBuild, grey
 /// with alpha does not count.
 pub fn decode(bytes: &[u8]) -> Result<Decoded> {
     let mut reader = Reader::new(bytes);
@@ -89,7 +90,7 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded> {
             image = planes.read(0)?;
             colour::from_cmyk(&mut image.texels, u8::MAX);
             if has_alpha {
-                colour::copy_alpha(&mut image.texels, &planes.read(colours)?);
+                colour::copy_alpha(&mut image.texels, &planes.read(header.channels - 1)?);
             }
         }
         INDEXED => {
@@ -174,6 +175,8 @@ impl<'a> Planes<'a> {
         }
         if self.header.channels == colours {
             colour::make_opaque(&mut image.texels);
+        } else if self.header.channels > colours + 1 {
+            colour::copy_alpha(&mut image.texels, &self.read(self.header.channels - 1)?);
         }
         Ok(image)
     }

@@ -2,7 +2,7 @@
 
 use crate::classes::dagor::packing;
 use crate::classes::dagor::skeleton::keys::OF_ANIMATION;
-use crate::classes::keys::{Child, Defaulted, Keys, Optional, PLATFORM, Text, keys};
+use crate::classes::keys::{Child, Defaulted, Keys, Optional, PLATFORM, Repeated, Text, keys};
 
 keys! {
     pub static PROPERTIES = Keys { like: &[&PRECISIONS, &CHANNELS, &LABELS, &OF_ANIMATION], ..Keys::titled("a2d") };
@@ -43,7 +43,7 @@ keys! {
 
 keys! {
     pub static NODE_LIST = Keys::UNTITLED;
-    NODE: Optional<Text> = "node";
+    NODE: Repeated<Text> = "node";
 }
 
 keys! {
@@ -69,7 +69,7 @@ keys! {
 keys! {
     pub static LABELS = Keys { like: &[&LABEL_RANGE], ..Keys::UNTITLED };
     /// Demands a label. It may be repeated
-    REQUIRED_LABEL: Optional<Text> = "requireKey";
+    REQUIRED_LABEL: Repeated<Text> = "requireKey";
     /// Drops all labels
     REMOVE_LABELS: Defaulted<bool> = "removeKeys", false;
     /// Each `NAME:i=FRAME` in it adds a label that is missing, at the end for a negative frame

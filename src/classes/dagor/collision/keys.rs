@@ -2,7 +2,7 @@
 
 use crate::classes::dagor::collision_source::{Shape, keys as source};
 use crate::classes::dagor::packing;
-use crate::classes::keys::{Child, Defaulted, Keys, Optional, Text, Word, keys};
+use crate::classes::keys::{Child, Defaulted, Keys, Optional, Repeated, Text, Word, keys};
 
 keys! {
     pub static PROPERTIES = Keys { like: &[&COLLIDABILITY, &source::PROPERTIES, &LISTS], ..Keys::titled("collision") };
@@ -52,7 +52,7 @@ keys! {
 
 keys! {
     pub static PART_LIST = Keys::UNTITLED;
-    PART: Optional<Text> = "part";
+    PART: Repeated<Text> = "part";
 }
 
 keys! {

@@ -1,7 +1,7 @@
 //! The keys that decide a collision's source nodes and their shapes.
 
 use super::Shape;
-use crate::classes::keys::{Child, Defaulted, Keys, Optional, Text, Word, keys};
+use crate::classes::keys::{Child, Defaulted, Keys, Optional, Repeated, Text, Word, keys};
 
 keys! {
     pub static PROPERTIES = Keys::UNTITLED;
@@ -23,9 +23,9 @@ keys! {
 keys! {
     pub static MESH_KEYS = Keys::UNTITLED;
     /// Each vertex
-    VERTEX: Optional<[f32; 3]> = "vert";
+    VERTEX: Repeated<[f32; 3]> = "vert";
     /// Each face
-    FACE: Optional<[i32; 3]> = "face";
+    FACE: Repeated<[i32; 3]> = "face";
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The keys of a `fastPhys`, as the Asset Viewer saves them.
 
 use crate::classes::dagor::skeleton;
-use crate::classes::keys::{Child, Defaulted, ExactWord, Keys, Optional, Text, Word, keys};
+use crate::classes::keys::{Child, Defaulted, ExactWord, Keys, Optional, Repeated, Text, Word, keys};
 
 pub const MOVING_GROUP: i32 = 1;
 const ALONG_X: [f32; 3] = [1.0, 0.0, 0.0];
@@ -127,13 +127,13 @@ keys! {
 keys! {
     pub static POINT_LIST = SAVED;
     /// Each point that it keeps out
-    POINT: Optional<Text> = "point";
+    POINT: Repeated<Text> = "point";
 }
 
 keys! {
     pub static LINE_LIST = SAVED;
     /// Each bone that it keeps out
-    LINE: Optional<Text> = "line";
+    LINE: Repeated<Text> = "line";
 }
 
 keys! {

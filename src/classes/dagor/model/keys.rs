@@ -1,7 +1,7 @@
 //! Every key that a model's exporter reads: in the asset, in `application.blk`, in a node's script and in a material.
 
 use crate::blk::Kind;
-use crate::classes::keys::{Child, Defaulted, ExactWord, Keys, Optional, PLATFORM, Text, keys};
+use crate::classes::keys::{Child, Defaulted, ExactWord, Keys, Optional, PLATFORM, Repeated, Text, keys};
 
 // The properties of an asset
 
@@ -37,7 +37,7 @@ keys! {
 keys! {
     pub static NUMBERED_TEXTURE_KEYS = Keys::UNTITLED;
     /// Repeated, each like `wall_d*`. Entry N is written as `#N`
-    NUMBERED_TEXTURE: Optional<Text> = "tex";
+    NUMBERED_TEXTURE: Repeated<Text> = "tex";
 }
 
 keys! {
@@ -201,7 +201,7 @@ keys! {
     /// Warns of two-sided materials, once for each LOD and shader
     TWO_SIDES_WARN: Defaulted<bool> = "enabled", false;
     /// Repeated: a shader that may have them
-    TWO_SIDED_SHADER: Optional<Text> = "allowForShaders";
+    TWO_SIDED_SHADER: Repeated<Text> = "allowForShaders";
 }
 
 keys! {
@@ -249,7 +249,7 @@ keys! {
     /// Only materials with this final shader
     REMOVAL_SHADER: Optional<Text> = "shader";
     /// Repeated: a name to remove
-    REMOVED_NAME: Optional<Text> = "parameters";
+    REMOVED_NAME: Repeated<Text> = "parameters";
 }
 
 keys! {
@@ -319,7 +319,7 @@ keys! {
     /// Adds `tex8` to `tex15`
     SIXTEEN_TEXTURES: Defaulted<bool> = "tex16support", false;
     /// Repeated: a line of the script
-    SCRIPT_LINE: Optional<Text> = "script";
+    SCRIPT_LINE: Repeated<Text> = "script";
     /// The game draws both sides of a face
     TWO_SIDED: Defaulted<bool> = "twosided", false;
     /// The diffuse colour

@@ -8,6 +8,7 @@ use super::rules::{Applied, Rules, TEXTURE};
 use super::settings::{LodSettings, Settings};
 use crate::classes::Input;
 use crate::classes::dagor::resource::{read_scene, required_asset};
+use crate::classes::keys::check_scripts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::formats::dag::{Detail, Scene};
 
@@ -26,6 +27,7 @@ impl Lod {
         let scene = read_scene(&input, Detail::Everything)?;
         let Input { path, bytes } = input;
         drop(bytes);
+        check_scripts(&scene, &path, &super::keys::NODE_KEYS)?;
         Self::of_scene(settings, rules, lod, scene, path)
     }
 

@@ -1,7 +1,7 @@
 //! The keys of a `physObj`, of the scripts of its nodes, and of the rules for ragdolls.
 
 use crate::classes::dagor::skeleton;
-use crate::classes::keys::{Child, Defaulted, Keys, Matrix, Optional, Text, Word, keys};
+use crate::classes::keys::{Child, Defaulted, Keys, Matrix, Optional, Repeated, Text, Word, keys};
 
 keys! {
     pub static PROPERTIES = Keys::titled("physObj");
@@ -66,7 +66,7 @@ keys! {
     pub static TWIST_KEYS = Keys::UNTITLED;
     FIRST_NODE: Defaulted<Text> = "node0", "";
     SECOND_NODE: Defaulted<Text> = "node1", "";
-    TWISTED_NODE: Optional<Text> = "twistNode";
+    TWISTED_NODE: Repeated<Text> = "twistNode";
     /// The angle between the two, in degrees
     TWIST_ANGLE: Defaulted<f32> = "angDiff", 0.0;
 }

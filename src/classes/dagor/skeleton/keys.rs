@@ -1,6 +1,6 @@
 //! The keys of a skeleton, and of the scripts of its nodes.
 
-use crate::classes::keys::{Child, Defaulted, Keys, Optional, Text, keys};
+use crate::classes::keys::{Child, Defaulted, Keys, Optional, Repeated, Text, keys};
 
 const ATTACH_NAME: &str = "attachSubSkel";
 
@@ -86,7 +86,7 @@ keys! {
     /// The part. Its node is ours of that name, with or without `_dm`, or else a new one
     OWNER: Optional<Text> = "dm";
     /// Each child; `%d` is any number
-    CHILD: Optional<Text> = "dp";
+    CHILD: Repeated<Text> = "dp";
     /// Makes a new child of the root, and does not take our node without `_dm`
     STANDS_ALONE: Defaulted<bool> = "standAloneDm", false;
     /// Puts a new node between that node and its parent

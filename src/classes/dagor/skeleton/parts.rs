@@ -26,7 +26,7 @@ pub struct Parts {
 
 impl Parts {
     pub fn read(collision: &Context<'_>) -> Result<Self> {
-        let list: Vec<Part> = collision_source::read(collision)?
+        let list: Vec<Part> = collision_source::read(collision, &collision_source::keys::SCRIPT)?
             .0
             .into_iter()
             .map(|node| Part::new(node, collision.settings()))

@@ -1,7 +1,7 @@
 //! The keys of a texture, in lists by when they count.
 
 use crate::blk::Kind;
-use crate::classes::keys::{Child, Color, Defaulted, ExactWord, Keys, Optional, PLATFORM, Text, Word, keys};
+use crate::classes::keys::{Child, Color, Defaulted, ExactWord, Keys, Optional, PLATFORM, Repeated, Text, Word, keys};
 use crate::pixels::encode::Effort;
 use crate::plan::PACK_BY_HASH_KEY;
 
@@ -358,7 +358,7 @@ keys! {
     // The passes set these three.
     PLATFORM_SPLIT_AT: Optional<i32> = "splitAtSize";
     IS_HIGH_PART: Defaulted<bool> = "splitHigh", false;
-    PAIRED_TO: Optional<Text> = "pairedToTex";
+    PAIRED_TO: Repeated<Text> = "pairedToTex";
 }
 
 const MEANT_IN_SETTINGS: &[(&str, &str)] = &[("maxTexSz", "defMaxTexSz")];

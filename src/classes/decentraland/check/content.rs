@@ -9,7 +9,8 @@ use crate::classes::decentraland::scene::Scene;
 use crate::classes::decentraland::settings::Settings;
 use crate::classes::decentraland::sources::COMPOSITE_CLASS;
 use crate::classes::decentraland::{FILE_CLASS, SETTINGS_CLASS, is_published};
-use crate::diagnostic::{Diagnostic, Location, Result, Severity};
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Location, Result, Severity, causes};
 use crate::formats::decentraland::entity::{Manifest, listed_path};
 use crate::formats::decentraland::table::Role;
 use crate::text;
@@ -50,6 +51,8 @@ impl<'a> Content<'a> {
         for (path, asset) in content.files.iter().filter(|(path, _)| is_model(path)) {
             let mut found = Vec::new();
             let model = content.check_model(asset, &mut textures, &mut found).map_err(|error| found.push(error));
+            // The file's own asset fails for that.
+            found.retain(|finding| finding.code != Code::LfsPointer);
             models.extend(model.ok().map(|model| (path.clone(), model)));
             // Only a script can load a model that no component names, and none may.
             let severity = if used.contains(path) { Severity::Error } else { Severity::Warning };
@@ -85,6 +88,15 @@ impl<'a> Content<'a> {
         })
     }
 
+    pub fn check_thumbnail(&self, settings: &Settings) -> Option<Diagnostic> {
+        let (path, at) = settings.thumbnail()?;
+        if is_web_address(path) {
+            let warning = Diagnostic::warning(format!("the thumbnail `{path}` is a web address"));
+            return Some(warning.with_code(Code::UnpublishedFile).at(at).with_help("make it a file of the scene"));
+        }
+        self.missing("thumbnail", path, at, 0)
+    }
+
     /// `None` if the file is published.
     fn missing(&self, what: &str, path: &str, at: Location, findings_so_far: usize) -> Option<Diagnostic> {
         let listed = listed_path(path);
@@ -99,10 +111,17 @@ impl<'a> Content<'a> {
             let is_comparable =
                 |known: &&String| findings_so_far < MAX_SUGGESTIONS && known.len().abs_diff(listed.len()) < 4;
             let nearest = text::nearest(&listed, self.files.keys().filter(is_comparable).map(String::as_str));
-            let help = nearest.map(|nearest| format!("did you mean `{}`?", self.files[nearest].name()));
+            let help = causes::other_accent_form(&listed, self.files.keys())
+                .or_else(|| causes::look_alike(path))
+                .or_else(|| nearest.map(|nearest| format!("did you mean `{}`?", self.files[nearest].name())));
             ("does not exist", help.unwrap_or_else(|| "add it, or correct the path".to_owned()))
         };
-        Some(Diagnostic::error(format!("the {what} `{path}` {fault}")).at(at).with_help(help))
+        Some(
+            Diagnostic::error(format!("the {what} `{path}` {fault}"))
+                .with_code(Code::UnpublishedFile)
+                .at(at)
+                .with_help(help),
+        )
     }
 
     fn check_files_of(&self, entry: &Entry, findings: &mut Vec<Diagnostic>) {
@@ -113,7 +132,7 @@ impl<'a> Content<'a> {
                     _ if is_web_address(path) => {
                         let message =
                             format!("the {} `{path}` is a web address, but should be a file of the scene", role.word());
-                        Some(Diagnostic::warning(message).at(at))
+                        Some(Diagnostic::warning(message).with_code(Code::UnpublishedFile).at(at))
                     }
                     Role::Model if !is_model(&listed_path(path)) => {
                         Some(Diagnostic::error(format!("the model `{path}` is no .gltf or .glb file")).at(at))
@@ -121,8 +140,12 @@ impl<'a> Content<'a> {
                     _ => self.missing(role.word(), path, at, findings.len()).or_else(|| {
                         let message =
                             format!("the {} `{path}` has a backslash, and the manifest has only `/`", role.word());
-                        path.contains('\\')
-                            .then(|| Diagnostic::warning(message).at(at).with_help("write `/` between folders"))
+                        path.contains('\\').then(|| {
+                            Diagnostic::warning(message)
+                                .with_code(Code::UnpublishedFile)
+                                .at(at)
+                                .with_help("write `/` between folders")
+                        })
                     }),
                 };
                 findings.extend(finding);
@@ -177,6 +200,6 @@ impl<'a> Content<'a> {
 fn check_sides(subject: &str, sides: Option<[u32; 2]>) -> Option<Diagnostic> {
     let [width, height] =
         sides.filter(|sides| sides.iter().any(|&side| !side.is_power_of_two() || side > MAX_TEXTURE_SIDE))?;
-    let warning = Diagnostic::warning(format!("{subject} is {width} by {height}"));
+    let warning = Diagnostic::warning(format!("{subject} is {width} by {height}")).with_code(Code::TextureSize);
     Some(warning.with_help(format!("make each side a power of two, up to {MAX_TEXTURE_SIDE}")))
 }

@@ -2,6 +2,7 @@
 
 use glam::{Mat4, Vec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
 
 use super::content::Content;
 use super::entities::core_entry;
@@ -9,6 +10,7 @@ use super::model::{self, Bounds, Drawn, Source};
 use crate::classes::decentraland::composite::Entry;
 use crate::classes::decentraland::scene::Scene;
 use crate::classes::decentraland::settings::Settings;
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::formats::decentraland::entity::listed_path;
 use crate::formats::decentraland::table::Role;
@@ -30,35 +32,63 @@ const MATERIALS: f32 = 20.0;
 const TEXTURES: f32 = 10.0;
 const HEIGHT: f32 = 20.0;
 
-fn excess(settings: &Settings, what: &str, count: u64, limit: u64) -> Option<Diagnostic> {
-    let parcels = counted(settings.parcels.len(), "parcel");
-    let finding =
-        || Diagnostic::warning(format!("the scene has {count} {what}, and the limit for {parcels} is {limit}"));
-    (count > limit).then(|| finding().at(settings.parcels_at))
+/// How much a scene has of one thing that its parcels limit.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Budget {
+    pub name: &'static str,
+    pub used: u64,
+    pub limit: u64,
+}
+
+impl Budget {
+    fn excess(&self, settings: &Settings) -> Option<Diagnostic> {
+        let Self { name, used, limit } = self;
+        let parcels = counted(settings.parcels.len(), "parcel");
+        let message = format!("the scene has {used} {name}, and the limit for {parcels} is {limit}");
+        (used > limit).then(|| Diagnostic::warning(message).with_code(Code::SceneLimit).at(settings.parcels_at))
+    }
 }
 
 /// A content server refuses a scene that is past these.
-pub fn check_files(content: &Content<'_>, crdt_size: u64, settings: &Settings, findings: &mut Vec<Diagnostic>) {
+pub fn check_files(
+    content: &Content<'_>,
+    crdt_size: u64,
+    settings: &Settings,
+    findings: &mut Vec<Diagnostic>,
+) -> Vec<Budget> {
     let (parcels, mut total) = (settings.parcels.len() as u64, crdt_size);
     for asset in content.files.values() {
         let size = asset.file_size(&asset.source_name()).unwrap_or(0);
         total += size;
         if size > MAX_FILE_SIZE {
             let message = format!("`{}` has {size} bytes, and the limit for one file is {MAX_FILE_SIZE}", asset.name());
-            findings.push(Diagnostic::error(message).with_help("make it smaller, or name it in .dclignore"));
+            findings.push(
+                Diagnostic::error(message)
+                    .with_code(Code::SceneLimit)
+                    .with_help("make it smaller, or name it in .dclignore"),
+            );
         }
     }
-    if !settings.is_world() {
-        let bytes = excess(settings, "bytes of files", total, (BYTES_PER_PARCEL * parcels).min(MAX_TOTAL_BYTES));
-        let files = excess(settings, "files", content.files.len() as u64 + 1, FILES_PER_PARCEL * parcels);
-        let as_error =
-            |finding: Diagnostic| finding.with_severity(Severity::Error).with_help("name unused files in .dclignore");
-        findings.extend(bytes.into_iter().chain(files).map(as_error));
+    if settings.is_world() {
+        return Vec::new();
     }
+    let budgets = vec![
+        Budget { name: "bytes of files", used: total, limit: (BYTES_PER_PARCEL * parcels).min(MAX_TOTAL_BYTES) },
+        Budget { name: "files", used: content.files.len() as u64 + 1, limit: FILES_PER_PARCEL * parcels },
+    ];
+    for excess in budgets.iter().filter_map(|budget| budget.excess(settings)) {
+        findings.push(excess.with_severity(Severity::Error).with_help("name unused files in .dclignore"));
+    }
+    budgets
 }
 
 /// These count what is drawn at one time, which a script can change, so they are warnings.
-pub fn check_drawn(scene: &Scene, content: &Content<'_>, settings: &Settings, findings: &mut Vec<Diagnostic>) {
+pub fn check_drawn(
+    scene: &Scene,
+    content: &Content<'_>,
+    settings: &Settings,
+    findings: &mut Vec<Diagnostic>,
+) -> Vec<Budget> {
     let (parcels, growth) = (settings.parcels.len() as u64, (settings.parcels.len() as f32 + 1.0).log2());
     let mut entities: Vec<_> =
         scene.entities.iter().copied().filter(|&entity| entity_number(entity) >= FIRST_SCENE_ENTITY).collect();
@@ -69,7 +99,9 @@ pub fn check_drawn(scene: &Scene, content: &Content<'_>, settings: &Settings, fi
         let Some((bounds, matrix)) = drawn.bounds.zip(places.of(entity)) else { continue };
         let fault = misplacement(model::moved(bounds, matrix), HEIGHT * growth, settings);
         let at = scene.get(transform::ID, entity).unwrap_or(entry).at;
-        findings.extend(fault.map(|fault| Diagnostic::warning(format!("the entity {entity} {fault}")).at(at)));
+        findings.extend(fault.map(|fault| {
+            Diagnostic::warning(format!("the entity {entity} {fault}")).with_code(Code::SceneLimit).at(at)
+        }));
     }
     let rows = [
         ("entities", entities.len() as u64, ENTITIES_PER_PARCEL * parcels),
@@ -78,7 +110,9 @@ pub fn check_drawn(scene: &Scene, content: &Content<'_>, settings: &Settings, fi
         ("materials", (tally.model_materials + tally.materials.len()) as u64, (MATERIALS * growth) as u64),
         ("textures", (tally.embedded_textures + tally.textures.len()) as u64, (TEXTURES * growth) as u64),
     ];
-    findings.extend(rows.into_iter().filter_map(|(what, count, limit)| excess(settings, what, count, limit)));
+    let budgets = rows.map(|(name, used, limit)| Budget { name, used, limit });
+    findings.extend(budgets.iter().filter_map(|budget| budget.excess(settings)));
+    budgets.into()
 }
 
 fn is_visible(scene: &Scene, entity: u32) -> bool {

@@ -12,9 +12,12 @@ use crate::classes::Context;
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Severity};
 use content::Content;
+pub use limits::Budget;
 
-pub fn scene(context: &Context<'_>) -> Vec<Diagnostic> {
+/// The findings, and the use of each budget.
+pub fn scene(context: &Context<'_>) -> (Vec<Diagnostic>, Vec<Budget>) {
     let mut findings = Vec::new();
+    let mut budgets = Vec::new();
     let compiled = sources::of_project(context, Severity::Error, &mut findings);
     // After any error but an unknown field, some values are missing, which would make sound entities look lost and main.crdt stale.
     let is_whole = compiled.is_some() && findings.iter().all(|each| !each.is_error() || each.code == Code::MisspeltKey);
@@ -30,8 +33,9 @@ pub fn scene(context: &Context<'_>) -> Vec<Diagnostic> {
     let read_settings = |asset: &Context<'_>| Settings::read(&asset.source().ok()?, &mut Vec::new()).ok();
     if let Some(settings) = context.exported_assets(SETTINGS_CLASS).first().and_then(read_settings) {
         findings.extend(content.check_script(&settings));
-        limits::check_files(&content, crdt.len() as u64, &settings, &mut findings);
-        limits::check_drawn(&scene, &content, &settings, &mut findings);
+        findings.extend(content.check_thumbnail(&settings));
+        budgets.extend(limits::check_files(&content, crdt.len() as u64, &settings, &mut findings));
+        budgets.extend(limits::check_drawn(&scene, &content, &settings, &mut findings));
     }
-    findings
+    (findings, budgets)
 }

@@ -68,9 +68,7 @@ pub fn sides(bytes: &[u8]) -> Option<[u32; 2]> {
 impl Model {
     /// `path` is the model's own, from the scene's root.
     pub fn read(input: &Input, path: &str) -> Result<Self> {
-        let read = formats::gltf::read(&input.bytes, &input.path);
-        let gltf::Gltf { document, blob } = read.map_err(|error| error.in_file(&input.path))?;
-        let root = document.into_json();
+        let formats::gltf::Gltf { root, blob } = formats::gltf::read(&input.bytes, &input.path)?;
         let file = |uri: &Option<String>| {
             let decoded = percent_encoding::percent_decode_str(uri.as_deref().filter(|uri| !is_web_address(uri))?);
             Some(files::clean_text(&format!("{path}/../{}", decoded.decode_utf8_lossy())))

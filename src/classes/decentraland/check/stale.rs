@@ -4,6 +4,7 @@ use crate::classes::Context;
 use crate::classes::decentraland::CRDT_FILE;
 use crate::classes::decentraland::composite::{Entry, Layout, ROOT_COMPONENT};
 use crate::classes::decentraland::scene::Scene;
+use crate::code::Code;
 use crate::diagnostic::Diagnostic;
 use crate::formats::decentraland::crdt::{self, Held};
 use crate::formats::decentraland::schema::{Budget, Rewrite};
@@ -32,7 +33,9 @@ pub fn check(context: &Context<'_>, scene: &Scene) -> Option<Diagnostic> {
             format!("stale: {} ({} in all)", differences.first()?, counted(differences.len(), "difference"))
         }
     };
-    let warning = Diagnostic::warning(format!("the main.crdt among the sources is {fault}")).in_file(&input.path);
+    let warning = Diagnostic::warning(format!("the main.crdt among the sources is {fault}"))
+        .with_code(Code::StaleCrdt)
+        .in_file(&input.path);
     Some(
         warning.with_help(
             "`export` compiles its own, but other tools use this one; renew it with `blkbuild scene compile`",

@@ -150,7 +150,16 @@ impl<'a> Reader<'a> {
     }
 
     pub fn integer<T: TryFrom<i128> + Default>(&mut self, json: &Json) -> Result<T> {
-        if self.is_null(json) { Ok(T::default()) } else { json.integer() }
+        if self.is_null(json) {
+            return Ok(T::default());
+        }
+        // The scene editor saves fractions in such fields, and the official build cuts them off.
+        let Some(real) = json.number().ok().filter(|real| real.fract() != 0.0 && !self.is_blk) else {
+            return json.integer();
+        };
+        let whole = real.trunc() as i64;
+        self.warn_in_json(json.at, || format!("this field holds a whole number, so {real} becomes {whole}"));
+        Json { value: Value::Number(whole.into()), at: json.at }.integer()
     }
 
     pub fn flag(&mut self, json: &Json) -> Result<bool> {

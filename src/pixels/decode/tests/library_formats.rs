@@ -55,7 +55,12 @@ fn a_jpeg_is_close_to_its_source_and_refused_when_cut() {
     let texels = decode("jpg", &file).unwrap().image.texels;
     assert!(texels.iter().zip(gradient()).all(|(got, wanted)| (0..3).all(|at| got[at].abs_diff(wanted[at]) <= 4)));
     check("jpg", &file, 24, &texels, false);
-    check_refused("jpg", &file[..file.len() - 20], "cut short");
+    for lost in [1, 2] {
+        check("jpg", &file[..file.len() - lost], 24, &texels, false);
+    }
+    for lost in 4..40 {
+        check_refused("jpg", &file[..file.len() - lost], "cut short");
+    }
     let frame = memchr::memmem::find(&file, &[0xFF, 0xC0]).unwrap();
     file[frame + 5..frame + 9].copy_from_slice(&[0x40, 0, 0x40, 0]);
     check_refused("jpg", &file, "cannot hold");

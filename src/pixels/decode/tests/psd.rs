@@ -23,7 +23,7 @@ fn plain(mode: u8, bits: u8, rows: &[&[u8]]) -> Vec<u8> {
 #[test]
 fn every_colour_mode() {
     check("psd", &plain(3, 8, &[&[1], &[2], &[3]]), 1, &[[1, 2, 3, 255]], false);
-    check("psd", &plain(3, 8, &[&[1], &[2], &[3], &[255], &[9]]), 1, &[[1, 2, 3, 255]], true);
+    check("psd", &plain(3, 8, &[&[1], &[2], &[3], &[255], &[9]]), 1, &[[1, 2, 3, 9]], true);
     check("psd", &plain(1, 16, &[&[0x40, 0x40], &[0, 0]]), 1, &[[64, 64, 64, 0]], false);
     check("psd", &plain(4, 8, &[&[255], &[0], &[100], &[51], &[7]]), 1, &[[51, 0, 20, 7]], true);
     check("psd", &psd(0, 1, 2, [&[]; 3], false, &[&[0x80]]), 2, &[grey(0), grey(255)], false);

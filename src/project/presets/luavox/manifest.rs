@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files;
 use crate::formats::json::{self, Json, Value};
@@ -36,7 +37,8 @@ impl Manifest {
         let bytes = files::read_limited(path, MAX_SIZE)?;
         let root = json::parse(&bytes, path, warnings)?;
         if bytes.starts_with(json::UTF8_MARK) {
-            let warning = Diagnostic::warning("the engine refuses a mod.json that starts with a byte order mark");
+            let warning = Diagnostic::warning("the engine refuses a mod.json that starts with a byte order mark")
+                .with_code(Code::ModManifest);
             warnings.push(warning.in_file(path).with_help("save it as UTF-8 without BOM"));
         }
         warnings.extend(refused_spellings(&root));
@@ -65,7 +67,12 @@ impl Manifest {
 fn refused_spellings(root: &Json) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     let mut refuse = |json: &Json, what: &str, help: &str| {
-        warnings.push(Diagnostic::warning(format!("the engine refuses {what}")).at(json.at).with_help(help));
+        warnings.push(
+            Diagnostic::warning(format!("the engine refuses {what}"))
+                .with_code(Code::ModManifest)
+                .at(json.at)
+                .with_help(help),
+        );
     };
     if let Some(priority) = root.get("load_priority").filter(|priority| is_written_whole(priority)) {
         refuse(priority, "a `load_priority` without a decimal point", "add `.0`");
