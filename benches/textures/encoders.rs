@@ -16,7 +16,7 @@ const LEAST_ERROR: f64 = 0.01;
 const BC6H_BYTE_SCALE: f32 = 256.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+pub(crate) enum Format {
     Blocks(BlockFormat),
     Bc6h,
 }
@@ -95,7 +95,7 @@ fn theirs(format: Format) -> Vec<Encoder> {
 }
 
 /// Whole blocks of a source. BC1 gets it opaque, and BC4 gets green if there is no alpha.
-fn input(source: &Source, format: Format) -> Image {
+pub(crate) fn input(source: &Source, format: Format) -> Image {
     let image = &source.decoded.image;
     let whole = |side: usize| (side - side % BC_SIDE).max(BC_SIDE);
     let mut image = image.window(0, (whole(image.width), whole(image.height)));
@@ -127,20 +127,25 @@ struct Score {
     errors: Vec<f64>,
 }
 
-fn psnr(errors: &[f64]) -> f64 {
+pub(crate) fn psnr(errors: &[f64]) -> f64 {
     let mean = errors.iter().sum::<f64>() / errors.len() as f64;
     10.0 * (255.0 * 255.0 / mean.max(LEAST_ERROR)).log10()
 }
 
-fn score(encoder: &mut Encoder, format: Format, channels: Range<usize>, image: &Image) -> Score {
-    let (bytes, seconds) = timed(|| (encoder.encode)(image));
-    let decoded = decoded(format, image.size(), &bytes);
+/// The mean squared error of each of these channels.
+pub(crate) fn errors(format: Format, channels: Range<usize>, image: &Image, bytes: &[u8]) -> Vec<f64> {
+    let decoded = decoded(format, image.size(), bytes);
     let error = |channel: usize| {
         let pairs = decoded.texels.iter().zip(&image.texels);
         let misses = pairs.map(|(got, wanted)| f64::from(got[channel]) - f64::from(wanted[channel]));
         misses.map(|miss| miss * miss).sum::<f64>() / image.texels.len() as f64
     };
-    Score { seconds, errors: channels.map(error).collect() }
+    channels.map(error).collect()
+}
+
+fn score(encoder: &mut Encoder, format: Format, channels: Range<usize>, image: &Image) -> Score {
+    let (bytes, seconds) = timed(|| (encoder.encode)(image));
+    Score { seconds, errors: errors(format, channels, image, &bytes) }
 }
 
 /// The least of a figure over the images, with the image's name.

@@ -2,6 +2,7 @@
 
 mod encoders;
 mod others;
+mod rdo;
 mod stages;
 
 use std::path::Path;
@@ -13,9 +14,10 @@ use cpu_time::ProcessTime;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const USAGE: &str = "usage: cargo bench --features bench --bench textures -- encoders|stages FOLDER [FILTER]
+const USAGE: &str = "usage: cargo bench --features bench --bench textures -- encoders|stages|rdo FOLDER [FILTER]
   encoders  speed and PSNR of each encoder; FILTER keeps the rows whose name has this text
-  stages    CPU time of decoding, mips, encoding and packing; FILTER likewise";
+  stages    CPU time of decoding, mips, encoding and packing; FILTER likewise
+  rdo       packed size, PSNR and speed at several strengths; FILTER likewise";
 
 /// A job is run again until it has had this many seconds or runs, and its best time counts.
 const ENOUGH_SECONDS: f64 = 0.1;
@@ -66,6 +68,7 @@ fn main() -> ExitCode {
             (encoders::report, folder, filter)
         }
         [command, folder, filter @ ..] if filter.len() < 2 && command == "stages" => (stages::report, folder, filter),
+        [command, folder, filter @ ..] if filter.len() < 2 && command == "rdo" => (rdo::report, folder, filter),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -17,19 +17,19 @@ const MOST_BLOCK: usize = 128 << 10;
 pub const SHORTEST: usize = 3;
 
 /// Prices are in parts of a bit.
-const BIT: i32 = 16;
+pub const BIT: i32 = 16;
 
 /// What a coder asks for the parts of a stream.
 #[derive(Clone, Copy)]
 pub struct Prices {
     /// A match costs this and the bits of its offset.
-    new_offset: i32,
+    pub new_offset: i32,
     /// A match at one of the last three offsets costs this in all.
-    recent_offset: i32,
+    pub recent_offset: i32,
     /// What a match saves by having no literals before it.
-    adjoining_saving: i32,
+    pub adjoining_saving: i32,
     /// Priced lower, common bytes would stay literals, and make all other literals dearer.
-    least_literal: i32,
+    pub least_literal: i32,
     /// Literals that are a multiple of this power of two apart share their code.
     places: usize,
 }
@@ -79,7 +79,7 @@ pub fn parse(data: &[u8], window: usize, prices: Prices) -> Vec<Sequence> {
 
 /// In parts of a bit, within a tenth of one.
 #[inline]
-fn log2(value: u32) -> i32 {
+pub fn log2(value: u32) -> i32 {
     const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
     (((value as f32).to_bits() - 1_f32.to_bits()) >> (MANTISSA_BITS - BIT.ilog2())) as i32
 }

@@ -6,7 +6,7 @@
 mod copies;
 mod lzma;
 mod lzma_coder;
-mod matches;
+pub mod matches;
 mod range_coder;
 mod zstandard;
 

@@ -7,9 +7,12 @@ use ctt_astcenc::bindings::{astcenc_image, astcenc_type_ASTCENC_TYPE_U8};
 use ctt_astcenc::{Context, Error, Flags, Preset, Profile, Swizzle, config_init};
 use rustc_hash::FxHashMap;
 
+use super::distinct::Distinct;
 use super::{Band, Effort};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pixels::{Image, Rgba8};
+
+const BLOCK_BYTES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Job {
@@ -20,10 +23,28 @@ enum Job {
 
 pub fn encode(side: u8, effort: Effort, band: Band<'_, Rgba8>, output: &mut [u8]) -> Result<()> {
     let job = if effort == Effort::Draft { Job::EncodeDraft } else { Job::Encode };
-    // The library's image type is mutable for both directions, but compression only reads it.
-    let mut slice = band.texels.as_ptr().cast_mut().cast();
-    let mut image = describe(band.width, band.height, &mut slice);
-    with_context(side, job, |context| context.compress(&mut image, Swizzle::IDENTITY, output))
+    let size = usize::from(side).pow(2);
+    let mut distinct = Distinct::of(&column_of_blocks(band, side.into()), size, u64::MAX);
+    let mut encoded = vec![[0; BLOCK_BYTES]; distinct.texels.len() / size];
+    let mut slice = distinct.texels.as_mut_ptr().cast();
+    let mut image = describe(side.into(), encoded.len() * usize::from(side), &mut slice);
+    with_context(side, job, |context| context.compress(&mut image, Swizzle::IDENTITY, encoded.as_flattened_mut()))?;
+    output.copy_from_slice(distinct.repeated(&encoded).as_flattened());
+    Ok(())
+}
+
+/// An image that is one block wide. Blocks at the edges are filled as astcenc would, with the last texel.
+fn column_of_blocks(band: Band<'_, Rgba8>, side: usize) -> Vec<Rgba8> {
+    let mut texels = Vec::with_capacity(band.width.next_multiple_of(side) * band.height.next_multiple_of(side));
+    for top in (0..band.height).step_by(side) {
+        for left in (0..band.width).step_by(side) {
+            for y in top..top + side {
+                let row = &band.texels[y.min(band.height - 1) * band.width..];
+                texels.extend((left..left + side).map(|x| row[x.min(band.width - 1)]));
+            }
+        }
+    }
+    texels
 }
 
 pub fn decode(side: u8, bytes: &[u8], output: &mut Image) -> Result<()> {
@@ -55,5 +76,15 @@ fn new_context(side: u32, job: Job) -> Result<Context, Error> {
         Job::Encode => (Preset::Medium, Flags::SELF_DECOMPRESS_ONLY),
         Job::Decode => (Preset::Medium, Flags::DECOMPRESS_ONLY),
     };
-    Context::new(&config_init(Profile::Ldr, side, side, 1, preset, flags | Flags::USE_DECODE_UNORM8)?)
+    let mut config = config_init(Profile::Ldr, side, side, 1, preset, flags | Flags::USE_DECODE_UNORM8)?;
+    if job == Job::Encode {
+        // These parts of the preset cost a sixth of its time and gain 0.03 dB. A limit of two partitions would save
+        // more, but loses over 2 dB on some UI art.
+        config.tune_partition_count_limit = 3;
+        config.tune_3partitioning_candidate_limit = 1;
+        config.tune_refinement_limit = 2;
+        config.tune_2partition_early_out_limit_factor = 1.0;
+        config.tune_3partition_early_out_limit_factor = 1.0;
+    }
+    Context::new(&config)
 }

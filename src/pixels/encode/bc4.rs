@@ -2,11 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-use super::line::{Batch, Blend, Format, Line, Parity, Picking, Search, Set, Steps};
+use super::line::{Batch, Blend, Format, Line, Parity, Picking, Search, Steps};
 use super::{Effort, TEXELS, mask_of};
 
 /// A block that spends all eight choices on its line.
-const FULL: Format = Format { bits: [8, 0, 0, 0], parity: Parity::None, steps: 7, blend: Blend::Even };
+pub const FULL: Format = Format { bits: [8, 0, 0, 0], parity: Parity::None, steps: 7, blend: Blend::Even };
 /// A block that keeps two choices for 0 and 255.
 const SHORT: Format = Format { steps: 5, ..FULL };
 /// Those two choices.
@@ -37,7 +37,7 @@ fn search(effort: Effort) -> Search {
         Effort::Normal | Effort::Production => (4, 1, 1, 0),
         Effort::Highest => (STARTS.len(), 3, 1, 3),
     };
-    Search { starts: &STARTS[..starts], rounds_per_start, rounds_on_best, nudges, picking: Picking::at(effort) }
+    Search { starts: &STARTS[..starts], rounds_per_start, rounds_on_best, nudges, picking: Picking::Nearest }
 }
 
 pub fn encode(batch: Batch<'_>, channel: usize, effort: Effort) -> Vec<[u8; 8]> {
@@ -49,9 +49,17 @@ pub fn encode(batch: Batch<'_>, channel: usize, effort: Effort) -> Vec<[u8; 8]> 
         let Line { ends: [[from, ..], [to, ..]], error, .. } = fulls[set.block as usize];
         // Values that 0 or 255 serve about as well as a step would need not stretch the endpoints.
         let margin = from.abs_diff(to) / 16;
-        let is_inner = |texel: [u8; 4]| texel[channel] > margin && texel[channel] < u8::MAX - margin;
-        *set = Set { mask: mask_of(&batch.blocks[set.block as usize], is_inner), ..*set };
-        error > 0 && (set.mask != u16::MAX || effort == Effort::Highest)
+        let is_inner = |texel: [u8; 4]| {
+            let value = u32::from_le_bytes(texel) >> (8 * channel) & 0xFF;
+            (value > margin.into()) & (value < (u8::MAX - margin).into())
+        };
+        let block = &batch.blocks[set.block as usize];
+        let is_all_inner = block.iter().fold(true, |all, &texel| all & is_inner(texel));
+        if error == 0 || is_all_inner && effort < Effort::Highest {
+            return false;
+        }
+        set.mask = mask_of(block, is_inner);
+        true
     });
     for (set, line) in sets.iter().zip(batch.fit(&sets, [channel], SHORT, search(effort))) {
         let block = &batch.blocks[set.block as usize];
@@ -68,7 +76,7 @@ pub fn encode(batch: Batch<'_>, channel: usize, effort: Effort) -> Vec<[u8; 8]> 
 
 /// A block has the full steps if its first endpoint is the greater. `outer` has the choices of the texels off the line.
 #[inline(always)]
-fn pack(line: &Line, format: Format, mask: u16, outer: Steps) -> [u8; 8] {
+pub fn pack(line: &Line, format: Format, mask: u16, outer: Steps) -> [u8; 8] {
     let [from, to] = line.ends.map(|end| u64::from(end[0]));
     // Equal endpoints leave every texel at step 0, which is the same in both kinds of block.
     let swap = if format.steps == FULL.steps { from < to } else { from > to };

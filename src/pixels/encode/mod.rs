@@ -1,19 +1,25 @@
-//! Block compression. A block's bytes depend on its own texels alone, never on its neighbours or the thread count.
+//! Block compression. The bytes never depend on the thread count. Without [`rdo`], a block's depend on its own texels
+//! alone.
 
 mod astc;
 mod bc1;
 mod bc4;
 mod bc7;
 mod decompress;
+mod distinct;
 mod ispc;
 mod lanes;
 mod line;
+#[cfg(test)]
+mod quality_tests;
+pub mod rdo;
 #[cfg(test)]
 mod tests;
 
 use rayon::prelude::*;
 
 pub use decompress::{decode_bc6h, decode_blocks};
+use distinct::Distinct;
 pub use lanes::Path;
 use line::Batch;
 
@@ -91,23 +97,36 @@ pub fn encode_on(path: Path, format: BlockFormat, effort: Effort, width: usize, 
         if let BlockFormat::Astc(side) = format {
             return astc::encode(side, effort, band, output);
         }
-        let batch = Batch { path, blocks: &band.blocks() };
-        let colour = |modes| bc1::encode(batch, modes, effort);
-        let channel = |channel| bc4::encode(batch, channel, effort);
+        let blocks = band.blocks();
+        let colour = |modes| {
+            let kept = if modes == bc1::Modes::Cutout { 0x80FF_FFFF } else { 0x00FF_FFFF };
+            once_each(path, &blocks, kept, |batch| bc1::encode(batch, modes, effort))
+        };
+        let channel = |channel: usize| {
+            once_each(path, &blocks, 0xFF_u32 << (8 * channel), |batch| bc4::encode(batch, channel, effort))
+        };
         match format {
             BlockFormat::Bc1 => interleave(output, [colour(bc1::Modes::Opaque)]),
             BlockFormat::Bc1FourColour => interleave(output, [colour(bc1::Modes::FourColour)]),
             BlockFormat::Bc1Alpha => interleave(output, [colour(bc1::Modes::Cutout)]),
             BlockFormat::Bc2 => {
-                interleave(output, [batch.blocks.iter().map(four_bit_alpha).collect(), colour(bc1::Modes::FourColour)]);
+                interleave(output, [blocks.iter().map(four_bit_alpha).collect(), colour(bc1::Modes::FourColour)]);
             }
             BlockFormat::Bc3 => interleave(output, [channel(3), colour(bc1::Modes::FourColour)]),
             BlockFormat::Bc4 => interleave(output, [channel(3)]),
             BlockFormat::Bc5 => interleave(output, [channel(0), channel(1)]),
-            BlockFormat::Bc7 | BlockFormat::Astc(_) => interleave(output, [bc7::encode(batch, effort)]),
+            BlockFormat::Bc7 | BlockFormat::Astc(_) => {
+                interleave(output, [once_each(path, &blocks, u32::MAX, |batch| bc7::encode(batch, effort))]);
+            }
         }
         Ok(())
     })
+}
+
+/// Encodes blocks that agree in the `kept` bits of their texels only once.
+fn once_each<R: Copy>(path: Path, blocks: &[Block], kept: u32, encode: impl FnOnce(Batch<'_>) -> Vec<R>) -> Vec<R> {
+    let distinct = Distinct::of(blocks.as_flattened(), TEXELS, u64::from(kept) << u32::BITS | u64::from(kept));
+    distinct.repeated(&encode(Batch { path, blocks: distinct.texels.as_chunks().0 }))
 }
 
 /// Writes blocks that consist of `PARTS` parts each.
@@ -142,7 +161,7 @@ struct Band<'a, T> {
     texels: &'a [T],
 }
 
-impl<T: Copy> Band<'_, T> {
+impl<T: bytemuck::Pod> Band<'_, T> {
     /// The texel at a position that may lie in the unfilled part of a BC block. That part repeats the filled one, so
     /// that the texels which are seen keep about the same weight in the fit.
     fn padded(&self, x: usize, y: usize) -> T {
@@ -152,14 +171,12 @@ impl<T: Copy> Band<'_, T> {
         };
         self.texels[fold(y, self.height) * self.width + fold(x, self.width)]
     }
-}
 
-impl Band<'_, Rgba8> {
-    fn blocks(&self) -> Vec<Block> {
+    fn blocks(&self) -> Vec<[T; TEXELS]> {
         let mut blocks = Vec::with_capacity(self.width.div_ceil(BC_SIDE) * self.height.div_ceil(BC_SIDE));
         for top in (0..self.height).step_by(BC_SIDE) {
             let whole = if top + BC_SIDE <= self.height { self.width / BC_SIDE } else { 0 };
-            blocks.extend((0..whole).map(|column| -> Block {
+            blocks.extend((0..whole).map(|column| -> [T; TEXELS] {
                 let row = |y: usize| self.texels[(top + y) * self.width..].as_chunks::<BC_SIDE>().0[column];
                 bytemuck::cast([row(0), row(1), row(2), row(3)])
             }));

@@ -135,13 +135,17 @@ impl Encoding {
         }
     }
 
-    pub fn encode(self, image: &Image, effort: Effort, for_phone: bool) -> Result<Vec<u8>> {
+    pub fn encode(self, image: &Image, effort: Effort, rdo: f32, for_phone: bool) -> Result<Vec<u8>> {
         match self {
             Plain(format) => {
                 let stored = if for_phone { with_alpha_in_low_bits(format) } else { format };
                 Ok(layout(stored).expect("every plain fmt has bit fields").pack(&image.texels))
             }
-            Blocks(format) => encode::encode(format, effort, image.width, image.height, &image.texels),
+            Blocks(format) => {
+                let mut bytes = encode::encode(format, effort, image.width, image.height, &image.texels)?;
+                encode::rdo::optimise(format, rdo, image.width, &image.texels, &mut bytes);
+                Ok(bytes)
+            }
             Bc6h => {
                 let floats = image.map(|texel| texel.map(|byte| f32::from(byte) / BC6H_BYTE_SCALE));
                 Ok(encode::encode_bc6h(effort, image.width, image.height, &floats.texels))

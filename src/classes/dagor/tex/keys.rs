@@ -130,6 +130,8 @@ keys! {
     SWIZZLE: Defaulted<Text> = "swizzleARGB", "ARGB";
     /// Encoder effort
     QUALITY: ExactWord<Effort> = "quality", EFFORTS, Some("production");
+    /// Trades a little error for [a much smaller pack](#smaller-packs-rdo). 0 is off. By default, the project's
+    RDO: Optional<f32> = "rdo";
     /// Whether there are mips, or one level
     HAS_MIPS: Word<bool> = "mipmap", &[("gen", true), ("none", false)], Some("gen");
     /// Levels below the top one, counted after `hqMip`. By default, all
@@ -364,22 +366,24 @@ keys! {
 const MEANT_IN_SETTINGS: &[(&str, &str)] = &[("maxTexSz", "defMaxTexSz")];
 
 keys! {
-    pub static SETTINGS = Keys { like: &[&SIZE_DEFAULTS], meant: MEANT_IN_SETTINGS, ..Keys::titled("build/tex") };
+    pub static SETTINGS = Keys { like: &[&PROPERTY_DEFAULTS], meant: MEANT_IN_SETTINGS, ..Keys::titled("build/tex") };
     /// Settings for one platform, which win over those around them
     SETTINGS_FOR_PLATFORM: Child = PLATFORM, Some(&PLATFORM_SETTINGS);
 }
 
 keys! {
-    pub static SIZE_DEFAULTS = Keys::UNTITLED;
+    pub static PROPERTY_DEFAULTS = Keys::UNTITLED;
     /// The default of `maxTexSz`
     DEFAULT_MAX_SIZE: Optional<i32> = "defMaxTexSz";
     /// The default of `mipBias`
     DEFAULT_MIP_BIAS: Optional<i32> = "mipBias";
+    /// The default of [`rdo`](#smaller-packs-rdo), which is otherwise 0
+    DEFAULT_RDO: Optional<f32> = "rdo";
 }
 
 keys! {
     pub static PLATFORM_SETTINGS = Keys {
-        like: &[&SIZE_DEFAULTS],
+        like: &[&PROPERTY_DEFAULTS],
         meant: MEANT_IN_SETTINGS,
         is_partial: true,
         ..Keys::titled("build/tex/PLATFORM")

@@ -49,7 +49,8 @@ pub fn encoded_levels(
 }
 
 pub fn encode(image: &Image, settings: &Settings, plan: &Plan) -> Result<Vec<u8>> {
-    recipe(plan).0.encode(image, settings.conversion().effort, settings.platform != Platform::Pc)
+    let Conversion { effort, rdo, .. } = *settings.conversion();
+    recipe(plan).0.encode(image, effort, rdo, settings.platform != Platform::Pc)
 }
 
 fn encode_each<T: Send>(

@@ -24,6 +24,7 @@ use crate::text;
 const GAMMA_TOLERANCE: f32 = 1e-5;
 const KAISER_ALPHA_RANGE: RangeInclusive<f32> = -500.0..=500.0;
 const KAISER_STRETCH_RANGE: RangeInclusive<f32> = -100.0..=100.0;
+const RDO_RANGE: RangeInclusive<f32> = 0.0..=64.0;
 /// More levels than any texture has.
 const MOST_MIPS: i32 = 16;
 
@@ -71,6 +72,8 @@ pub struct Conversion {
     pub swizzle: Swizzle,
     pub kind: Kind,
     pub effort: Effort,
+    /// The strength of rate-distortion optimisation; 0 for none.
+    pub rdo: f32,
     pub filter_gamma: f32,
     pub mip_source: MipSource,
     pub downscale_filter: Filter,
@@ -244,6 +247,7 @@ impl<'a> Settings<'a> {
             let key = keys::DOWNSCALE_FILTER;
             classes::keys::unknown_word(key.name, downscale_name, keys::MIP_FILTER.words()).at(key.at(props))
         })?;
+        let rdo = self.read_rdo(context)?;
         let quality = keys::QUALITY.given_or_like(props, "production")?.unwrap_or(Effort::Production);
         // With load-time mips the filter is the game's, and levels that are stored all the same use the box. Cut-outs
         // and 32-bit colour keep their filter, since their mips are often stored in the game's place.
@@ -261,6 +265,7 @@ impl<'a> Settings<'a> {
             swizzle,
             kind,
             effort: if context.draft() { Effort::Draft } else { quality },
+            rdo: if context.draft() { 0.0 } else { rdo },
             filter_gamma: ranged(props, keys::GAMMA.name(), gamma, GAMMA_RANGE)?,
             mip_source: if uses_box { MipSource::Filtered(Filter::Box) } else { mip_source },
             downscale_filter: if let MipSource::Filtered(filter) = downscale { filter } else { Filter::Box },
@@ -277,6 +282,18 @@ impl<'a> Settings<'a> {
                 && keys::ASTC_FALLS_BACK.of_project(context, &platform_settings(context)),
             effects: Effects::read(props, swizzle)?,
         })
+    }
+
+    fn read_rdo(&self, context: &Context<'_>) -> Result<f32> {
+        let for_platform = || keys::DEFAULT_RDO.of_project(context, &platform_settings(context));
+        let given =
+            keys::RDO.get(self.props).or_else(for_platform).or_else(|| keys::DEFAULT_RDO.of_class(context, NAME));
+        let strength = ranged(self.props, keys::RDO.name, given.unwrap_or(0.0), RDO_RANGE)?;
+        if strength > 0.0 && (self.base_texture.is_some() || self.is_paired()) {
+            let help = "give it rdo:r=0. With rdo a block depends on those before it, so equal areas would differ";
+            return Err(fault(self.props, keys::RDO, "a texture in a difference cannot have rdo").with_help(help));
+        }
+        Ok(strength)
     }
 
     fn read_fmt(&self, context: &Context<'_>) -> Result<(String, Choice)> {

@@ -59,6 +59,7 @@ pub fn endpoint_loss(format: Format) -> f32 {
         Parity::None => 0.3,
         Parity::PerEnd => 1.3,
         Parity::PerLine => 1.6,
+        Parity::Odd => 2.0,
     };
     coarseness * squared_spacing(format) + ROUNDING_LOSS
 }
@@ -220,10 +221,15 @@ pub fn undivided(batch: Batch<'_>) -> (Vec<Candidate>, Vec<Traits>) {
         let whole_evenness = evenness(all_alone, whole);
         let evenness_without = vectors!(simd, c in 4 => evenness(all_alone - alone[c][0], without[c]));
         let extremes = Extremes::of(&sums[..4]);
+        let opaque_errors = sums[13] - sums[3] * (2.0 * LARGEST) + TEXELS as f32 * LARGEST * LARGEST;
         for candidate in &mut candidates {
             let Mode { format, lone, .. } = candidate.mode;
             let guess = match lone {
-                None => whole.error(whole_evenness * step_loss(format, 1)) + extremes.endpoint_error(format),
+                None => {
+                    let guess = whole.error(whole_evenness * step_loss(format, 1)) + extremes.endpoint_error(format);
+                    let (is_opaque, never) = (opaque_errors.simd_eq(0.0), zero + f32::MAX);
+                    if format.parity == Parity::Odd { is_opaque.select(guess, never) } else { is_opaque.select(never, guess) }
+                }
                 Some((lone, lone_format)) => {
                     let lone_others = Extremes::of(&sums[lone..=lone]).others;
                     let colour = without[lone].error(evenness_without[lone] * step_loss(format, 1));
@@ -233,7 +239,6 @@ pub fn undivided(batch: Batch<'_>) -> (Vec<Candidate>, Vec<Traits>) {
             };
             candidate.guesses.extend(with_partition(guess, 0).to_array());
         }
-        let opaque_errors = sums[13] - sums[3] * (2.0 * LARGEST) + TEXELS as f32 * LARGEST * LARGEST;
         traits.extend((0..group.len()).map(|lane| Traits { opaque_error: opaque_errors[lane], evenness: whole_evenness[lane] }));
     });
     (candidates, traits)

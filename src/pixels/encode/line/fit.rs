@@ -7,17 +7,38 @@ use super::super::TEXELS;
 use super::super::lanes::{Floats, LARGEST, TINY, Words, vectors};
 use super::solve::{Ends, Solver, Sums};
 use super::steps::STEP_BITS;
-use super::{Blend, Format, Picking, Search};
+use super::{Blend, Format, Kept, Line, Picking, Search, Steps};
 
 const POWER_ITERATIONS: usize = 3;
 /// The axis is rounded to whole numbers up to this, so that products with it are exact.
 const AXIS_SCALE: f32 = 1024.0;
+/// Places along the axis are whole numbers up to this.
+const ALONG_SCALE: f32 = 1024.0;
+/// Turns the rounding of BC7's decoder into rounding to nearest, with no ties.
+const ROUNDING_OFFSET: f32 = 0.5 / 64.0;
+
+/// Where the texels lie on the principal axis.
+struct Span<S: Simd> {
+    least: Floats<S>,
+    length: Floats<S>,
+}
 
 /// The results in every lane, packed as in a `Line`.
 pub struct Found<S: Simd> {
     pub ends: [Words<S>; 2],
     pub steps: [Words<S>; 2],
     pub error: Words<S>,
+}
+
+impl<S: Simd> Found<S> {
+    #[inline(always)]
+    pub fn line(&self, lane: usize) -> Line {
+        Line {
+            ends: [self.ends[0][lane].to_le_bytes(), self.ends[1][lane].to_le_bytes()],
+            steps: Steps::of_halves(self.steps[0][lane] as u32, self.steps[1][lane] as u32),
+            error: self.error[lane] as u32,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,36 +66,29 @@ impl<S: Simd, const C: usize> Trial<S, C> {
 /// The colours between two endpoints.
 struct Palette<S: Simd, const C: usize> {
     direction: [Floats<S>; C],
-    /// A texel lies at step `(texel . direction - origin) * scale`.
-    origin: Floats<S>,
+    /// A texel lies at step `(texel . direction + offset) * scale`.
+    offset: Floats<S>,
     scale: Floats<S>,
-    /// The colour at a weight is `base + weight * slope`, rounded to a whole number of parts.
+    /// In BC7, the colour at a weight is `base + weight * slope`, rounded.
     base: [Floats<S>; C],
     slope: [Floats<S>; C],
-    parts_per_byte: Floats<S>,
 }
 
 impl<S: Simd, const C: usize> Palette<S, C> {
     #[inline(always)]
     fn position(&self, texel: &[Floats<S>; C]) -> Floats<S> {
-        (exact_dot(texel, &self.direction) - self.origin) * self.scale
-    }
-
-    #[inline(always)]
-    fn add_error(&self, texel: &[Floats<S>; C], weight: Floats<S>, total: Floats<S>) -> Floats<S> {
-        let first = self.miss(texel, weight, 0);
-        let mut error = first * first;
-        for c in 1..C {
-            let miss = self.miss(texel, weight, c);
-            error = miss.mul_add(miss, error);
+        let mut sum = self.offset;
+        for (value, &direction) in texel.iter().zip(&self.direction) {
+            sum = value.mul_add(direction, sum);
         }
-        total + error
+        sum * self.scale
     }
 
     #[inline(always)]
-    fn miss(&self, texel: &[Floats<S>; C], weight: Floats<S>, c: usize) -> Floats<S> {
-        let decoded = weight.mul_add(self.slope[c], self.base[c]).round_ties_even();
-        texel[c].mul_add(-self.parts_per_byte, decoded)
+    fn rounded_error(&self, texel: &[Floats<S>; C], weight: Floats<S>) -> Floats<S> {
+        let misses =
+            vectors!(weight.simd, c in C => weight.mul_add(self.slope[c], self.base[c]).round_ties_even() - texel[c]);
+        exact_dot(&misses, &misses)
     }
 }
 
@@ -82,6 +96,12 @@ impl<S: Simd, const C: usize> Palette<S, C> {
 fn put_step<S: Simd>(steps: &mut [Words<S>; 2], number: usize, step: Floats<S>) {
     let bit = number as u32 * STEP_BITS;
     steps[(bit / u32::BITS) as usize] |= step.to_int::<Words<S>>() << (bit % u32::BITS);
+}
+
+#[inline(always)]
+fn step_at<S: Simd>(steps: &[Words<S>; 2], number: usize) -> Floats<S> {
+    let bit = number as u32 * STEP_BITS;
+    ((steps[(bit / u32::BITS) as usize] >> (bit % u32::BITS)) & ((1 << STEP_BITS) - 1)).to_float()
 }
 
 /// For whole numbers.
@@ -103,7 +123,8 @@ fn dot<S: Simd, const C: usize>(left: &[Floats<S>; C], right: &[Floats<S>; C]) -
     sum
 }
 
-pub struct Fitter<'a, S: Simd, const C: usize> {
+/// `IS_EVEN` tells the format's [`Blend`].
+pub struct Fitter<'a, S: Simd, const C: usize, const IS_EVEN: bool> {
     simd: S,
     texels: &'a [[Floats<S>; C]],
     solver: Solver<S, C>,
@@ -111,23 +132,24 @@ pub struct Fitter<'a, S: Simd, const C: usize> {
     /// A step's weight is a whole number, up to `full_weight`.
     full_weight: f32,
     weight_per_step: f32,
-    /// Turns the decoder's rounding into rounding to nearest, with no ties.
-    rounding_offset: f32,
-    parts_per_byte: f32,
+    /// Of all values of all texels. Only even steps need it.
+    sum_of_squares: Floats<S>,
 }
 
-impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
+impl<'a, S: Simd, const C: usize, const IS_EVEN: bool> Fitter<'a, S, C, IS_EVEN> {
     #[inline(always)]
     pub fn new(simd: S, texels: &'a [[Floats<S>; C]], format: Format) -> Self {
+        debug_assert_eq!(format.blend == Blend::Even, IS_EVEN);
         let last_step = f32::from(format.steps);
-        let (full_weight, rounding_offset) = match format.blend {
-            Blend::Even => (last_step, 0.0),
-            Blend::SixtyFourths => (64.0, 0.5 / 64.0),
-        };
+        let full_weight = if IS_EVEN { last_step } else { 64.0 };
         let solver = Solver::new(simd, texels, format, full_weight);
-        let weight_per_step = full_weight / last_step;
-        let parts_per_byte = f32::from(format.parts_per_byte());
-        Self { simd, texels, solver, last_step, full_weight, weight_per_step, rounding_offset, parts_per_byte }
+        let mut sum_of_squares = Floats::splat(simd, 0.0);
+        if IS_EVEN {
+            for texel in texels {
+                sum_of_squares += exact_dot(texel, texel);
+            }
+        }
+        Self { simd, texels, solver, last_step, full_weight, weight_per_step: full_weight / last_step, sum_of_squares }
     }
 
     #[inline(always)]
@@ -135,22 +157,30 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
         let zero = Floats::splat(self.simd, 0.0);
         let mut along = [zero; TEXELS];
         let along = &mut along[..self.texels.len()];
-        let (least, most) = self.project(along);
+        let span = self.project(along);
         let mut best = Trial { ends: [[zero; C]; 2], sums: Sums::new(zero), error: zero + f32::MAX };
         if C == 1 && self.solver.stores_any_byte() {
             // A narrow range is exact where each step is one byte, which least squares cannot see.
-            let is_rounded = self.parts_per_byte == 1.0;
-            let least_span = if is_rounded { zero } else { most.simd_eq(least).select(zero, zero + self.last_step) };
-            let to = most.max(least + least_span).min(LARGEST);
+            let least = span.least;
+            let least_span = if IS_EVEN { span.length.simd_eq(0.0).select(zero, zero + self.last_step) } else { zero };
+            let to = (least + span.length.max(least_span)).min(LARGEST);
             best = self.measure([[least.min(to - least_span); C], [to; C]]);
         }
-        for start in 0..=search.starts.len() {
-            let (mut sums, rounds) = match search.starts.get(start) {
-                Some(&insets) => (self.start(along, least, most, insets), search.rounds_per_start),
+        // The last turn goes on from the best of the starts.
+        for turn in 0..=search.starts.len() {
+            let (mut sums, rounds) = match search.starts.get(turn) {
+                Some(&insets) => (self.start(along, &span, insets), search.rounds_per_start),
                 None => (best.sums, search.rounds_on_best),
             };
             for _ in 0..rounds {
-                let trial = self.measure(self.solver.solve(&sums));
+                let ends = self.solver.solve(&sums);
+                let trial = match search.picking {
+                    Picking::Rough if IS_EVEN => Trial { ends, sums, error: self.even_error(&ends, &sums) },
+                    _ if !IS_EVEN && !search.has_later_rounds() => {
+                        Trial { ends, sums, error: self.rounded_error(&ends, &self.weights(&ends)) }
+                    }
+                    _ => self.measure(ends),
+                };
                 best.keep_better(&trial);
                 sums = trial.sums;
             }
@@ -163,22 +193,46 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
         }
         let (steps, error) = match search.picking {
             Picking::None => ([zero.to_int(); 2], best.error),
-            Picking::Projected => (self.projected_steps(&best.ends), best.error),
-            Picking::Nearest => self.nearest_steps(&best.ends),
+            Picking::Nearest if !IS_EVEN => self.nearest_steps(&best.ends),
+            Picking::Rough | Picking::Nearest => (self.projected_steps(&best.ends), best.error),
         };
         Found { ends: [self.bytes(&best.ends[0]), self.bytes(&best.ends[1])], steps, error: error.to_int() }
     }
 
-    /// Writes where each texel lies on the principal axis, and gives the least and the most.
+    /// For a whole block. `ends` and `steps` are packed as in a `Line`.
     #[inline(always)]
-    fn project(&self, along: &mut [Floats<S>]) -> (Floats<S>, Floats<S>) {
+    pub fn adapt(&self, ends: [Words<S>; 2], mut steps: [Words<S>; 2], kept: Kept) -> Found<S> {
+        let (simd, zero) = (self.simd, Floats::splat(self.simd, 0.0));
+        let mut ends = [
+            vectors!(simd, c in C => ((ends[0] >> (8 * c as u32)) & 0xFF).to_float()),
+            vectors!(simd, c in C => ((ends[1] >> (8 * c as u32)) & 0xFF).to_float()),
+        ];
+        if kept == Kept::Ends {
+            steps = self.projected_steps(&ends);
+        }
+        let weights = vectors!(simd, number in TEXELS => self.weight(step_at(&steps, number)));
+        let sums = if IS_EVEN || kept == Kept::Steps { self.sums(&weights) } else { Sums::new(zero) };
+        if kept == Kept::Steps {
+            ends = self.solver.solve(&sums);
+        }
+        let error = if IS_EVEN { self.even_error(&ends, &sums) } else { self.rounded_error(&ends, &weights) };
+        Found { ends: [self.bytes(&ends[0]), self.bytes(&ends[1])], steps, error: error.to_int() }
+    }
+
+    /// Writes how far each texel lies along the principal axis.
+    #[inline(always)]
+    fn project(&self, along: &mut [Floats<S>]) -> Span<S> {
         let axis = if C == 1 { [Floats::splat(self.simd, 1.0); C] } else { self.principal_axis() };
         let (mut least, mut most) = (Floats::splat(self.simd, f32::MAX), Floats::splat(self.simd, f32::MIN));
-        for (texel, along) in self.texels.iter().zip(along) {
+        for (texel, along) in self.texels.iter().zip(along.iter_mut()) {
             *along = exact_dot(texel, &axis);
             (least, most) = (least.min(*along), most.max(*along));
         }
-        (least, most)
+        let per_length = Floats::splat(self.simd, ALONG_SCALE) / (most - least).max(TINY);
+        for along in along {
+            *along = ((*along - least) * per_length).round_ties_even();
+        }
+        Span { least, length: most - least }
     }
 
     /// Power iteration on the covariance, from the column of the channel that varies most.
@@ -218,21 +272,17 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
     }
 
     #[inline(always)]
-    fn start(&self, along: &[Floats<S>], least: Floats<S>, most: Floats<S>, (low, high): (f32, f32)) -> Sums<S, C> {
+    fn start(&self, along: &[Floats<S>], span: &Span<S>, (low, high): (f32, f32)) -> Sums<S, C> {
         let zero = Floats::splat(self.simd, 0.0);
-        let scale = (zero + (self.last_step - low - high)) / (most - least).max(TINY);
+        // Few enough bits that the products below are exact.
+        let scale = ((self.last_step - low - high) * 64.0) as i32 as f32 / (64.0 * ALONG_SCALE);
         // One colour is met more closely between the endpoints than on one.
-        let first = most.simd_eq(least).select(zero + 1.0, zero + low);
+        let first = span.length.simd_eq(0.0).select(zero + 1.0, zero + (low * 64.0) as i32 as f32 / 64.0);
         let mut sums = Sums::new(zero);
         for (texel, &along) in self.texels.iter().zip(along) {
-            sums.add(texel, self.weight_near((along - least) * scale + first));
+            sums.add(texel, self.weight(self.step_near(along.mul_add(scale, first))));
         }
         sums
-    }
-
-    #[inline(always)]
-    fn weight_near(&self, position: Floats<S>) -> Floats<S> {
-        self.weight(self.step_near(position))
     }
 
     #[inline(always)]
@@ -242,34 +292,69 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
 
     #[inline(always)]
     fn weight(&self, step: Floats<S>) -> Floats<S> {
-        (step * self.weight_per_step).round_ties_even()
+        if IS_EVEN { step } else { (step * self.weight_per_step).round_ties_even() }
     }
 
     #[inline(always)]
     fn palette(&self, [from, to]: &Ends<S, C>) -> Palette<S, C> {
         let direction = vectors!(self.simd, c in C => to[c] - from[c]);
-        let start = vectors!(self.simd, c in C => from[c] + self.rounding_offset);
-        let base = vectors!(self.simd, c in C => start[c] * self.parts_per_byte);
-        let slope = vectors!(self.simd, c in C => direction[c] * (self.parts_per_byte / self.full_weight));
-        let parts_per_byte = Floats::splat(self.simd, self.parts_per_byte);
+        let base = vectors!(self.simd, c in C => from[c] + ROUNDING_OFFSET);
+        let slope = vectors!(self.simd, c in C => direction[c] * (1.0 / 64.0));
         let scale = Floats::splat(self.simd, self.last_step) / exact_dot(&direction, &direction).max(TINY);
-        Palette { direction, origin: dot(&start, &direction), scale, base, slope, parts_per_byte }
+        Palette { direction, offset: -exact_dot(from, &direction), scale, base, slope }
+    }
+
+    /// Of each texel's step, by where it lies along the line.
+    #[inline(always)]
+    fn weights(&self, ends: &Ends<S, C>) -> [Floats<S>; TEXELS] {
+        let (palette, mut weights) = (self.palette(ends), [Floats::splat(self.simd, 0.0); TEXELS]);
+        for (texel, weight) in self.texels.iter().zip(&mut weights) {
+            *weight = self.weight(self.step_near(palette.position(texel)));
+        }
+        weights
+    }
+
+    #[inline(always)]
+    fn sums(&self, weights: &[Floats<S>; TEXELS]) -> Sums<S, C> {
+        let mut sums = Sums::new(Floats::splat(self.simd, 0.0));
+        for (texel, &weight) in self.texels.iter().zip(weights) {
+            sums.add(texel, weight);
+        }
+        sums
     }
 
     #[inline(always)]
     fn measure(&self, ends: Ends<S, C>) -> Trial<S, C> {
-        let (palette, zero) = (self.palette(&ends), Floats::splat(self.simd, 0.0));
-        // Two short loops overlap better in the processor than one long one.
-        let (mut sums, mut weights) = (Sums::new(zero), [zero; TEXELS]);
-        for (texel, weight) in self.texels.iter().zip(&mut weights) {
-            *weight = self.weight_near(palette.position(texel));
+        if IS_EVEN {
+            let (palette, mut sums) = (self.palette(&ends), Sums::new(Floats::splat(self.simd, 0.0)));
+            for texel in self.texels {
+                sums.add(texel, self.step_near(palette.position(texel)));
+            }
+            return Trial { ends, sums, error: self.even_error(&ends, &sums) };
         }
-        let mut error = zero;
-        for (texel, &weight) in self.texels.iter().zip(&weights) {
-            sums.add(texel, weight);
-            error = palette.add_error(texel, weight, error);
+        let weights = self.weights(&ends);
+        Trial { ends, sums: self.sums(&weights), error: self.rounded_error(&ends, &weights) }
+    }
+
+    /// Nothing is rounded in decoding, so the error follows from the sums.
+    #[inline(always)]
+    fn even_error(&self, [from, to]: &Ends<S, C>, sums: &Sums<S, C>) -> Floats<S> {
+        let (simd, count, parts) = (self.simd, self.texels.len() as f32, self.full_weight);
+        let direction = vectors!(simd, c in C => to[c] - from[c]);
+        let beyond_totals = vectors!(simd, c in C => from[c] * count - self.solver.totals[c] * 2.0);
+        let squares = self.sum_of_squares + exact_dot(from, &beyond_totals);
+        let weighted = vectors!(simd, c in C => sums.weighted[c] - from[c] * sums.weights);
+        let crossed = squares * parts - exact_dot(&direction, &weighted) * 2.0;
+        (crossed * parts + exact_dot(&direction, &direction) * sums.squares).max(0.0)
+    }
+
+    #[inline(always)]
+    fn rounded_error(&self, ends: &Ends<S, C>, weights: &[Floats<S>; TEXELS]) -> Floats<S> {
+        let (palette, mut error) = (self.palette(ends), Floats::splat(self.simd, 0.0));
+        for (texel, &weight) in self.texels.iter().zip(weights) {
+            error += palette.rounded_error(texel, weight);
         }
-        Trial { ends, sums, error }
+        error
     }
 
     #[inline(always)]
@@ -288,8 +373,8 @@ impl<'a, S: Simd, const C: usize> Fitter<'a, S, C> {
         for (number, texel) in self.texels.iter().enumerate() {
             let below = palette.position(texel).max(0.0).min(self.last_step - 1.0).floor();
             let above = below + 1.0;
-            let below_error = palette.add_error(texel, self.weight(below), zero);
-            let above_error = palette.add_error(texel, self.weight(above), zero);
+            let below_error = palette.rounded_error(texel, self.weight(below));
+            let above_error = palette.rounded_error(texel, self.weight(above));
             error += below_error.min(above_error);
             put_step(&mut steps, number, above_error.simd_lt(below_error).select(above, below));
         }

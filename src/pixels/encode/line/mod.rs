@@ -11,11 +11,11 @@ use fearless_simd::prelude::*;
 
 pub use steps::Steps;
 
-use super::lanes::{self, Floats, LANES, Path, Staging, on_path};
-use super::{Block, Effort, Rgba8, TEXELS};
+use super::lanes::{self, Floats, LANES, Path, Staging, Words, on_path, vectors};
+use super::{Block, Rgba8, TEXELS};
 
 /// How a line is stored and decoded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Format {
     /// For each channel, with the parity bit.
     pub bits: [u8; 4],
@@ -46,6 +46,8 @@ pub enum Parity {
     None,
     PerEnd,
     PerLine,
+    /// Every lowest bit is set, as it must be where alpha shares it and is to stay 255.
+    Odd,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,21 +70,22 @@ pub struct Search {
     pub picking: Picking,
 }
 
+impl Search {
+    /// Whether any round starts from the steps of another.
+    fn has_later_rounds(&self) -> bool {
+        self.rounds_per_start > 1 || self.rounds_on_best > 0
+    }
+}
+
 /// How each texel gets its step once the endpoints are known.
 #[derive(Clone, Copy)]
 pub enum Picking {
     /// Only the error is of use.
     None,
-    /// By where it lies along the line.
-    Projected,
-    /// Rounding moves the decoded colours off the line, so both steps around the texel are tried.
+    /// By where it lies along the line. Even steps are not picked again in the search, so their error is too high.
+    Rough,
+    /// In BC7, rounding moves the decoded colours off the line, so both steps around the texel are tried.
     Nearest,
-}
-
-impl Picking {
-    pub fn at(effort: Effort) -> Self {
-        if effort == Effort::Draft { Self::Projected } else { Self::Nearest }
-    }
 }
 
 /// Some texels of a block.
@@ -112,6 +115,14 @@ pub struct Line {
     pub error: u32,
 }
 
+/// What [`Batch::adapt`] keeps of a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kept {
+    Ends,
+    Steps,
+    Both,
+}
+
 /// Blocks, and the instruction set to work on them with.
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
@@ -128,8 +139,46 @@ impl Batch<'_> {
     pub fn fit<const C: usize>(&self, sets: &[Set], channels: [usize; C], format: Format, search: Search) -> Vec<Line> {
         let mut task =
             Task { blocks: self.blocks, sets, channels, format, search, lines: vec![Line::default(); sets.len()] };
-        on_path!(self.path, simd => task.run(simd));
+        match format.blend {
+            Blend::Even if C < 4 => on_path!(self.path, simd => task.run::<_, true>(simd)),
+            _ => on_path!(self.path, simd => task.run::<_, false>(simd)),
+        }
         task.lines
+    }
+
+    /// Puts one block on each of several lines, and fits what is not kept of them.
+    pub fn adapt<const C: usize>(
+        &self,
+        block: usize,
+        channels: [usize; C],
+        format: Format,
+        lines: &[Line; LANES],
+        kept: Kept,
+    ) -> [Line; LANES] {
+        let mut given = [[0; LANES]; 4];
+        for (lane, line) in lines.iter().enumerate() {
+            let [low, high] = line.steps.halves();
+            (given[0][lane], given[1][lane]) = (i32::from_le_bytes(line.ends[0]), i32::from_le_bytes(line.ends[1]));
+            (given[2][lane], given[3][lane]) = (low as i32, high as i32);
+        }
+        let mut adapted = *lines;
+        on_path!(self.path, simd => {
+            let mut texels = [[Floats::splat(simd, 0.0); C]; TEXELS];
+            for (lanes, texel) in texels.iter_mut().zip(&self.blocks[block]) {
+                *lanes = vectors!(simd, c in C => Floats::splat(simd, f32::from(texel[channels[c]])));
+            }
+            let ends = [Words::load_array_ref(simd, &given[0]), Words::load_array_ref(simd, &given[1])];
+            let steps = [Words::load_array_ref(simd, &given[2]), Words::load_array_ref(simd, &given[3])];
+            let found = if format.blend == Blend::Even {
+                fit::Fitter::<_, C, true>::new(simd, &texels, format).adapt(ends, steps, kept)
+            } else {
+                fit::Fitter::<_, C, false>::new(simd, &texels, format).adapt(ends, steps, kept)
+            };
+            for (lane, line) in adapted.iter_mut().enumerate() {
+                *line = found.line(lane);
+            }
+        });
+        adapted
     }
 }
 
@@ -144,7 +193,7 @@ struct Task<'a, const C: usize> {
 
 impl<const C: usize> Task<'_, C> {
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S) {
+    fn run<S: Simd, const IS_EVEN: bool>(&mut self, simd: S) {
         let order = by_size(self.sets);
         let (mut staging, mut texels) = (Staging::default(), [[Floats::splat(simd, 0.0); C]; TEXELS]);
         for (size, numbers) in order.iter().enumerate().skip(1) {
@@ -156,13 +205,9 @@ impl<const C: usize> Task<'_, C> {
                 for (position, texel) in texels[..size].iter_mut().enumerate() {
                     *texel = staging.channels(simd, position, self.channels);
                 }
-                let found = fit::Fitter::new(simd, &texels[..size], self.format).fit(self.search);
+                let found = fit::Fitter::<_, C, IS_EVEN>::new(simd, &texels[..size], self.format).fit(self.search);
                 for (lane, &number) in (0..LANES).zip(group) {
-                    self.lines[number as usize] = Line {
-                        ends: [found.ends[0][lane].to_le_bytes(), found.ends[1][lane].to_le_bytes()],
-                        steps: Steps::of_halves(found.steps[0][lane] as u32, found.steps[1][lane] as u32),
-                        error: found.error[lane] as u32,
-                    };
+                    self.lines[number as usize] = found.line(lane);
                 }
             }
         }

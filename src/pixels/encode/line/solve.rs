@@ -133,6 +133,9 @@ impl<S: Simd, const C: usize> Solver<S, C> {
         if self.parity == Parity::PerLine {
             shared[1..3].fill(Floats::splat(self.simd, f32::MAX));
         }
+        if self.parity == Parity::Odd {
+            shared[..3].fill(Floats::splat(self.simd, f32::MAX));
+        }
         let mut ends = [self.totals; 2];
         for c in 0..C {
             let cost = if self.parity == Parity::None { costs[c] } else { shared };

@@ -3,14 +3,39 @@
 use std::hint::select_unpredictable;
 use std::ops::BitXor;
 
-use super::super::TEXELS;
+use super::super::{BC_SIDE, TEXELS};
 
 pub const STEP_BITS: u32 = 4;
 /// The lowest bit of every step.
 const ONES: u64 = 0x1111_1111_1111_1111;
 
+/// How the steps of one row are spread.
+#[derive(Clone, Copy)]
+struct RowSpread {
+    /// The bits of the steps that move by no place, by one, and so on, after the move.
+    moved: [u16; BC_SIDE],
+    /// How many bits the steps take before it.
+    bits: u32,
+}
+
+/// By the row's part of the mask.
+static ROW_SPREADS: [RowSpread; 1 << BC_SIDE] = {
+    let mut spreads = [RowSpread { moved: [0; BC_SIDE], bits: 0 }; 1 << BC_SIDE];
+    let mut index = 0;
+    while index < spreads.len() * BC_SIDE {
+        let (mask, x) = (index / BC_SIDE, index % BC_SIDE);
+        if mask >> x & 1 == 1 {
+            let spread = &mut spreads[mask];
+            spread.moved[x - (spread.bits / STEP_BITS) as usize] |= 0xF << (STEP_BITS as usize * x);
+            spread.bits += STEP_BITS;
+        }
+        index += 1;
+    }
+    spreads
+};
+
 /// The first texel's is in the lowest bits.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Steps(u64);
 
 impl BitXor for Steps {
@@ -24,6 +49,15 @@ impl BitXor for Steps {
 impl Steps {
     pub fn of_halves(low: u32, high: u32) -> Self {
         Self(u64::from(high) << u32::BITS | u64::from(low))
+    }
+
+    pub fn halves(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 >> u32::BITS) as u32]
+    }
+
+    #[inline]
+    pub fn from_fn(step: impl Fn(usize) -> u8) -> Self {
+        Self((0..TEXELS).fold(0, |bits, texel| bits | u64::from(step(texel)) << (STEP_BITS * texel as u32)))
     }
 
     /// `step` for the texels that have a bit in `mask`, and 0 for the rest.
@@ -48,10 +82,12 @@ impl Steps {
             return self;
         }
         let (mut left, mut spread) = (self.0, 0);
-        for texel in 0..TEXELS as u32 {
-            let is_inside = u64::from(mask >> texel & 1);
-            spread |= (left % (1 << STEP_BITS) * is_inside) << (STEP_BITS * texel);
-            left >>= u64::from(STEP_BITS) * is_inside;
+        for row in 0..BC_SIDE {
+            let RowSpread { moved, bits } = ROW_SPREADS[usize::from(mask) >> (BC_SIDE * row) & 0xF];
+            let steps =
+                (0..BC_SIDE).fold(0, |steps, gap| steps | left << (STEP_BITS * gap as u32) & u64::from(moved[gap]));
+            spread |= steps << (STEP_BITS as usize * BC_SIDE * row);
+            left >>= bits;
         }
         Self(spread)
     }
