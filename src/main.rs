@@ -7,5 +7,6 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    blkbuild::run(std::env::args_os())
+    // No shell of Windows expands wildcards.
+    blkbuild::run(wild::args_os())
 }

@@ -26,4 +26,4 @@ tar -C "$scratch/unpacked" --strip-components 1 -xzf "$CARGO_TARGET_DIR/package/
 install_and_export archive "$scratch/unpacked" --path "$scratch/unpacked" "$@"
 
 git clone --quiet "$repository" "$scratch/clone"
-install_and_export repository "$scratch/clone" --git "file://$scratch/clone" blkbuild "$@"
+install_and_export repository "$scratch/clone" --git "file://$scratch/clone" "$@"

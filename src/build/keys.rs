@@ -1,21 +1,33 @@
 //! The two cache keys of an asset. Neither depends on a path or a time.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::classes::{Answer, Exporter, Query, Question, Read, World};
 use crate::files::Digest;
+use crate::formats::packing;
 use crate::scan::AssetId;
 use crate::text;
 
 /// Raise it when the build itself makes other entries of the same artifacts.
 const BUILD_VERSION: u32 = 1;
 
+/// The packing libraries that [`BUILD_VERSION`] stands for by itself.
+const USUAL_LIBRARIES: &str = "zstd 10600, liblzma 50080052, libdeflate-sys 1.27.1, meshopt 0.7.0";
+
+/// Another version of a library may make other bytes of the same data.
+static BUILD_AND_LIBRARIES: LazyLock<u32> = LazyLock::new(|| match packing::library_versions() {
+    libraries if libraries == USUAL_LIBRARIES => BUILD_VERSION,
+    libraries => crc32fast::hash(&digest(&(BUILD_VERSION, libraries))),
+});
+
 pub const OWN_SOURCE: Query = Query { subject: None, question: Question::Source };
 
 /// What is known of an asset's inputs before its exporter has run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Basis {
-    /// Of the build and of the exporter.
+    /// Of the build with its libraries, and of the exporter.
     pub versions: [u32; 2],
     pub settings: Digest,
     pub source: Option<Answer>,
@@ -26,7 +38,7 @@ impl Basis {
         // An explicit asset's own file counts through its settings, so that a comment in it changes nothing.
         let is_blk = text::strip_suffix_folded(world.asset(id).input_name(), ".blk").is_some();
         let source = (exporter.reads_source() && !is_blk).then(|| world.answer(id, &OWN_SOURCE));
-        Self { versions: [BUILD_VERSION, exporter.version()], settings: world.settings_hash(id), source }
+        Self { versions: [*BUILD_AND_LIBRARIES, exporter.version()], settings: world.settings_hash(id), source }
     }
 
     /// The key of the lists of what the exporter went on to read.

@@ -3,81 +3,24 @@
 //! A stamp only ever saves hashing. It holds the change time, which no tool can set back, so an edit that keeps the size
 //! and the modification time is still seen. A hash is kept only if every later write must move the stamp.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use md5::{Digest as _, Md5};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::sealed;
-use super::writers::{self, Writers};
+use super::stamp::{Stamp, Trust, since_epoch};
+use super::writers;
 use crate::diagnostic::Result;
 use crate::files::{self, Digest, MAX_SOURCE_SIZE};
 
 const FILE_NAME: &str = "file-hashes";
 const MD5_FILE_NAME: &str = "source-md5s";
-/// A write through a memory map moves a file's times only if it is the first since its page went to disk. Linux lets a
-/// page wait 30 s, and looks for such pages every 5 s.
-const LONGEST_DIRTY_PAGE: Duration = Duration::from_secs(35);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Stamp {
-    size: u64,
-    modified: Duration,
-    changed: Duration,
-    inode: u64,
-}
-
-fn since_epoch(time: std::io::Result<SystemTime>) -> Duration {
-    time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
-}
-
-impl Stamp {
-    #[cfg(unix)]
-    fn new(metadata: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
-        Self { size: metadata.len(), modified: since_epoch(metadata.modified()), changed, inode: metadata.ino() }
-    }
-
-    /// Other systems offer no change time or inode, so the creation time stands in for the inode.
-    #[cfg(not(unix))]
-    fn new(metadata: &Metadata) -> Self {
-        let modified = since_epoch(metadata.modified());
-        Self {
-            size: metadata.len(),
-            modified,
-            changed: modified,
-            inode: since_epoch(metadata.created()).as_nanos() as u64,
-        }
-    }
-
-    /// For how long a hash that is taken `now` stands for this stamp.
-    fn trust(&self, now: Duration, writers: Writers) -> Trust {
-        // File times tick coarsely, so a file written just now could be written again under the same stamp.
-        let tick = if self.changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
-        let age = now.saturating_sub(self.changed);
-        match writers {
-            _ if age <= tick => Trust::Never,
-            Writers::Absent => Trust::Lasting,
-            Writers::Unknown if age > LONGEST_DIRTY_PAGE + tick => Trust::Lasting,
-            Writers::Unknown | Writers::Present => Trust::ThisRun,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Trust {
-    Never,
-    /// The file may be mapped. The next run hashes it again, and so sees what this one missed.
-    ThisRun,
-    Lasting,
-}
 
 /// A path's hash, which is smaller and quicker to load than the path.
 type PathKey = [u8; 16];
@@ -154,7 +97,7 @@ impl FileHashes {
     /// `None` if it is not a file that can be read.
     pub fn of(&self, path: &Path) -> Option<Digest> {
         let metadata = fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_SOURCE_SIZE)?;
-        let stamp = Stamp::new(&metadata);
+        let stamp = Stamp::new(path, &metadata)?;
         let key = key_of(path);
         if let Some(known) = self.known.get(&key).filter(|known| known.stamp == stamp) {
             known.is_used.store(true, Ordering::Relaxed);
@@ -165,7 +108,7 @@ impl FileHashes {
         }
         let file = files::open_seen(path, &metadata).ok()?;
         // Both are asked before the file is read: a writer that comes later moves the stamp.
-        let trust = stamp.trust(since_epoch(Ok(SystemTime::now())), writers::of(&file));
+        let trust = stamp.trust(since_epoch(SystemTime::now()), writers::of(&file));
         let hash = (self.hash_file)(file, stamp.size).ok()?;
         if trust != Trust::Never {
             self.learnt().insert(key, Learnt { stamp, hash, trust });
@@ -175,8 +118,8 @@ impl FileHashes {
 
     /// Notes the hash of a file that this run has just written, and that nobody can therefore have mapped.
     pub fn remember(&self, path: &Path, hash: Digest) {
-        if let Ok(metadata) = fs::metadata(path) {
-            self.learnt().insert(key_of(path), Learnt { stamp: Stamp::new(&metadata), hash, trust: Trust::Lasting });
+        if let Some(stamp) = fs::metadata(path).ok().and_then(|metadata| Stamp::new(path, &metadata)) {
+            self.learnt().insert(key_of(path), Learnt { stamp, hash, trust: Trust::Lasting });
         }
     }
 
@@ -207,20 +150,10 @@ impl FileHashes {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use std::time::Duration;
 
-    #[test]
-    fn a_hash_lasts_only_if_no_dirty_mapped_page_can_hide_behind_its_stamp() {
-        let changed = Duration::new(1000, 1);
-        let stamp = Stamp { size: 1, modified: Duration::ZERO, changed, inode: 1 };
-        let after = |milliseconds, writers| stamp.trust(changed + Duration::from_millis(milliseconds), writers);
-        assert_eq!(after(5, Writers::Absent), Trust::Never);
-        assert_eq!(after(100, Writers::Absent), Trust::Lasting);
-        assert_eq!(after(34_000, Writers::Unknown), Trust::ThisRun);
-        assert_eq!(after(36_000, Writers::Unknown), Trust::Lasting);
-        assert_eq!(after(99_000, Writers::Present), Trust::ThisRun);
-        assert_eq!(stamp.trust(Duration::ZERO, Writers::Absent), Trust::Never);
-    }
+    use super::writers::Writers;
+    use super::*;
 
     #[test]
     fn a_file_that_is_open_for_writing_is_hashed_again_by_the_next_run() {

@@ -5,6 +5,7 @@ mod lock;
 mod marker_lock;
 mod sealed;
 mod shared;
+mod stamp;
 mod store;
 mod writers;
 

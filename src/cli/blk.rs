@@ -85,7 +85,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
 pub(super) fn write_output(output: &Path, bytes: &[u8], console: &mut Console) -> Result<()> {
     match output.to_str() {
         _ if console.has_failed() => {}
-        Some("-") => console.bytes(bytes),
+        Some("-") => console.file_content(bytes),
         _ => files::write_atomically(output, bytes)?,
     }
     Ok(())

@@ -66,6 +66,15 @@ impl Console {
         }
     }
 
+    /// A console of Windows takes only UTF-8, so there other bytes are shown as in messages.
+    pub fn file_content(&mut self, bytes: &[u8]) {
+        if cfg!(windows) && io::IsTerminal::is_terminal(&io::stdout()) {
+            self.bytes(crate::text::readable(&crate::text::from_bytes(bytes)).as_bytes());
+        } else {
+            self.bytes(bytes);
+        }
+    }
+
     /// Text from a project must have been through [`plain`] or [`styled`].
     pub fn line(&mut self, line: impl Display) {
         let line = if self.has_colour { line.to_string() } else { unstyled(&line.to_string()) };

@@ -29,6 +29,7 @@ pub fn refuse_windows_root(written: &str) -> Result<()> {
         _ if cfg!(windows) => return Ok(()),
         [letter, b':', ..] if letter.is_ascii_alphabetic() => "a drive letter",
         [b'\\', b'\\', ..] => "the name of a network share",
+        [b'/', b'/', first, ..] if *first != b'/' => "the name of a network share",
         _ => return Ok(()),
     };
     Err(Diagnostic::error(format!("the path `{written}` starts with {what}, which only Windows has"))

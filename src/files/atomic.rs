@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::{NamedTempFile, TempPath};
 use walkdir::WalkDir;
 
+use super::windows;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// How the names of files still being written start and end.
@@ -61,12 +62,11 @@ impl AtomicFile {
     fn with_prefix(folder: &Path, prefix: &str, path: &Path) -> Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(prefix).suffix(PARTIAL_SUFFIX);
-        // Temporary files are private by default, but packs are read by other users.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        // tempfile's own way to open and rename files makes them private, and on Windows fails with long paths.
+        let create = || builder.make_in(folder, |path| fs::File::create_new(path));
         let mut partial = partial_files();
-        let file = (builder.tempfile_in(folder))
-            .or_else(|_| fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder)))
+        let file = create()
+            .or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))
             .map_err(|error| Diagnostic::io("write", path, &error))?;
         let registration = Registration(file.path().to_path_buf());
         partial.insert(registration.0.clone());
@@ -110,12 +110,15 @@ impl ClosedFile {
     }
 
     /// Makes the folders above `path` too.
-    pub fn rename_to(self, path: &Path) -> Result<()> {
-        let renamed = self.path.persist(path).or_else(|first| {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            first.path.persist(path).map_err(|second| second.error)
-        });
-        renamed.map_err(|error| Diagnostic::io("write", path, &error))
+    pub fn rename_to(mut self, path: &Path) -> Result<()> {
+        let renamed = match windows::rename(&self.path, path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| windows::rename(&self.path, path))
+            }
+            result => result,
+        };
+        self.path.disable_cleanup(renamed.is_ok());
+        renamed.map_err(|error| windows::rename_error("write", path, &error))
     }
 }
 
@@ -154,7 +157,14 @@ pub fn remove_partial_files(folder: &Path) {
     }
 }
 
-/// Makes the renames in a folder last through a power cut, on the systems that offer this.
+/// Makes the renames in a folder last through a power cut, on the file systems that offer this.
 pub fn sync_folder(folder: &Path) {
-    let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
+    let mut options = fs::File::options();
+    options.read(true);
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        options.write(true).custom_flags(windows_sys::Win32::Storage::FileSystem::FILE_FLAG_BACKUP_SEMANTICS);
+    }
+    let _ = options.open(folder).and_then(|folder| folder.sync_all());
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{folded, metadata_if_present, name_as_text};
+use super::{folded, metadata_if_present, name_as_text, spelled_like};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The names in a folder, by their lower case.
@@ -91,6 +91,28 @@ impl Finder {
         }
         found.extend(parts);
         Ok(found)
+    }
+
+    /// The name that a file has on disk, if the file system takes `path` for it though their letter case differs.
+    pub fn other_spelling(&self, path: &Path) -> Option<OsString> {
+        let (folder, name) = (path.parent()?, path.file_name()?);
+        let listing = self.listing(folder);
+        match listing.get_or_init(|| list(folder)).get(&folded(name))?.as_slice() {
+            [only] if only != name && path.exists() => Some(only.clone()),
+            _ => None,
+        }
+    }
+
+    /// `path` with its parts below `root` spelled as on disk.
+    pub fn as_on_disk(&self, path: &Path, root: &Path) -> PathBuf {
+        let path = spelled_like(path, root);
+        let Ok(below) = path.strip_prefix(root) else { return path };
+        let mut found = root.to_path_buf();
+        for part in below {
+            let name = self.other_spelling(&found.join(part));
+            found.push(name.as_deref().unwrap_or(part));
+        }
+        found
     }
 
     fn listing(&self, folder: &Path) -> Arc<OnceLock<Spellings>> {

@@ -2,13 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::files::windows::{is_device, is_forbidden_letter};
 use crate::text;
 
 /// Leaves room for a number within the 255 bytes that file systems allow.
 const MAX_PART_LENGTH: usize = 200;
 const MAX_DEPTH: usize = 32;
-const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];
-const NUMBERED_DEVICES: [&str; 2] = ["com", "lpt"];
 
 /// A relative path with `/` that cannot lead upward.
 pub fn confined(name: &str) -> String {
@@ -22,15 +21,9 @@ fn valid_part(part: &str) -> String {
     let part = &part[part.ceil_char_boundary(part.len().saturating_sub(MAX_PART_LENGTH))..];
     // Windows drops dots and spaces at the end. This also does away with `..`.
     let kept = part.trim_end_matches(['.', ' ']);
-    let mut valid = kept.replace(|letter: char| letter.is_control() || r#"<>:"/\|?*"#.contains(letter), "_");
+    let mut valid = kept.replace(is_forbidden_letter, "_");
     valid += &"_".repeat(part.len() - kept.len());
     if is_device(&valid) { format!("_{valid}") } else { valid }
-}
-
-fn is_device(part: &str) -> bool {
-    let stem = part.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
-    DEVICES.contains(&stem.as_str())
-        || stem.strip_suffix(char::is_numeric).is_some_and(|it| NUMBERED_DEVICES.contains(&it))
 }
 
 /// A [`confined`] path for each name. One that is taken, by a file or a folder, gets `~2`, `~3` and so on.

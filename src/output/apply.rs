@@ -8,8 +8,8 @@ use std::{fs, io};
 use walkdir::WalkDir;
 
 use super::{Action, Cause, Change, Kind, StagedFiles, Staging};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
+use crate::diagnostic::Result;
+use crate::files::{self, Finder, windows};
 
 static BURST: Mutex<()> = Mutex::new(());
 
@@ -44,7 +44,7 @@ pub fn apply(changes: &[Change], mut staged: StagedFiles, staging: &Staging) -> 
     }
     // One that cannot be deleted now is swept up by the next run.
     for old in done.iter().filter_map(|done| done.old.as_ref()) {
-        let _ = fs::remove_file(old);
+        let _ = windows::remove_file(old);
     }
     Ok(())
 }
@@ -58,7 +58,7 @@ fn make<'a>(
 ) -> Result<()> {
     let path = change.file.path.as_path();
     let verb = if change.action == Action::Write { "replace" } else { "delete" };
-    let old = put_aside(change, number, staging).map_err(|error| Diagnostic::io(verb, path, &error))?;
+    let old = put_aside(change, number, staging).map_err(|error| windows::rename_error(verb, path, &error))?;
     done.push(Done { path, old });
     if change.action == Action::Write {
         let file = staged.remove(path).expect("every write has a staged file");
@@ -80,7 +80,7 @@ fn put_aside(change: &Change, number: usize, staging: &Staging) -> io::Result<Op
     // A second name leaves the file in its place until the new one takes it. Not every file system has those.
     let is_linked = cfg!(unix) && change.action == Action::Write && fs::hard_link(path, &aside).is_ok();
     if !is_linked {
-        fs::rename(path, &aside)?;
+        windows::rename(path, &aside)?;
     }
     Ok(Some(aside))
 }
@@ -95,7 +95,7 @@ fn undo(done: Vec<Done<'_>>) {
         remove_empty_folders(path);
         let _ = path.parent().map(fs::create_dir_all);
         // A rename between two names of one file does nothing, and leaves both.
-        if fs::rename(&old, path).is_ok() {
+        if windows::rename(&old, path).is_ok() {
             let _ = fs::remove_file(&old);
         }
     }
@@ -116,6 +116,21 @@ pub fn remove_emptied_folders(deleted: &Path, root: &Path) {
             break;
         }
     }
+}
+
+/// Gives a file, and its folders below `root`, the letter case of its path. Where the file system ignores case, a write
+/// keeps the old one, which would not be found once the game is copied to another system.
+pub fn correct_case(path: &Path, root: &Path, finder: &Finder) -> Result<()> {
+    for wanted in path.ancestors().take_while(|above| above.starts_with(root) && *above != root) {
+        let Some(name) = finder.other_spelling(wanted) else { continue };
+        // Some file systems take a rename that changes only the case for none.
+        let between = wanted.with_added_extension("blkbuild-case");
+        let _burst = BURST.lock().unwrap_or_else(PoisonError::into_inner);
+        if !between.exists() && windows::rename(&wanted.with_file_name(name), &between).is_ok() {
+            windows::rename(&between, wanted).map_err(|error| windows::rename_error("rename", &between, &error))?;
+        }
+    }
+    Ok(())
 }
 
 /// Lets the tests kill or interrupt a debug build after a given number of changes, or make the next one fail.

@@ -32,6 +32,13 @@ impl GameFolder<'_> {
         for change in decision.changes.iter().filter(|change| change.action == Action::Delete) {
             apply::remove_emptied_folders(&change.file.path, self.survey.packages[&change.file.package].layout.root());
         }
+        let finder = files::Finder::default();
+        let recorded = &self.record.stored.owners[&self.owner];
+        for Wanted { file, .. } in &wanted {
+            if !recorded.contains_key(&self.record.name_of(&file.path)) {
+                apply::correct_case(&file.path, self.survey.packages[&file.package].layout.root(), &finder)?;
+            }
+        }
 
         files.retain(|_, old| !retired.contains_key(&old.file.whole));
         for Wanted { file, hash, differs } in wanted {

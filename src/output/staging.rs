@@ -36,7 +36,7 @@ impl Staging {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
             if files::is_partial(&name) && files::mark_of_partial(&name).is_none_or(|mark| mark == self.mark(folder)) {
-                let _ = fs::remove_file(entry.path());
+                let _ = files::windows::remove_file(&entry.path());
             }
         }
     }

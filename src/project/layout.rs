@@ -42,7 +42,7 @@ impl PackageLayout {
 
     /// A pack's path from the package's folder, as the pack list gives it.
     pub fn listed_path(&self, pack: &str, holds_textures: bool) -> Result<String> {
-        refuse_escape("pack", pack)?;
+        check_name("pack", pack)?;
         let prefix = if holds_textures { self.texture_prefix.as_str() } else { "" };
         Ok(files::clean_text(&format!("./{prefix}/{}{pack}", self.glue)))
     }
@@ -69,13 +69,18 @@ impl PackageLayout {
     }
 }
 
-/// Names come from any `.folder.blk` or file name, so none may lead out of the folder that the project chose.
-fn refuse_escape(what: &str, name: &str) -> Result<()> {
+/// Names come from any `.folder.blk` or file name, so none may lead out of the folder that the project chose,
+/// or be one that only some systems can store.
+fn check_name(what: &str, name: &str) -> Result<()> {
     causes::refuse_windows_root(name)?;
     let cleaned = files::clean_text(&format!("./{name}"));
-    if cleaned.is_empty() || cleaned.split('/').any(|part| part == ".." || (cfg!(windows) && part.contains(':'))) {
+    if cleaned.is_empty() || cleaned.split('/').any(|part| part == "..") {
         return Err(Diagnostic::error(format!("the {what} name `{name}` leads outside the output folder"))
             .with_help("choose the folder with `destination{}` in application.blk instead"));
+    }
+    if let Some(reason) = cleaned.split('/').find_map(files::windows::why_forbidden) {
+        return Err(Diagnostic::error(format!("the {what} name `{name}` cannot be used: {reason}"))
+            .with_help("choose another name, or the game could not be installed there"));
     }
     Ok(())
 }
@@ -83,7 +88,7 @@ fn refuse_escape(what: &str, name: &str) -> Result<()> {
 impl Project {
     /// The layout of a named package, or of the root package.
     pub fn layout(&self, target: &Target, package: Option<&str>) -> Result<PackageLayout> {
-        package.map_or(Ok(()), |name| refuse_escape("package", name))?;
+        package.map_or(Ok(()), |name| check_name("package", name))?;
         let export = self.export();
         let destination = export.child("destination");
         let (folder, glue) = match package {
@@ -97,7 +102,11 @@ impl Project {
                 let root = self.destination(additional, "destination{ additional", target)?;
                 let (infix, suffix) = (own.str("destSuffix").unwrap_or(""), additional.str("suffix").unwrap_or(""));
                 let glue = own.str("gluePackage").or(additional.str("gluePackage")).filter(|glue| !glue.is_empty());
-                (format!("{root}{infix}/{name}/{suffix}"), glue.map(|glue| format!("{name}{glue}")).unwrap_or_default())
+                let root = format!("{root}{infix}");
+                (
+                    format!("{}/{name}/{suffix}", root.trim_end_matches(['/', '\\'])),
+                    glue.map(|glue| format!("{name}{glue}")).unwrap_or_default(),
+                )
             }
         };
         // The parts are joined as text, so a suffix with no final `/` starts the name of every file.
@@ -111,7 +120,8 @@ impl Project {
                 .with_help(format!("write `suffix:t=\"{name_start}/\"`")));
         }
         // The destination may be spelled in another case than it has on disk. A package's own name may not: its case counts.
-        let (folder, written_root) = (files::join(&self.folder, folder), self.destination_root(target, package));
+        let (folder, written_root) =
+            (files::join_unless_share(&self.folder, folder), self.destination_root(target, package));
         let root = self.output_path(&written_root, target)?;
         let folder = folder.strip_prefix(&written_root).map_or(folder.clone(), |below| files::clean(&root.join(below)));
         let texture_prefix = export.str("addTexPrefix").unwrap_or("").to_owned();
@@ -122,7 +132,7 @@ impl Project {
     /// On Windows, paths that differ in case share their folders, even those that the build has yet to make.
     fn output_path(&self, path: &Path, target: &Target) -> Result<PathBuf> {
         let main = self.export().child("destination").str(&target.to_string()).unwrap_or("").trim_matches(' ');
-        files::find_or_extend(&files::spelled_like(path, &files::join(&self.folder, main)))
+        files::find_or_extend(&files::spelled_like(path, &files::join_unless_share(&self.folder, main)))
     }
 
     fn destination_root(&self, target: &Target, package: Option<&str>) -> PathBuf {
@@ -133,7 +143,7 @@ impl Project {
         let infix = package.and_then(|name| self.packages.settings(name).str("destSuffix"));
         let roots = if package.is_some() { destination.child("additional") } else { destination };
         let root = roots.str(&target.to_string()).map(|root| root.trim_matches(' '));
-        files::join(&self.folder, &[root, infix].map(Option::unwrap_or_default).concat())
+        files::join_unless_share(&self.folder, &[root, infix].map(Option::unwrap_or_default).concat())
     }
 
     fn destination<'a>(&self, block: &'a Block, name: &str, target: &Target) -> Result<&'a str> {

@@ -79,7 +79,7 @@ impl Project {
     pub fn path(&self, written: &str) -> Result<PathBuf> {
         causes::refuse_windows_root(written)?;
         let written = written.trim_matches(' ');
-        self.roots.mounted(written).unwrap_or_else(|| Ok(files::join(&self.folder, written)))
+        self.roots.mounted(written).unwrap_or_else(|| Ok(files::join_unless_share(&self.folder, written)))
     }
 
     /// Finds an input of the project. See [`files::Finder::find`].

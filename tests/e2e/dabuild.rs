@@ -115,7 +115,7 @@ fn a_project_that_exports_no_class_loses_nothing() {
 #[test]
 fn the_programs_name_chooses_these_flags() {
     let scratch = Scratch::two_packs();
-    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_blkbuild"), scratch.path("daBuild-dev")).unwrap();
+    std::os::unix::fs::symlink(crate::fixture::program(), scratch.path("daBuild-dev")).unwrap();
     Run::of(
         std::process::Command::new(scratch.path("daBuild-dev"))
             .args(["-q", "application.blk"])

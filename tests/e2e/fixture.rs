@@ -7,6 +7,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
+/// The program under test. Under an emulator it is a script that starts the program.
+pub fn program() -> String {
+    std::env::var("BLKBUILD_TEST_PROGRAM").unwrap_or_else(|_| env!("CARGO_BIN_EXE_blkbuild").to_owned())
+}
+
 /// A project with the usual classes, `assets/` as its base and `game/res` as its PC destination.
 /// `export` and `build` are added to those blocks, ahead of the defaults, so that they win.
 pub fn application(export: &str, build: &str) -> String {
@@ -180,7 +185,7 @@ impl Scratch {
         // Tests that a shell started with `&` ignore Ctrl-C, and so would the program. A handler is not handed down.
         static HANDLER: std::sync::Once = std::sync::Once::new();
         HANDLER.call_once(|| ctrlc::set_handler(|| std::process::exit(130)).unwrap());
-        let mut command = Command::new(env!("CARGO_BIN_EXE_blkbuild"));
+        let mut command = Command::new(program());
         command.args(arguments).current_dir(self.0.path()).env("NO_COLOR", "1").env_remove("BLKBUILD_CACHE");
         command
     }

@@ -32,13 +32,16 @@ fn a_comment_a_touch_a_rename_or_a_moved_checkout_encodes_nothing() {
 fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
     let scratch = Scratch::project(&rule("tga", "tex", CONVERT));
     let tga = |shade: u8| [&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 0, 4, 0, 24, 0][..], &[shade; 48]].concat();
-    scratch.write("assets/a.tga", tga(1));
+    let modified = std::time::SystemTime::now() - std::time::Duration::from_secs(3600);
+    let save = |shade| {
+        scratch.write("assets/a.tga", tga(shade));
+        fs::File::options().write(true).open(scratch.path("assets/a.tga")).unwrap().set_modified(modified).unwrap();
+    };
+    save(1);
     // A file's stamp is remembered only once it is older than a tick of the clock.
     std::thread::sleep(std::time::Duration::from_millis(50));
     assert_eq!(built(&scratch), ["a"]);
-    let modified = fs::metadata(scratch.path("assets/a.tga")).unwrap().modified().unwrap();
-    scratch.write("assets/a.tga", tga(200));
-    fs::File::options().write(true).open(scratch.path("assets/a.tga")).unwrap().set_modified(modified).unwrap();
+    save(200);
     scratch.ok(&["export"]).says(&["a.tga changed", "1 built"]);
 }
 

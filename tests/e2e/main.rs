@@ -37,4 +37,5 @@ mod textures;
 mod typing;
 mod unseen;
 mod watch;
+mod windows_files;
 mod windows_projects;

@@ -60,11 +60,7 @@ fn writes_that_fail_leave_every_pack_whole() {
     for limit in [0, 4, 16] {
         let scratch = stale.copy();
         let mut shell = std::process::Command::new("sh");
-        shell.args([
-            "-c",
-            &format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" export"),
-            env!("CARGO_BIN_EXE_blkbuild"),
-        ]);
+        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" export"), &crate::fixture::program()]);
         crate::fixture::Run::of(shell.current_dir(scratch.path(""))).expect_code(1).says(&["cannot"]);
         assert!(scratch.files("game") == old);
         assert_whole_and_finishable(&scratch, &old, &new);

@@ -146,7 +146,9 @@ mod links {
         const NOBODY: u32 = 65534;
         let tools = Scratch::new();
         // Another user may not reach the program where it is. A copy written by this process could be busy when run.
-        assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_blkbuild")).arg(tools.path("")).status().unwrap().success());
+        assert!(
+            Command::new("cp").arg(crate::fixture::program()).arg(tools.path("blkbuild")).status().unwrap().success()
+        );
         let set_mode = |path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
         set_mode(tools.path(""), 0o755);
         let (game, mods) = (Scratch::two_packs(), Scratch::example("luavox"));

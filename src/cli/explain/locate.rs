@@ -1,6 +1,6 @@
 //! Finds the files that the arguments of `explain` stand for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -62,10 +62,18 @@ fn candidates(subject: &str, project: &Project) -> Result<[PathBuf; 2]> {
 fn existing_file(subject: &str, project: &Project) -> Result<Option<PathBuf>> {
     for candidate in candidates(subject, project)? {
         if let Some(file) = project.find(&candidate)?.filter(|file| file.is_file()) {
-            return Ok(Some(file));
+            return Ok(Some(as_scanned(file, project)));
         }
     }
     Ok(None)
+}
+
+/// A file system that ignores case finds a file under any spelling, and the scan knows only one.
+fn as_scanned(file: PathBuf, project: &Project) -> PathBuf {
+    let is_in = |base: &&Path| files::spelled_like(&file, base).starts_with(base);
+    let mut bases = project.bases.iter().map(|base| base.path.as_path());
+    let on_disk = bases.find(is_in).map(|base| project.roots.finder.as_on_disk(&file, base));
+    on_disk.filter(|found| same_file::is_same_file(found, &file).unwrap_or(false)).unwrap_or(file)
 }
 
 fn imagined_file(subject: &str, project: &Project) -> Result<Vec<PathBuf>> {

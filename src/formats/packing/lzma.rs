@@ -13,6 +13,12 @@ const LITERAL_BYTE: u8 = 0x5D;
 /// No LZMA stream expands by more than this.
 const MAX_RATIO: usize = 8192;
 
+#[allow(unsafe_code)]
+pub fn library_version() -> u32 {
+    // SAFETY: it takes nothing, and gives a constant.
+    unsafe { liblzma_sys::lzma_version_number() }
+}
+
 /// Five property bytes, then an LZMA1 stream with no size and no end mark. `preset` is xz's, cut to 0..=9.
 pub fn pack_lzma(data: &[u8], preset: u32) -> Result<Vec<u8>> {
     pack_lzma_with(data, preset, None)

@@ -16,6 +16,15 @@ use crate::diagnostic::{Diagnostic, Result, ensure};
 pub use lzma::{pack_lzma, pack_lzma_blocks, pack_lzma_texels, unpack_lzma_into};
 pub use zstandard::{Search, measure_zstd, pack_zstd, unpack_zstd, unpack_zstd_into};
 
+/// These cannot tell their versions, so `Cargo.toml` names them exactly.
+const PINNED_LIBRARIES: [(&str, &str); 2] = [("libdeflate-sys", "1.27.1"), ("meshopt", "0.7.0")];
+
+/// Of the libraries whose output is stored.
+pub fn library_versions() -> String {
+    let pinned = PINNED_LIBRARIES.map(|(name, version)| format!("{name} {version}")).join(", ");
+    format!("zstd {}, liblzma {}, {pinned}", zstd::zstd_safe::version_number(), lzma::library_version())
+}
+
 /// A zlib stream with its header and checksum. `level` is cut to 0..=12.
 pub fn pack_zlib(data: &[u8], level: i32) -> Result<Vec<u8>> {
     let level = libdeflater::CompressionLvl::new(level.clamp(0, 12)).unwrap_or_default();
@@ -78,6 +87,15 @@ mod tests {
 
     fn sample(length: u32) -> Vec<u8> {
         (0..length).map(|index| (index.wrapping_mul(index) / 97) as u8).collect()
+    }
+
+    #[test]
+    fn the_pinned_versions_are_those_that_are_built() {
+        for (name, version) in PINNED_LIBRARIES {
+            assert!(include_str!("../../../Cargo.toml").contains(&format!("\"={version}\"")), "{name}");
+            let locked = format!("name = \"{name}\"\nversion = \"{version}\"");
+            assert!(include_str!("../../../Cargo.lock").contains(&locked), "{name}");
+        }
     }
 
     #[test]

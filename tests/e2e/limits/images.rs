@@ -1,6 +1,6 @@
 //! Images whose headers or streams claim too much.
 
-use super::{MIB, deflated_zeros, refused, write_zeros};
+use super::{MIB, deflated_zeros, refused};
 use crate::fixture::{CONVERT, Scratch, rule};
 
 const SIDE_LIMIT: &str = "the limit is 16384 a side";
@@ -64,6 +64,6 @@ fn a_sound_image_that_cannot_fit_under_the_cap_is_refused() {
 #[test]
 fn a_source_past_the_size_limit_is_refused() {
     let scratch = project("png", b"");
-    write_zeros(&scratch, "assets/a.png", 5 << 30);
+    super::write_zeros(&scratch, "assets/a.png", 5 << 30);
     refused(&scratch, &["export"], "larger than the limit of 4.0 GiB");
 }

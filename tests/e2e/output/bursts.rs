@@ -92,7 +92,7 @@ fn a_build_leaves_alone_the_waiting_files_of_another_project() {
 fn a_signal_that_was_ignored_at_the_start_stays_ignored() {
     let scratch = Scratch::two_packs();
     let mut nohup = std::process::Command::new("sh");
-    nohup.args(["-c", "trap '' HUP; exec \"$0\" export", env!("CARGO_BIN_EXE_blkbuild")]).current_dir(scratch.path(""));
+    nohup.args(["-c", "trap '' HUP; exec \"$0\" export", &crate::fixture::program()]).current_dir(scratch.path(""));
     let mut stopped = crate::stopped::Stopped::start(nohup, 0).unwrap();
     stopped.signal("HUP");
     stopped.go_on().expect_code(0);

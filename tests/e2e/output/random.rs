@@ -386,7 +386,10 @@ impl History {
         let found = below(found, folder);
         assert_eq!(Vec::from_iter(found.keys()), Vec::from_iter(expected.keys()));
         for (name, bytes) in &expected {
-            assert!(found[name] == *bytes, "{name} differs from a clean build's");
+            // The index that starts a patch and one that a build has emptied again both list nothing.
+            let is_empty_patch =
+                name.starts_with(PATCH) && self.patch.iter().any(|started| started.get(name) == Some(bytes));
+            assert!(found[name] == *bytes || is_empty_patch, "{name} differs from a clean build's");
         }
     }
 

@@ -71,7 +71,7 @@ impl<'a> Builder<'a> {
 
     /// What the game chooses a texture's mip by. 0 if no part has UVs.
     pub fn texture_scale(&self) -> f32 {
-        self.lowest_density.powi(2).recip()
+        (self.lowest_density * self.lowest_density).recip()
     }
 
     pub fn warn(&self, node: usize, warning: Diagnostic) {

@@ -89,7 +89,7 @@ pub fn check_drawn(
     settings: &Settings,
     findings: &mut Vec<Diagnostic>,
 ) -> Vec<Budget> {
-    let (parcels, growth) = (settings.parcels.len() as u64, (settings.parcels.len() as f32 + 1.0).log2());
+    let (parcels, growth) = (settings.parcels.len() as u64, libm::log2f(settings.parcels.len() as f32 + 1.0));
     let mut entities: Vec<_> =
         scene.entities.iter().copied().filter(|&entity| entity_number(entity) >= FIRST_SCENE_ENTITY).collect();
     entities.sort_unstable();
