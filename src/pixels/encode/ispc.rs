@@ -10,7 +10,7 @@ use super::{BC_SIDE, BC6H_BLOCK_BYTES, Band, Effort, TEXELS};
 type Halves = [[u16; 4]; TEXELS];
 type Encoded = [u8; BC6H_BLOCK_BYTES];
 
-/// A ninth of the time of the `slow` profile, for 0.1 dB.
+/// A ninth of the time of the `slow` profile, for 0.2 dB on average.
 const QUICK: EncodeSettings = EncodeSettings {
     slow_mode: false,
     fast_mode: true,
