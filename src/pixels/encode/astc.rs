@@ -78,13 +78,10 @@ fn new_context(side: u32, job: Job) -> Result<Context, Error> {
     };
     let mut config = config_init(Profile::Ldr, side, side, 1, preset, flags | Flags::USE_DECODE_UNORM8)?;
     if job == Job::Encode {
-        // These parts of the preset cost a sixth of its time and gain 0.03 dB. A limit of two partitions would save
-        // more, but loses over 2 dB on some UI art.
+        // A fourth partition and a third refinement gain about 0.02 dB. Fewer partitions, or fewer candidates for
+        // them, would save more time, but lose from 0.2 to over 2 dB on some images.
         config.tune_partition_count_limit = 3;
-        config.tune_3partitioning_candidate_limit = 1;
         config.tune_refinement_limit = 2;
-        config.tune_2partition_early_out_limit_factor = 1.0;
-        config.tune_3partition_early_out_limit_factor = 1.0;
     }
     Context::new(&config)
 }
