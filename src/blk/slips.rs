@@ -127,6 +127,8 @@ pub fn explain(error: Diagnostic, text: &str, offset: usize) -> Diagnostic {
             .with_help("write BLK, such as `name:t=\"text\"` and `block{ }`, or give the file another extension")
     } else if let Some((_, conflict)) = causes::merge_conflict(rest_of_line) {
         conflict
+    } else if let Some(fence) = causes::markdown_fence(rest_of_line) {
+        fence
     } else if let Some(cure) = causes::look_alike(rest_of_line) {
         error.with_help(cure)
     } else if rest_of_line.starts_with('#') {

@@ -113,7 +113,7 @@ pub fn export_from(
 
 fn open(path: &Path, options: &Options, outcome: &mut Outcome) -> Result<Project> {
     outcome.inputs = Inputs::new(options.lists_inputs);
-    let site = Site::find(path, &options.targets)?;
+    let site = Site::find(path, &options.targets).map_err(|error| error.or_code(Code::BadProject))?;
     outcome.project_folder = site.folder.clone();
     load::open_site(&site, outcome.inputs.finder.clone(), &mut outcome.diagnostics)
 }

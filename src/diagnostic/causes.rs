@@ -46,6 +46,11 @@ pub fn merge_conflict(text: &str) -> Option<(u32, Diagnostic)> {
     Some((index as u32 + 1, error))
 }
 
+/// The error for text that starts with the fence of a code block, as it does when copied from a chat or a wiki.
+pub fn markdown_fence(text: &str) -> Option<Diagnostic> {
+    text.starts_with("```").then(|| Diagnostic::error("this is a fence of Markdown").with_help("delete both ``` lines"))
+}
+
 pub fn is_typographic_quote(letter: char) -> bool {
     TYPOGRAPHIC_QUOTES.contains(&letter)
         || crate::text::escaped_byte(letter).is_some_and(|byte| TYPOGRAPHIC_QUOTE_BYTES.contains(&byte))
@@ -63,7 +68,7 @@ pub fn invisible_name(letter: char) -> Option<&'static str> {
     }
 }
 
-/// Names the first character that a word processor or a web page puts in place of a plain one, and gives the cure.
+/// Names the first character that came with text from a word processor, a web page or a terminal, and gives the cure.
 pub fn look_alike(text: &str) -> Option<String> {
     text.chars().find_map(|letter| {
         if let Some(name) = invisible_name(letter) {
@@ -72,6 +77,8 @@ pub fn look_alike(text: &str) -> Option<String> {
             Some("there is a typographic quote here: type a straight one, \"".to_owned())
         } else if matches!(letter, '\u{2010}'..='\u{2015}' | '\u{2212}') {
             Some("there is a typographic dash here: type a plain minus, -".to_owned())
+        } else if letter == '\x1B' {
+            Some("there is a terminal's colour code here: delete it".to_owned())
         } else {
             None
         }

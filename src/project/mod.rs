@@ -21,6 +21,7 @@ pub use presets::{IgnoreRules, Preset, PresetKind};
 pub use target::{Target, TargetRequest};
 
 use crate::blk::{Block, Name, Roots};
+use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result, causes};
 use crate::{files, text};
 
@@ -94,7 +95,7 @@ impl Project {
         }
         let cache = self.path(self.export().str("cache").unwrap_or("develop/.cache"));
         let cache = cache.and_then(|cache| files::find_or_extend(&cache));
-        Ok(cache.map_err(|error| error.at(self.export().location_of("cache")))?.join("blkbuild"))
+        Ok(cache.map_err(|error| error.or_code(Code::Cache).at(self.export().location_of("cache")))?.join("blkbuild"))
     }
 
     /// Folders that the scan must not enter, because blkbuild itself fills them.

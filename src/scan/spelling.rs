@@ -49,6 +49,8 @@ pub fn check_props(props: &Block, diagnostics: &mut Vec<Diagnostic>) {
 /// The files that count only under exactly these names, in any letter case.
 const SETTINGS_FILES: [&str; 5] = [RULE_FILE, ".tex-hier.blk", ".tex-hq-split.blk", ".tex-tq-split.blk", ".dclignore"];
 
+const PROJECT_FILES: [&str; 3] = ["application.blk", "scene.json", "mod.json"];
+
 /// Editors add `.txt`, and Windows Explorer and web browsers drop the first dot or put `_` in its place.
 fn meant_file(name: &str) -> Option<&'static str> {
     let stem = name.trim_start_matches(['.', '_', ' ']);
@@ -67,14 +69,30 @@ fn meant_file(name: &str) -> Option<&'static str> {
     })
 }
 
+/// A folder that is built by itself, because the file that would make it a project has an extension too many.
+pub fn check_bare_folder(folder: &Folder, files: &[Name], diagnostics: &mut Vec<Diagnostic>) {
+    for name in files {
+        let is_meant = |right: &&str| {
+            let rest = text::strip_prefix_folded(name, right).map(str::to_ascii_lowercase);
+            matches!(rest.as_deref(), Some(".txt" | ".blk" | ".json"))
+        };
+        diagnostics.extend(PROJECT_FILES.into_iter().find(is_meant).map(|right| misnamed(folder, name, right)));
+    }
+}
+
+fn misnamed(folder: &Folder, name: &str, right: &str) -> Diagnostic {
+    Diagnostic::warning(format!("`{name}` is not read, because its name is not `{right}`"))
+        .with_code(Code::MisnamedFile)
+        .in_file(&folder.path_of(name))
+        .with_help("rename it; Windows Explorer may hide the extension that is too many")
+}
+
 /// Beside the file that it resembles, such a file is a copy or an include, and is left alone.
 pub fn check_file_names(folder: &Folder, files: &[Name], diagnostics: &mut Vec<Diagnostic>) {
     for name in files {
         let Some(right) = meant_file(name) else { continue };
         if !files.iter().any(|other| other.eq_ignore_ascii_case(right)) {
-            let warning = Diagnostic::warning(format!("`{name}` is not read, because its name is not `{right}`"));
-            let help = "rename it; Windows Explorer may hide the extension that is too many";
-            diagnostics.push(warning.with_code(Code::MisnamedFile).in_file(&folder.path_of(name)).with_help(help));
+            diagnostics.push(misnamed(folder, name, right));
         }
     }
 }

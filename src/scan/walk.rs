@@ -148,6 +148,9 @@ impl<'a> Walker<'a> {
         }
         let mut first_names = listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice());
         let has_rule_file = first_names.any(|name| name.eq_ignore_ascii_case(RULE_FILE));
+        if descent.depth == 0 && self.project.file.is_none() && self.project.preset.is_none() {
+            spelling::check_bare_folder(&folder, &listing.files, &mut found.diagnostics);
+        }
         spelling::check_file_names(&folder, &listing.files, &mut found.diagnostics);
         let rule_file = if has_rule_file { self.rule_file(&folder.path, &mut found.diagnostics) } else { None };
         let Some(rule_file) = rule_file else { return self.visit_entries(folder, &listing, descent, found) };

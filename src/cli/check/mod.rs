@@ -57,7 +57,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
             diagnostics.extend(findings.diagnostics);
             budgets = findings.budgets;
         }
-        Err(error) => diagnostics.push(error),
+        Err(error) => diagnostics.push(error.or_code(Code::BadProject)),
     }
     diagnostic::make_paths_relative(&mut diagnostics, &console.root);
     let allowed: Vec<_> = args.allow.iter().filter_map(|id| Code::from_id(id)).collect();

@@ -64,6 +64,9 @@ fn explain(error: &ParseError, text: &str, start: Location) -> Diagnostic {
         return conflict.at(Location { line, ..start });
     }
     let (before, rest) = text.split_at(text.floor_char_boundary(error.range().start));
+    if let Some(fence) = causes::markdown_fence(rest) {
+        return fence;
+    }
     if let Some(cure) = causes::look_alike(&rest[..rest.ceil_char_boundary(1)]) {
         return Diagnostic::error("this character is not JSON").with_help(cure);
     }
@@ -73,6 +76,9 @@ fn explain(error: &ParseError, text: &str, start: Location) -> Diagnostic {
     let is_capitalised = ["True", "False", "None", "NULL", "TRUE", "FALSE"].iter().any(|word| rest.starts_with(word));
     let (message, help) = match error.kind() {
         _ if has_decimal_comma => ("this number has a decimal comma", "write a decimal point, as in 2.5"),
+        _ if rest.starts_with("NaN") || rest.trim_start_matches('-').starts_with("Infinity") => {
+            ("JSON has no NaN and no Infinity", "write a number")
+        }
         _ if is_capitalised => ("this word is not JSON", "write true, false or null, in lower case"),
         ParseErrorKind::CommentsNotAllowed => ("JSON has no comments", "remove the comment"),
         ParseErrorKind::TrailingCommasNotAllowed => ("JSON allows no comma after the last entry", "remove this comma"),

@@ -23,6 +23,8 @@ fn the_usual_causes_of_bad_syntax_are_named() {
         ("bias:r=\u{2212}1", 1, "typographic dash"),
         ("name:t=\"wall\u{201D}", 1, "typographic quote"),
         ("# a comment", 1, "`//`"),
+        ("```blk\na:i=1\n```", 1, "Markdown"),
+        ("\x1B[32ma:i=1", 1, "colour code"),
     ] {
         assert_refused(&Scratch::project(text), &format!("syntax assets/.folder.blk:{line}"), words);
     }
@@ -30,7 +32,8 @@ fn the_usual_causes_of_bad_syntax_are_named() {
         ("{\"version\": 1,5}", "decimal comma"),
         ("{\n<<<<<<< HEAD\n}", "merge conflict"),
         ("{\u{201C}version\u{201D}: 1}", "typographic quote"),
-        ("{\"version\":\u{A0}1,\u{A0}x}", "JSON"),
+        ("```json\n{}\n```", "Markdown"),
+        ("{\"version\": NaN}", "no NaN"),
     ] {
         let scratch = Scratch::new();
         scratch.write("a.composite", text).fails(&["scene", "compile", "a.composite", "-o", "a.crdt"]).says(&[words]);

@@ -43,6 +43,7 @@ fn a_misnamed_file_of_rules_is_named() {
         }
     }
     assert!(findings(texture_with("").write("assets/.folder.blk.txt", "")).is_empty());
+    assert_eq!(findings(Scratch::new().write("application.blk.txt", "")), ["misnamed-file application.blk.txt"]);
 }
 
 #[test]
