@@ -99,9 +99,9 @@ impl SideFiles<'_> {
         self.request.retired.get(pack).is_some_and(|cause| cause.takes_whole_pack())
     }
 
-    /// Whether a pack is on disk, and stays there.
+    /// Whether a pack is on disk, and stays there. A burst that was taken back can leave an empty folder, which is none.
     fn stays(&self, pack: &Path) -> bool {
-        !self.goes(pack) && pack.exists()
+        !self.goes(pack) && pack.exists() && !files::is_empty_folder(pack)
     }
 
     /// The packs of this run that are, or in a dry run would be, as the plan wants them.

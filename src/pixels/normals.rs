@@ -17,7 +17,8 @@ const SLACK: f64 = 1e-3;
 /// The length of the mean normal, for roughness from 0 to 1. It falls from 1 to 2/3.
 static LENGTHS: LazyLock<Vec<f64>> = LazyLock::new(|| {
     let length = |step: usize| {
-        let alpha = (step as f64 / (255 * FINENESS) as f64).powi(2);
+        let root = step as f64 / (255 * FINENESS) as f64;
+        let alpha = root * root;
         let root = (1.0 - alpha * alpha).sqrt();
         match step {
             0 => 1.0,

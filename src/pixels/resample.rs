@@ -55,7 +55,7 @@ impl Filter {
             Self::Kaiser { alpha, stretch } => {
                 let angle = std::f64::consts::PI * x * f64::from(stretch);
                 let sinc = if angle == 0.0 { 1.0 } else { libm::sin(angle) / angle };
-                sinc * bessel_i0(f64::from(alpha) * (1.0 - (x / KAISER_RADIUS).powi(2)).sqrt())
+                sinc * bessel_i0(f64::from(alpha) * (1.0 - (x / KAISER_RADIUS) * (x / KAISER_RADIUS)).sqrt())
             }
         }
     }

@@ -205,10 +205,15 @@ fn varied() -> Vec<Rgba8> {
 #[test]
 fn every_path_gives_the_same_bytes() {
     let texels = varied();
+    let mut hashes = String::new();
     for (format, effort) in FORMATS[..8].iter().flat_map(|&format| EFFORTS.map(|effort| (format, effort))) {
         let on = |path| encode_on(path, format, effort, SAMPLE_WIDTH, &texels).unwrap();
-        assert!(on(Path::fastest()) == on(Path::Portable), "{format:?} at {effort:?}");
+        let fastest = on(Path::fastest());
+        assert!(fastest == on(Path::Portable), "{format:?} at {effort:?}");
+        hashes += &format!("{format:?} at {effort:?}: {}\n", &blake3::hash(&fastest).to_hex()[..16]);
     }
+    // ARM64 has only one path, so it is held to the bytes that x86-64 makes.
+    insta::assert_snapshot!(hashes);
 }
 
 #[test]

@@ -96,6 +96,16 @@ fn a_folder_of_separate_textures_loses_only_its_own() {
 }
 
 #[test]
+fn an_empty_folder_is_not_listed_as_a_pack() {
+    let scratch = Scratch::two_packs();
+    scratch.write("application.blk", application("buildTexSeparate:b=yes", ""));
+    std::fs::create_dir_all(scratch.path("game/res/two")).unwrap();
+    scratch.ok(&["export", "--asset", "a"]);
+    let list = scratch.text("game/res/respacks.blk");
+    assert!(list.contains("\"one\"") && !list.contains("two"), "{list}");
+}
+
+#[test]
 fn a_mods_output_keeps_the_files_of_others() {
     let scratch = a_mod();
     scratch.write(&format!("{MOD_OUTPUT}/other/painted.png"), THEIRS).write(&format!("{MOD_OUTPUT}/.git/HEAD"), THEIRS);

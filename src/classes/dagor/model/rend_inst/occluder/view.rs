@@ -58,10 +58,10 @@ impl View {
 
     /// The rays from `low` to `high`, in a row for side 0 and in a column for side 1.
     fn rays_between(&self, side: usize, low: f32, high: f32) -> Range<usize> {
-        // A cast rounds towards zero and stops there, at a fraction of the cost of `ceil` and `floor`.
-        let count = SIDE * self.rays_per_cell[side];
-        let start = count.saturating_sub((count as f32 - low) as usize);
-        start..count.min((high + 1.0) as usize)
+        // A cast to few bits rounds towards zero and stops there, at a fraction of the cost of `ceil` and `floor`.
+        let count = (SIDE * self.rays_per_cell[side]) as u16;
+        let start = count.saturating_sub((f32::from(count) - low) as u16);
+        start.into()..count.min((high + 1.0) as u16).into()
     }
 
     /// Returns how many rows and rays it looked at.
@@ -79,15 +79,16 @@ impl View {
             return 0;
         }
         let slope = -normal.xy() / normal.z;
-        let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| (from.xy(), (to - from).xy().perp() * normal.z.signum()));
+        let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| Edge::new(from.xy(), to.xy(), normal.z.signum()));
         let mut work = rows.len();
         for row in rows {
-            let (left, right) = span_inside(edges, row as f32, (low.x - OVERLAP, high.x + OVERLAP));
+            let y = f32::from(row as u16);
+            let (left, right) = span_inside(&edges, y, (low.x - OVERLAP, high.x + OVERLAP));
             let row_start = row * self.width();
-            let depth_at_a = a.z + slope.y * (row as f32 - a.y);
+            let depth_at_a = a.z + slope.y * (y - a.y);
             for column in self.rays_between(0, left, right) {
-                let depth = (depth_at_a + slope.x * (column as f32 - a.x)).clamp(low.z, high.z);
-                self.add_hit(row_start + column, depth);
+                let depth = depth_at_a + slope.x * (f32::from(column as u16) - a.x);
+                self.add_hit(row_start + column, lesser(greater(depth, low.z), high.z));
                 work += 1;
             }
         }
@@ -96,9 +97,9 @@ impl View {
 
     fn add_hit(&mut self, ray: usize, depth: f32) {
         let hits = &mut self.hits[ray];
-        hits.near = hits.near.min(depth);
-        hits.far = hits.far.max(depth);
-        self.crossings[ray] |= 1 << (depth as u32).min(SIDE as u32 - 1);
+        hits.near = lesser(hits.near, depth);
+        hits.far = greater(hits.far, depth);
+        self.crossings[ray] |= 1 << (depth as u8).min(SIDE as u8 - 1);
     }
 
     /// As if a face covered the whole grid at depth 0.
@@ -164,15 +165,43 @@ impl View {
     }
 }
 
-/// Narrows a span of the row at `y` to what lies inside the edges, each a point and a normal that points inwards.
-fn span_inside(edges: [(Vec2, Vec2); 3], y: f32, (mut left, mut right): (f32, f32)) -> (f32, f32) {
-    for (point, inwards) in edges {
-        let room = inwards.y * (y - point.y) + OVERLAP * inwards.abs().element_sum();
-        if inwards.x > 0.0 {
-            left = left.max(point.x - room / inwards.x);
-        } else if inwards.x < 0.0 {
-            right = right.min(point.x - room / inwards.x);
-        }
+/// One instruction, which `f32::min` is not.
+fn lesser(left: f32, right: f32) -> f32 {
+    if left < right { left } else { right }
+}
+
+fn greater(left: f32, right: f32) -> f32 {
+    if left > right { left } else { right }
+}
+
+/// An edge of a face, moved outwards by [`OVERLAP`]. It bounds the rows on one side, or if it is level on neither.
+struct Edge {
+    point: Vec2,
+    /// How far it moves along a row from one row to the next.
+    slope: f32,
+    /// Added to where it meets a row, this gives the limits. The one that it does not set is infinite.
+    to_left_limit: f32,
+    to_right_limit: f32,
+}
+
+impl Edge {
+    /// `turn` is 1 if the face lies to the left of the way from `from` to `to`, and otherwise -1.
+    fn new(from: Vec2, to: Vec2, turn: f32) -> Self {
+        let inwards = (to - from).perp() * turn;
+        let slope = if inwards.x == 0.0 { 0.0 } else { -inwards.y / inwards.x };
+        let overlap = OVERLAP * (1.0 + slope.abs());
+        let to_left_limit = if inwards.x > 0.0 { -overlap } else { f32::NEG_INFINITY };
+        let to_right_limit = if inwards.x < 0.0 { overlap } else { f32::INFINITY };
+        Self { point: from, slope, to_left_limit, to_right_limit }
+    }
+}
+
+/// Narrows a span of the row at `y` to what lies inside the edges.
+fn span_inside(edges: &[Edge; 3], y: f32, (mut left, mut right): (f32, f32)) -> (f32, f32) {
+    for edge in edges {
+        let x = edge.point.x + edge.slope * (y - edge.point.y);
+        left = greater(x + edge.to_left_limit, left);
+        right = lesser(x + edge.to_right_limit, right);
     }
     (left, right)
 }
