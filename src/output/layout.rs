@@ -62,7 +62,7 @@ impl Package {
             patch::Found::Nothing => Ok(Self { layout: released, patch: None, is_protected: false }),
             patch::Found::ForThisRelease(layout, base_md5) => {
                 let patch = Patch { released, base_md5 };
-                Ok(Self { layout, patch: Some(patch), is_protected: false })
+                Ok(Self { layout: *layout, patch: Some(patch), is_protected: false })
             }
             patch::Found::ForAnotherRelease => {
                 let release = shown_path(&released.folder, project_folder);

@@ -16,7 +16,7 @@ pub const BASE_KEY: &str = "base_grpHdr_md5";
 pub enum Found {
     Nothing,
     /// With the layout of the patch's folder, and the MD5 of the released index.
-    ForThisRelease(PackageLayout, String),
+    ForThisRelease(Box<PackageLayout>, String),
     ForAnotherRelease,
     /// Its index cannot be read, and so may name this release.
     Unreadable(Diagnostic),
@@ -58,7 +58,7 @@ pub fn find(released: &PackageLayout, project_folder: &Path) -> Result<Found> {
         let mut layout = released.clone();
         layout.folder = folder(&released.folder, project_folder);
         layout.index = index;
-        return Ok(Found::ForThisRelease(layout, released_md5));
+        return Ok(Found::ForThisRelease(Box::new(layout), released_md5));
     }
     Ok(Found::Nothing)
 }
