@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times cold exports of a folder of images as a DXT pack and as a BC7 pack. Needs a Unix, and Pillow for --tile."""
+"""Times cold exports of a folder of images in several formats. Needs a Unix, and Pillow for --tile."""
 
 import argparse
 import multiprocessing
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SUFFIXES = {".tif", ".tiff", ".tga", ".png", ".jpg", ".jpeg", ".psd"}
-FORMATS = {"DXT": "DXT1|DXT5", "BC7": "BC7"}
+FORMATS = ["DXT1|DXT5", "BC7"]
 APPLICATION = """assets{
   types{ type:t="tex"; }
   base:t="assets"
@@ -23,7 +23,7 @@ APPLICATION = """assets{
     cache:t=".cache"
     destination{ PC:t="game/res"; }
   }
-  build{ preferZSTD:b=%s; }
+  build{ %s }
 }
 """
 RULES = r"""export{ ddsxTexPack:t="textures.dxp.bin"; }
@@ -94,6 +94,8 @@ def main() -> None:
     parser.add_argument("--dabuild", type=Path, help="run this daBuild on the same project")
     parser.add_argument("--draft", action="store_true", help="add a row for export --draft")
     parser.add_argument("--lzma", action="store_true", help="pack with LZMA, daBuild's default, in place of zstd")
+    parser.add_argument("--zlib", action="store_true", help="pack with zlib in place of zstd")
+    parser.add_argument("--formats", nargs="+", default=FORMATS, metavar="FMT", help="values of fmt:t, a pack for each")
     parser.add_argument("--jobs", type=int, nargs="+", default=[1], help="thread counts, a row for each")
     parser.add_argument("--runs", type=int, default=3, help="the best of this many counts")
     parser.add_argument("--tile", type=int, nargs=2, metavar=("SIDE", "COUNT"), help="make textures from the images")
@@ -108,9 +110,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder)
         write_images(args.folder, project / "assets", args.tile)
-        (project / "application.blk").write_text(APPLICATION % ("no" if args.lzma else "yes"))
+        packing = "" if args.lzma else "preferZLIB:b=yes" if args.zlib else "preferZSTD:b=yes"
+        (project / "application.blk").write_text(APPLICATION % packing)
         print("| Pack | Tool | Wall s | Over the first row | CPU s | Peak MB | Pack bytes |\n" + "|---" * 7 + "|")
-        for pack, fmt in FORMATS.items():
+        for fmt in args.formats:
+            pack = fmt.replace("|", " or ")
             (project / "assets/.folder.blk").write_text(RULES % fmt)
             # Taking turns spreads any other load on the machine over all the rows.
             rounds = [[cold_export(command, project) for command in commands.values()] for _ in range(args.runs)]
