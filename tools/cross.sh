@@ -69,7 +69,8 @@ set_up_qemu() {
   export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64
   runner=(qemu-aarch64 "$folder/$target/debug/blkbuild")
   # An emulated test cannot start an ARM64 program by itself.
-  export BLKBUILD_TEST_PROGRAM=$folder/blkbuild-under-qemu
+  mkdir -p "$folder/qemu"
+  export BLKBUILD_TEST_PROGRAM=$folder/qemu/blkbuild
   printf '#!/bin/sh\nexec %q -0 "$0" %q "$@"\n' "${runner[@]}" >"$BLKBUILD_TEST_PROGRAM"
   chmod +x "$BLKBUILD_TEST_PROGRAM"
 }
