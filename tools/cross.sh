@@ -67,10 +67,11 @@ set_up_wine() {
 set_up_qemu() {
   install_packages qemu-user
   export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64
-  runner=(qemu-aarch64 "$folder/$target/debug/blkbuild")
+  # qemu translates the program anew for each of thousands of runs, and a release build has far less to translate.
+  runner=(qemu-aarch64 "$folder/$target/release/blkbuild")
   # An emulated test cannot start an ARM64 program by itself.
   mkdir -p "$folder/qemu"
-  export BLKBUILD_TEST_PROGRAM=$folder/qemu/blkbuild
+  export BLKBUILD_TEST_EMULATOR=qemu-aarch64 BLKBUILD_TEST_PROGRAM=$folder/qemu/blkbuild
   printf '#!/bin/sh\nexec %q -0 "$0" %q "$@"\n' "${runner[@]}" >"$BLKBUILD_TEST_PROGRAM"
   chmod +x "$BLKBUILD_TEST_PROGRAM"
 }
@@ -103,6 +104,9 @@ esac
 cross_cargo() {
   CARGO_BUILD_TARGET=$target CARGO_TARGET_DIR=$folder cargo "$@"
 }
+if [[ $system == arm64 && ${2:-test} == test ]]; then
+  cross_cargo build --locked --release
+fi
 if (($# > 1)); then
   cross_cargo "${@:2}"
   exit

@@ -12,6 +12,11 @@ pub fn program() -> String {
     std::env::var("BLKBUILD_TEST_PROGRAM").unwrap_or_else(|_| env!("CARGO_BIN_EXE_blkbuild").to_owned())
 }
 
+/// An emulator needs more memory than the program that it runs.
+pub fn is_emulated() -> bool {
+    std::env::var_os("BLKBUILD_TEST_EMULATOR").is_some()
+}
+
 /// A project with the usual classes, `assets/` as its base and `game/res` as its PC destination.
 /// `export` and `build` are added to those blocks, ahead of the defaults, so that they win.
 pub fn application(export: &str, build: &str) -> String {

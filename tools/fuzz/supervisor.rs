@@ -63,7 +63,12 @@ impl Campaign {
     }
 
     fn start(&self, scratch: &Path) -> Child {
-        let mut command = Command::new(std::env::current_exe().unwrap());
+        let tests = std::env::current_exe().unwrap();
+        let mut command = Command::new(&tests);
+        if let Some(emulator) = std::env::var_os("BLKBUILD_TEST_EMULATOR") {
+            command = Command::new(emulator);
+            command.arg(tests);
+        }
         command.args(["--exact", "fuzz::work", "--ignored", "--nocapture"]);
         command.env("BLKBUILD_FUZZ_TARGET", self.target.name).env("BLKBUILD_FUZZ_FOLDER", scratch);
         command.env("BLKBUILD_FUZZ_RUNS", self.runs.to_string()).env("RAYON_NUM_THREADS", "1");

@@ -54,6 +54,9 @@ fn a_claim_that_the_file_cannot_hold_is_refused() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_sound_image_that_cannot_fit_under_the_cap_is_refused() {
+    if !super::has_caps() {
+        return;
+    }
     let stream = deflated_zeros(33 * MIB);
     for scratch in [png(16384, &stream), tiff(16384, 1, &stream)] {
         refused(&scratch, &["export"], "memory");

@@ -33,7 +33,7 @@ fn a_texture_is_not_unpacked_past_its_size() {
     refused(&holding(&texture_bomb(4, 64)), &EXTRACT, "holds more than the 64 bytes expected");
     refused(&holding(&texture_bomb(4, 3 << 30)), &EXTRACT, "but its levels take 64");
     refused(&holding(&texture_bomb(20000, 1_600_000_000)), &EXTRACT, "no side may exceed 16384");
-    if cfg!(target_os = "linux") {
+    if super::has_caps() {
         refused(&holding(&texture_bomb(16384, 1 << 30)), &EXTRACT, "this process has a limit of 1.0 GiB");
     }
 }
