@@ -31,6 +31,7 @@ codes! {
     UnusedTag "unused-tag" "A tag names no folder that its rule reaches";
     PatternGroups "pattern-groups" "A pattern's groups differ from those of a usual regex engine";
     UnmatchedSource "unmatched-source" "No rule takes an image or a .dag";
+    UnimportedModel "unimported-model" "Nothing is built from a glTF, FBX or OBJ file";
     MisspeltKey "misspelt-key" "An unknown key is close to a known one";
     MisplacedKey "misplaced-key" "A key counts only in another block";
     WrongType "wrong-type" "A value is ignored, because its key takes another type";

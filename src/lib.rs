@@ -42,6 +42,7 @@ mod formats;
 #[cfg(test)]
 #[path = "../tools/fuzz/mod.rs"]
 mod fuzz;
+mod import;
 mod inspect;
 mod lint;
 mod load;

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use class::{Class, Framing};
 pub use context::{Context, Input, missing_file};
+pub use dagor::rough_hull;
 pub use decentraland::{Budget, budgets as scene_budgets, compile as compile_scene};
 pub use reads::{Answer, Query, Question, Read};
 pub use world::World;

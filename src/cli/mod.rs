@@ -9,6 +9,7 @@ mod completions;
 mod dabuild;
 mod explain;
 mod export;
+mod import;
 mod init;
 mod list;
 mod messages;
@@ -54,6 +55,7 @@ enum Command {
     Cache(cache::Args),
     Dabuild(dabuild::Args),
     Init(init::Args),
+    Import(import::Args),
     Completions(completions::Args),
     Man(completions::ManArgs),
 }
@@ -66,7 +68,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
     if let Some(arguments) = dabuild::arguments_of(&arguments) {
         return dabuild::run(arguments);
     }
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::try_parse_from(arguments).and_then(refuse_misuse) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
@@ -78,6 +80,16 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         console.report(&[error]);
     }
     console.finish()
+}
+
+/// For what clap cannot judge by itself.
+fn refuse_misuse(cli: Cli) -> Result<Cli, clap::Error> {
+    if let Command::Import(args) = &cli.command
+        && let Some(misuse) = args.misuse()
+    {
+        return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{misuse}\n")));
+    }
+    Ok(cli)
 }
 
 fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<()> {
@@ -96,6 +108,7 @@ fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<
         Command::Blk(args) => blk::run(&args, global, console),
         Command::Scene(args) => scene::run(&args, global, console),
         Command::Init(args) => init::run(&args, global, console),
+        Command::Import(args) => import::run(&args, global, console),
         Command::Completions(args) => completions::run(&args, Cli::command(), console),
         Command::Man(args) => completions::run_man(&args, Cli::command(), console),
         Command::Cache(args) => cache::run(&args, global, console),

@@ -23,11 +23,25 @@ pub struct Gltf<'a> {
     pub blob: Option<Cow<'a, [u8]>>,
 }
 
+/// The two parts of a file.
+pub struct Container<'a> {
+    pub json: Value,
+    /// The binary chunk of a GLB.
+    pub blob: Option<Cow<'a, [u8]>>,
+}
+
 pub fn read<'a>(bytes: &'a [u8], path: &Path) -> Result<Gltf<'a>> {
+    let Container { json, blob } = open(bytes, path)?;
+    let root = serde_json::from_value(reduced(json)).map_err(|error| unreadable(&error).in_file(path))?;
+    Ok(Gltf { root, blob })
+}
+
+fn unreadable(cause: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("this model cannot be read as glTF: {cause}")).with_help("export it again")
+}
+
+pub fn open<'a>(bytes: &'a [u8], path: &Path) -> Result<Container<'a>> {
     let whole_file = Location::of_file(path);
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        Diagnostic::error(format!("this model cannot be read as glTF: {cause}")).with_help("export it again")
-    };
     let is_binary = bytes.starts_with(BINARY_MARK);
     let (text, blob) = if is_binary {
         // The library takes the header's size from this length unchecked.
@@ -39,12 +53,12 @@ pub fn read<'a>(bytes: &'a [u8], path: &Path) -> Result<Gltf<'a>> {
     } else {
         (Cow::Borrowed(bytes), None)
     };
-    let tree = serde_json::from_slice(text.strip_prefix(UTF8_MARK).unwrap_or(&text)).map_err(|error| {
+    let mut json = serde_json::from_slice(text.strip_prefix(UTF8_MARK).unwrap_or(&text)).map_err(|error| {
         let in_text = Location { line: error.line() as u32, column: error.column() as u32, ..whole_file };
         unreadable(&error).at(if is_binary { whole_file } else { in_text })
     })?;
-    let root = serde_json::from_value(reduced(tree)).map_err(|error| unreadable(&error).at(whole_file))?;
-    Ok(Gltf { root, blob })
+    make_whole_numbers_integers(&mut json);
+    Ok(Container { json, blob })
 }
 
 /// The library demands much that the standard and its extensions let a file leave out, so it gets only what is needed.
@@ -62,9 +76,7 @@ fn reduced(tree: Value) -> Value {
     for scene in scenes.filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(json!([]));
     }
-    let mut tree = Value::Object(root);
-    make_whole_numbers_integers(&mut tree);
-    tree
+    Value::Object(root)
 }
 
 /// The standard lets an integer be written as `1.0` or `1e2`.

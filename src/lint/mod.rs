@@ -2,6 +2,7 @@
 
 mod folders;
 mod keys;
+mod models;
 mod names;
 mod rules;
 mod schema;
@@ -71,6 +72,7 @@ fn lint_scan(project: &Project, scan: &Scan) -> Vec<Diagnostic> {
         if !scan.usage.is_partial {
             lints.extend(sources::unmatched(scan));
             lints.extend(sources::unread_lods(scan));
+            lints.extend(models::unimported(scan));
         }
     } else if project.preset.is_some_and(|preset| preset.kind == PresetKind::LuaVox) {
         lints.extend(type_folders::misspelt(project, scan));

@@ -11,6 +11,7 @@ mod explain;
 mod export;
 mod fixture;
 mod growth;
+mod import;
 mod imports;
 mod incremental;
 mod library;

@@ -17,6 +17,38 @@ fn a_new_project_exports_and_is_clean() {
 }
 
 #[test]
+fn a_new_mod_and_a_new_scene_export_and_are_clean() {
+    let kinds = [("luavox", "build/luavox/assets/my_first/nodestate/stone.json"), ("dcl", "build/dcl/main.crdt")];
+    for (kind, output) in kinds {
+        let scratch = Scratch::new();
+        scratch.ok(&["init", "My First", "--kind", kind]);
+        scratch.ok(&["check", "--deny-warnings", "--project", "My First"]);
+        scratch.ok(&["export", "--project", "My First"]);
+        assert!(scratch.exists(&format!("My First/{output}")), "{kind}");
+
+        let before = scratch.write("game/application.blk", "mine").files("");
+        scratch.fails(&["init", "game", "--kind", kind]).says(&["application.blk"]);
+        scratch.fails(&["init", "My First", "--kind", kind]);
+        assert_eq!(scratch.files(""), before);
+    }
+}
+
+#[test]
+fn the_example_character_builds_in_a_new_project() {
+    let scratch = Scratch::new();
+    scratch.ok(&["init", "g"]);
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/scout.glb");
+    let run = scratch.ok(&["import", example, "--into", "g/assets"]).says(&["3 LODs of 960, 480, 240 triangles"]);
+    assert!(!run.stderr.contains("warning"), "{}", run.stderr);
+    scratch.ok(&["blk", "fmt", "--check", "g"]);
+    scratch.ok(&["check", "--deny-warnings", "--project", "g"]);
+    let built = scratch.ok(&["export", "--json", "--project", "g"]).with_status("built");
+    for asset in ["scout", "scout_skeleton", "scout_walk", "scout_wave", "scout_body_d", "scout_body_n"] {
+        assert!(built.iter().any(|name| name == asset), "{asset} is not in {built:?}");
+    }
+}
+
+#[test]
 fn init_never_overwrites() {
     for taken in ["application.blk", "Application.BLK", "Assets/.folder.blk", "shaders"] {
         let scratch = Scratch::new();

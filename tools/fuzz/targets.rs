@@ -11,7 +11,7 @@ use crate::formats::packing;
 use crate::formats::{a2d, dag, dds, ddsx, decentraland, dxp, effect_classes, ies, json, shaders};
 use crate::inspect::{self, Pack};
 use crate::pattern::{self, Pattern, PatternSet, Room, Sieve};
-use crate::{pixels, text};
+use crate::{import, pixels, text};
 
 pub struct Case<'a> {
     pub bytes: &'a [u8],
@@ -57,6 +57,7 @@ const PATTERN_WORDS: &str = r"( ) (?: (a*) [ ] [^ - | * + ? *? {2} {0,9} {999,} 
 const JSON_WORDS: &str = r#"{ } [ ] , : " \ \u \ud800 "a": {"a": null true - e . // /* я"#;
 const SCRIPT_WORDS: &str = r#"( ) [ ] { } , ; = " \ // /* */ - 0x e . true Point3( {name="a",type="Drift"} type="dyn_array",elemType= type="list",list=[ defVal= declare_struct("a",1,[ end_module() я"#;
 const IES_WORDS: &str = "TILT=NONE\n \n \r \t , - . e 0 1 90 180 360 3601 1e38 1e-44 я";
+const GLTF_WORDS: &str = r#", - 0 1 2 3 9 65536 1e39 0.5 true null [0] {} 5120 5121 5122 5123 5125 5126 "SCALAR" "VEC4" "STEP" "CUBICSPLINE" "mode":5, "mode":6, "byteStride":4, "byteOffset":1, "normalized":true, "children":[0], "skin":0, "scale":[0,-1,1], AAAA ////"#;
 const VOXEL_CACHE: &str = "_voxcache.bin";
 
 pub const TARGETS: &[Target] = &[
@@ -66,6 +67,8 @@ pub const TARGETS: &[Target] = &[
     target("json", &[".json", ".composite"], 500, json).with_words(JSON_WORDS),
     target("dag", &[".dag"], 1000, |case| dag::Scene::read(case.bytes, dag::Detail::Everything).map(drop)),
     target("a2d", &[".a2d"], 1000, |case| a2d::Animation::read(case.bytes).map(drop)),
+    target("gltf", &[".gltf"], 400, import_gltf).with_words(GLTF_WORDS),
+    target("glb", &[".glb"], 100, import_gltf),
     target("ddsx", &[".dxp.bin"], 1000, ddsx).deriving(records_in),
     target("dxp", &[".dxp.bin"], 200, pack),
     target("grp", &[".grp"], 500, pack),
@@ -135,6 +138,17 @@ fn binary_forms(_: &Path, bytes: Vec<u8>) -> Vec<Vec<u8>> {
         Ok(_) => vec![bytes],
         Err(_) => Vec::new(),
     }
+}
+
+/// As a rendInst with a hull or as a dynModel with a mesh, by the length of the input.
+fn import_gltf(case: &Case<'_>) -> Result<()> {
+    let (class, collision) = if case.bytes.len().is_multiple_of(2) {
+        (import::Class::RendInst, import::Collision::Convex)
+    } else {
+        (import::Class::DynModel, import::Collision::Mesh)
+    };
+    let options = import::Options { class: Some(class), shader: None, lod_count: 3, collision: Some(collision) };
+    import::convert_only(case.origin, case.bytes, &options)
 }
 
 fn voxel_cache(case: &Case<'_>) -> Result<()> {

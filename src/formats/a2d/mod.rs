@@ -7,8 +7,10 @@ pub mod part;
 mod source;
 #[cfg(test)]
 mod tests;
+mod write;
 
 pub use curve::{Curve, Key};
+pub use write::{SampledNode, write_sampled};
 
 pub const TICKS_PER_SECOND: f32 = 4800.0;
 /// The game counts time in frames of this many ticks, and each frame in [`STEPS_PER_FRAME`] steps.

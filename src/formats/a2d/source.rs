@@ -8,11 +8,11 @@ use crate::diagnostic::{Result, bail, ensure};
 use crate::text;
 
 pub const MARK: &[u8; 4] = b"ANIM";
-const VERSION: u32 = 0x200;
-const VECTOR_KEYS: u32 = 0x5770_84E5;
-const ROTATION_KEYS: u32 = 0x3905_6464;
+pub const VERSION: u32 = 0x200;
+pub const VECTOR_KEYS: u32 = 0x5770_84E5;
+pub const ROTATION_KEYS: u32 = 0x3905_6464;
 const SCALAR_KEYS: u32 = 0xEE0B_D66A;
-const KINDS: [(u32, Kind); 5] = [
+pub const KINDS: [(u32, Kind); 5] = [
     (0xE66C_F0CC, Kind::Position),
     (0x48D4_3D77, Kind::Scale),
     (0x31DE_5F48, Kind::LinearVelocity),

@@ -6,10 +6,10 @@ use super::chunks::{list, short_text, text_to_end};
 use crate::bytes::Reader;
 use crate::diagnostic::Result;
 
-const TWO_SIDED: u32 = 1;
-const UPPER_SLOTS_IN_USE: u32 = 1 << 31;
+pub const TWO_SIDED: u32 = 1;
+pub const UPPER_SLOTS_IN_USE: u32 = 1 << 31;
 const SLOTS: usize = 16;
-const RESERVED_BYTES: usize = 16;
+pub const RESERVED_BYTES: usize = 16;
 
 /// Colours are R, G, B, with 255 for 1.
 #[derive(Clone, Debug, Default)]

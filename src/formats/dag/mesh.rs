@@ -7,7 +7,7 @@ use crate::bytes::Reader;
 use crate::diagnostic::{Result, ensure};
 
 const UV_SETS: usize = 10;
-const COLOUR_CHANNEL: usize = 0;
+pub const COLOUR_CHANNEL: usize = 0;
 /// A face is degenerate if the square of twice its area is below this.
 const LEAST_AREA_MEASURE: f32 = 1e-20;
 

@@ -6,18 +6,20 @@ mod mesh;
 mod object;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use glam::Affine3;
 
 pub use self::material::Material;
 pub use self::mesh::{Channel, Face, Mesh};
 pub use self::object::{Bone, Object, Skin};
+pub use self::write::MAX_FILE_SIZE;
 
 use self::chunks::{Chunks, matrix, text_to_end};
 use crate::bytes::Reader;
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 
-const MARK: &[u8] = b"DAG\x1A";
+const MARK: &[u8; 4] = b"DAG\x1A";
 /// Above the depth of the longest chain that a skeleton can hold.
 const MAX_DEPTH: usize = 8192;
 const MAX_NAME_LENGTH: usize = 255;

@@ -7,11 +7,11 @@ use super::mesh::{IndexSize, Mesh};
 use crate::bytes::Reader;
 use crate::diagnostic::{Result, bail};
 
-const MESH: u32 = 1;
-const LARGE_MESH: u32 = 2;
-const SKIN: u32 = 4;
-const FACE_FLAGS: u32 = 6;
-const NORMALS: u32 = 7;
+pub const MESH: u32 = 1;
+pub const LARGE_MESH: u32 = 2;
+pub const SKIN: u32 = 4;
+pub const FACE_FLAGS: u32 = 6;
+pub const NORMALS: u32 = 7;
 const MORPH_TARGETS: u32 = 10;
 
 #[derive(Clone, Debug, Default)]

@@ -13,6 +13,8 @@ const GRID_STEPS: f32 = (1 << 19) as f32;
 const LEAST_HEIGHT: f64 = 4.0;
 /// The sine of the least angle at which faces count as different planes.
 const LEAST_BEND: f64 = 1e-4;
+/// As a share of its length. Rounding can make a flat shape about this thick.
+const LEAST_THICKNESS: f32 = 1e-5;
 
 /// The faces of the hull, as indices of `points` wound so that `(c - a) x (b - a)` points outwards.
 /// `None` if the points enclose no volume.
@@ -23,21 +25,12 @@ pub fn convex_hull(points: &[Vec3]) -> Option<Vec<[u32; 3]>> {
 /// Corners of the hull, which may be flat. Those are left out that stand out by less than about `tolerance` times
 /// the length of the whole, which keeps their number and the time low on a finely divided surface.
 pub fn hull_corners(points: &[Vec3], tolerance: f32) -> Vec<Vec3> {
-    let Some(&first) = points.first() else { return Vec::new() };
-    let start = farthest(points, |point| point.distance_squared(first));
-    let end = farthest(points, |point| point.distance_squared(start));
-    let Some(along) = (end - start).try_normalize() else { return vec![start] };
-    let negligible = tolerance * start.distance(end);
-    let aside = |point: Vec3| (point - start).reject_from_normalized(along);
-    let widest = aside(farthest(points, |point| aside(point).length_squared()));
-    if widest.length() <= negligible {
-        return vec![start, end];
+    let Some((start, end)) = far_ends(points) else { return Vec::new() };
+    if (end - start).try_normalize().is_none() {
+        return vec![start];
     }
-
-    // Along its own axes the hull fills a good part of its box, so that no edge is sharp enough to hide a far point.
-    let across = widest.normalize();
-    let to_own_axes = Mat3::from_cols(along, across, along.cross(across)).transpose();
-    let mut turned: Vec<Vec3> = points.iter().map(|&point| to_own_axes * (point - start)).collect();
+    let negligible = tolerance * start.distance(end);
+    let Some(mut turned) = in_own_axes(points, start, end, negligible) else { return vec![start, end] };
     if turned.iter().all(|point| point.z.abs() <= negligible) {
         // A flat outline becomes the base of a pyramid.
         for point in &mut turned {
@@ -48,6 +41,39 @@ pub fn hull_corners(points: &[Vec3], tolerance: f32) -> Vec<Vec3> {
     let faces = hull_faces(&turned, f64::from(tolerance * GRID_STEPS)).unwrap_or_default();
     let corners: BTreeSet<u32> = faces.into_iter().flatten().collect();
     corners.into_iter().filter_map(|corner| points.get(corner as usize).copied()).collect()
+}
+
+/// Like [`convex_hull`], without the points that stand out by less than about `tolerance` times the hull's extent
+/// in their direction. So a thin plate keeps its thickness.
+pub fn rough_hull(points: &[Vec3], tolerance: f32) -> Option<Vec<[u32; 3]>> {
+    let (start, end) = far_ends(points)?;
+    let negligible = LEAST_THICKNESS * start.distance(end);
+    let turned = in_own_axes(points, start, end, negligible)?;
+    if turned.iter().all(|point| point.z.abs() <= negligible) {
+        return None;
+    }
+    hull_faces(&turned, f64::from(tolerance * GRID_STEPS))
+}
+
+/// Two points that are about as far apart as any.
+fn far_ends(points: &[Vec3]) -> Option<(Vec3, Vec3)> {
+    let first = *points.first()?;
+    let start = farthest(points, |point| point.distance_squared(first));
+    Some((start, farthest(points, |point| point.distance_squared(start))))
+}
+
+/// The points with x from `start` to `end`, and y across their widest part. `None` if they lie on that line.
+/// Along its own axes a hull fills a good part of its box, so that no edge is sharp enough to hide a far point.
+fn in_own_axes(points: &[Vec3], start: Vec3, end: Vec3, negligible: f32) -> Option<Vec<Vec3>> {
+    let along = (end - start).try_normalize()?;
+    let aside = |point: Vec3| (point - start).reject_from_normalized(along);
+    let widest = aside(farthest(points, |point| aside(point).length_squared()));
+    if widest.length() <= negligible {
+        return None;
+    }
+    let across = widest.normalize();
+    let to_own_axes = Mat3::from_cols(along, across, along.cross(across)).transpose();
+    Some(points.iter().map(|&point| to_own_axes * (point - start)).collect())
 }
 
 fn farthest(points: &[Vec3], distance: impl Fn(Vec3) -> f32) -> Vec3 {

@@ -1,0 +1,163 @@
+//! Makes LODs by simplifying LOD 0, and chooses their ranges.
+
+use glam::Vec3;
+use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
+
+use super::mesh::{Triangle, has_area};
+use super::model::{Attachment, Model};
+use super::scene::Scene;
+
+/// LOD n may be off by n times this share of the diagonal.
+const ERROR_PER_LOD: f32 = 0.01;
+/// A LOD that keeps more of the one before is not worth its memory.
+const MOST_KEPT: f64 = 0.8;
+/// Up to this share of the diagonal, a LOD is so near LOD 0 that further work can start from it, in half the time.
+const NEGLIGIBLE_ERROR: f32 = 0.001;
+const NORMAL_WEIGHT: f32 = 0.05;
+const BONE_WEIGHT: f32 = 0.2;
+
+/// In diagonals, each of which counts as a metre at least.
+const RANGE_PER_LOD: f64 = 10.0;
+const LAST_RANGE: f64 = 300.0;
+
+/// The coarsest LOD that can stand in for LOD 0.
+#[derive(Clone, Copy, Default)]
+pub struct StandIn {
+    pub lod: usize,
+    /// In metres.
+    pub error: f32,
+}
+
+/// Adds LODs until there are `count`, or simplifying no longer pays. A file's own LODs stay as they are.
+pub fn generate(model: &mut Model, scene: &Scene, count: usize) -> StandIn {
+    let mut stand_in = StandIn::default();
+    if model.lods.len() > 1 || count == 1 {
+        return stand_in;
+    }
+    let simplifier = Simplifier::new(model, scene);
+    for number in 1..count {
+        let before = model.lods[number - 1].len();
+        let allowed_error = number as f32 * ERROR_PER_LOD * model.diagonal - stand_in.error;
+        let (mut triangles, error) = simplifier.simplify(&model.lods[stand_in.lod], before / 2, allowed_error);
+        triangles.retain(|&triangle| is_drawn(model, triangle));
+        if triangles.is_empty() || triangles.len() as f64 > MOST_KEPT * before as f64 {
+            break;
+        }
+        model.lods.push(triangles);
+        if stand_in.error + error <= NEGLIGIBLE_ERROR * model.diagonal {
+            stand_in = StandIn { lod: number, error: stand_in.error + error };
+        }
+    }
+    stand_in
+}
+
+/// Whether a simplified triangle lies within one piece, and has an area there.
+fn is_drawn(model: &Model, triangle: Triangle) -> bool {
+    let piece = &model.pieces[model.piece_of(triangle[0])];
+    if !triangle.iter().all(|&corner| piece.range.contains(&(corner as usize))) {
+        return false;
+    }
+    match piece.attachment {
+        Attachment::Frozen => has_area(&model.at_rest, triangle),
+        _ => has_area(&piece.stored, triangle.map(|corner| corner - piece.range.start as u32)),
+    }
+}
+
+/// The distance in metres at which each LOD ends.
+pub fn ranges(model: &Model) -> Vec<f64> {
+    let diagonal = f64::from(model.diagonal).max(1.0);
+    let mut ranges: Vec<f64> = (1..model.lods.len()).map(|number| RANGE_PER_LOD * number as f64 * diagonal).collect();
+    ranges.push(LAST_RANGE * diagonal);
+    ranges
+}
+
+pub fn adapter(positions: &[[f32; 3]]) -> VertexDataAdapter<'_> {
+    VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<[f32; 3]>(), 0).expect("the sizes agree")
+}
+
+/// All pieces are simplified at once, so that triangles are taken from wherever they are missed least.
+struct Simplifier {
+    positions: Vec<[f32; 3]>,
+    /// For each vertex, one number for each of `attribute_weights`.
+    attributes: Vec<f32>,
+    attribute_weights: Vec<f32>,
+    flags: Vec<SimplifyVertex>,
+}
+
+impl Simplifier {
+    fn new(model: &Model, scene: &Scene) -> Self {
+        let has_skin = model.pieces.iter().any(|piece| matches!(piece.attachment, Attachment::Skin { .. }));
+        let mut attribute_weights = vec![NORMAL_WEIGHT; 3];
+        if has_skin {
+            attribute_weights.extend([BONE_WEIGHT; 3]);
+        }
+        let mut attributes = Vec::with_capacity(model.at_rest.len() * attribute_weights.len());
+        for piece in &model.pieces {
+            let bone_marks = bone_marks(&piece.attachment);
+            for vertex in &model.at_rest[piece.range.clone()] {
+                attributes.extend(vertex.normal.to_array());
+                if has_skin {
+                    attributes.extend(bone_marks[vertex.weight_set as usize].to_array());
+                }
+            }
+        }
+        let positions: Vec<_> = model.at_rest.iter().map(|vertex| vertex.position.to_array()).collect();
+        let flags = vertex_flags(model, scene, &positions);
+        Self { positions, attributes, attribute_weights, flags }
+    }
+
+    /// Also gives the error, in metres.
+    fn simplify(&self, triangles: &[Triangle], wanted_count: usize, allowed_error: f32) -> (Vec<Triangle>, f32) {
+        let mut error = 0.0;
+        let corners = meshopt::simplify_with_attributes_and_locks(
+            triangles.as_flattened(),
+            &adapter(&self.positions),
+            &self.attributes,
+            &self.attribute_weights,
+            size_of_val(self.attribute_weights.as_slice()),
+            &self.flags,
+            3 * wanted_count,
+            allowed_error,
+            SimplifyOptions::Permissive | SimplifyOptions::ErrorAbsolute | SimplifyOptions::Sparse,
+            Some(&mut error),
+        );
+        (corners.as_chunks().0.to_vec(), error)
+    }
+}
+
+/// A vector for each weight set. It changes wherever the weights do, so a limb that is straight at rest keeps the
+/// vertices at which it bends.
+fn bone_marks(attachment: &Attachment) -> Vec<Vec3> {
+    let Attachment::Skin { bones, weight_sets } = attachment else { return vec![Vec3::ZERO] };
+    let direction_of = |node: usize| {
+        let hash = blake3::hash(&(node as u64).to_le_bytes());
+        Vec3::from([0, 1, 2].map(|axis| f32::from(hash.as_bytes()[axis]) - 127.5)).normalize()
+    };
+    let directions: Vec<Vec3> = bones.iter().map(|bone| direction_of(bone.node)).collect();
+    weight_sets.iter().map(|set| set.iter().map(|each| directions[each.joint] * each.weight).sum()).collect()
+}
+
+/// Protects the seams between pieces, materials and weights, and those of UVs where there is an image to show them.
+fn vertex_flags(model: &Model, scene: &Scene, positions: &[[f32; 3]]) -> Vec<SimplifyVertex> {
+    let first_at_place = meshopt::generate_position_remap(&adapter(positions));
+    let mut flags = vec![SimplifyVertex::None; positions.len()];
+    for piece in &model.pieces {
+        let is_rigid = matches!(piece.attachment, Attachment::Rigid | Attachment::MirroredRigid);
+        if is_rigid && scene.nodes[piece.node].is_scaled_away() {
+            flags[piece.range.clone()].fill(SimplifyVertex::Lock);
+            continue;
+        }
+        for index in piece.range.clone() {
+            let other_index = first_at_place[index] as usize;
+            let (vertex, other) = (&model.at_rest[index], &model.at_rest[other_index]);
+            let is_seam = !piece.range.contains(&other_index)
+                || vertex.material != other.material
+                || vertex.weight_set != other.weight_set
+                || (vertex.uv != other.uv && scene.materials[vertex.material as usize].has_image());
+            if is_seam {
+                flags[index] = SimplifyVertex::Protect;
+            }
+        }
+    }
+    flags
+}
