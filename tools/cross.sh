@@ -71,7 +71,8 @@ set_up_qemu() {
   runner=(qemu-aarch64 "$folder/$target/release/blkbuild")
   # An emulated test cannot start an ARM64 program by itself.
   mkdir -p "$folder/qemu"
-  export BLKBUILD_TEST_EMULATOR=qemu-aarch64 BLKBUILD_TEST_PROGRAM=$folder/qemu/blkbuild
+  export BLKBUILD_TEST_EMULATOR=qemu-aarch64 BLKBUILD_TEST_CC=aarch64-linux-gnu-gcc
+  export BLKBUILD_TEST_PROGRAM=$folder/qemu/blkbuild
   printf '#!/bin/sh\nexec %q -0 "$0" %q "$@"\n' "${runner[@]}" >"$BLKBUILD_TEST_PROGRAM"
   chmod +x "$BLKBUILD_TEST_PROGRAM"
 }
@@ -105,7 +106,8 @@ cross_cargo() {
   CARGO_BUILD_TARGET=$target CARGO_TARGET_DIR=$folder cargo "$@"
 }
 if [[ $system == arm64 && ${2:-test} == test ]]; then
-  cross_cargo build --locked --release
+  # Some tests stop a build half way, which only a program with debug assertions lets them do.
+  cross_cargo build --locked --release --config profile.release.package.blkbuild.debug-assertions=true
 fi
 if (($# > 1)); then
   cross_cargo "${@:2}"

@@ -23,7 +23,13 @@ mod linux {
     /// Compiles C, with the compiler that the dependencies need anyway.
     fn compile(tools: &Scratch, source: &str, flags: &[&str]) -> std::path::PathBuf {
         tools.write("tool.c", source);
-        let status = Command::new("cc").args(flags).args(["-o", "tool", "tool.c"]).current_dir(tools.path("")).status();
+        // Under an emulator, a library must be for the program's processor.
+        let compiler = std::env::var("BLKBUILD_TEST_CC").ok().filter(|_| flags.contains(&"-shared"));
+        let status = Command::new(compiler.as_deref().unwrap_or("cc"))
+            .args(flags)
+            .args(["-o", "tool", "tool.c"])
+            .current_dir(tools.path(""))
+            .status();
         assert!(status.unwrap().success());
         tools.path("tool")
     }

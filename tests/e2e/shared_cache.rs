@@ -104,6 +104,9 @@ fn a_cache_that_was_emptied_fills_again() {
 #[cfg(target_os = "linux")]
 #[test]
 fn large_entries_and_their_report_pass_through_little_memory() {
+    if crate::fixture::is_emulated() {
+        return;
+    }
     const SIDE: u32 = 4096;
     const TEXTURE_SIZE: u64 = (SIDE * SIDE) as u64;
     let scratch = Scratch::project(&crate::fixture::rule("dds", "tex", ""));

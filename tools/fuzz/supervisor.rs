@@ -43,7 +43,8 @@ pub struct Outcome {
 
 impl Campaign {
     pub fn quick(target: &'static Target, finds_folder: PathBuf) -> Self {
-        Self { target, finds_folder, runs: target.quick_runs, time: Duration::MAX, hang: Duration::from_secs(10) }
+        let hang = Duration::from_secs(if emulator().is_some() { 300 } else { 10 });
+        Self { target, finds_folder, runs: target.quick_runs, time: Duration::MAX, hang }
     }
 
     pub fn run(&self) -> Outcome {
@@ -65,7 +66,7 @@ impl Campaign {
     fn start(&self, scratch: &Path) -> Child {
         let tests = std::env::current_exe().unwrap();
         let mut command = Command::new(&tests);
-        if let Some(emulator) = std::env::var_os("BLKBUILD_TEST_EMULATOR") {
+        if let Some(emulator) = emulator() {
             command = Command::new(emulator);
             command.arg(tests);
         }
@@ -107,6 +108,11 @@ impl Campaign {
             finds.push(Find { fault, origin: entry.input.origin, input });
         }
     }
+}
+
+/// The program that runs these tests, if they are built for another processor.
+fn emulator() -> Option<std::ffi::OsString> {
+    std::env::var_os("BLKBUILD_TEST_EMULATOR")
 }
 
 fn log(scratch: &Path) -> String {
