@@ -55,6 +55,7 @@ codes! {
     StrayFile "stray-file" "An output folder holds a file that no asset makes";
     MisreadValue "misread-value" "The engine would read a value as something else than was typed";
     MisnamedFile "misnamed-file" "A file of rules has a name under which nothing reads it";
+    OverBudget "over-budget" "A package, a pack or an asset is over one of the project's budgets";
     Other "other" "As an argument of --allow, all of the ids that follow";
     Syntax "syntax" "A BLK or JSON file does not parse";
     LfsPointer "lfs-pointer" "A file is only a Git LFS pointer";

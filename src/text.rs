@@ -137,6 +137,24 @@ impl<'a> Speller<'a> {
     }
 }
 
+/// A name in which `*` stands for any text and `?` for one letter. It ignores case.
+#[derive(Clone, Debug)]
+pub struct Wildcard {
+    pub written: String,
+    matcher: globset::GlobMatcher,
+}
+
+impl Wildcard {
+    pub fn new(written: &str) -> Result<Self, String> {
+        let glob = globset::GlobBuilder::new(written).case_insensitive(true).backslash_escape(false).build();
+        Ok(Self { written: written.to_owned(), matcher: glob.map_err(|error| error.to_string())?.compile_matcher() })
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        name == self.written || self.matcher.is_match(name)
+    }
+}
+
 /// The start of a long list, for a message.
 pub fn shortened(text: &str) -> String {
     const MOST_SHOWN: usize = 80;
@@ -154,6 +172,19 @@ pub fn byte_size(bytes: u64) -> String {
     match ["B", "KiB", "MiB", "GiB", "TiB"][unit as usize] {
         "B" => format!("{bytes} B"),
         name => format!("{:.1} {name}", bytes as f64 / (1u64 << (10 * unit)) as f64),
+    }
+}
+
+/// A number of bytes, or of K, M, G or T, each 1024 times the one before.
+pub fn parse_size(written: &str) -> Result<u64, String> {
+    let lowered = written.trim().to_ascii_lowercase();
+    let (number, unit) =
+        lowered.split_at(lowered.find(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(lowered.len()));
+    let power =
+        ["", "k", "m", "g", "t"].iter().position(|prefix| matches!(unit.strip_prefix(prefix), Some("" | "b" | "ib")));
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number >= 0.0 => Ok((number * 1024_f64.powi(power as i32)) as u64),
+        _ => Err("write a size such as 500M or 1.5G".into()),
     }
 }
 

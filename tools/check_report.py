@@ -29,7 +29,10 @@ onload = () => {
     problem: page.querySelector(".problems li").textContent,
     captions: all("figure img").map(image => image.alt),
     undrawn: all("img").filter(image => !image.naturalWidth).length,
-    active: all("script, [onerror], [href], img:not([src^='data:'])").length,
+    active: all("script, [onerror], [href]:not([href^='#']), img:not([src^='data:'])").length,
+    cut: all(".map a").filter(tile => tile.scrollHeight > tile.clientHeight || tile.scrollWidth > tile.clientWidth)
+      .map(tile => tile.title),
+    dead: all("a").filter(link => !page.getElementById(link.hash.slice(1))).length,
     tiles: Object.fromEntries(all(".map .asset").map(tile => [tile.title.match(/.* \\/ (.*): /)[1], area(tile)])),
     overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
   });
@@ -63,13 +66,15 @@ def failing_build(blkbuild: str, folder: Path) -> dict[str, int]:
 
 
 def faults(seen: dict[str, Any], sizes: dict[str, int]) -> list[str]:
-    densities = [seen["tiles"].get(name, 0) / size for name, size in sizes.items()]
+    densities = [seen["tiles"][name] / size for name, size in sizes.items() if name in seen["tiles"]]
     expectations = {
         "errors come first": seen["sections"] == ["problems", "sizes", "growth", "slowest", "textures", "packs"],
         "the error names its file": "assets/ui/cursor.png" in seen["problem"],
         "names stay text": AWKWARD_NAME in seen["captions"] and seen["active"] == 0,
         "every thumbnail is drawn": len(seen["captions"]) > 5 and seen["undrawn"] == 0,
-        "tiles are in proportion": 0 < max(densities) < 1.05 * min(densities),
+        "tiles are in proportion": len(densities) > 1 and max(densities) < 1.05 * min(densities),
+        "no name on the map is cut": not seen["cut"],
+        "every link leads somewhere": seen["dead"] == 0,
         "the page fits its window": not seen["overflows"],
     }
     return [what for what, holds in expectations.items() if not holds]

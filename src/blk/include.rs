@@ -110,8 +110,8 @@ impl<'a> Includes<'a> {
             let message = format!("the included file `{written}` does not exist (looked for {shown})");
             return Err(Diagnostic::error(message).with_code(Code::MissingFile));
         };
-        ensure!(path.is_file(), "the include `{written}` is not a file");
-        let text = included_text(files::read_limited(&path, MAX_SIZE)?, &path, complaints)?;
+        ensure!(self.roots.finder.content_of(&path)?.is_file(), "the include `{written}` is not a file");
+        let text = included_text(self.roots.finder.read(&path, MAX_SIZE)?, &path, complaints)?;
         let source = Source { file: FileName::new(&path), text: text.into() };
         self.sources.insert(wanted, source.clone());
         Ok(source)

@@ -1,9 +1,11 @@
 //! The canonical JSON form: `{"params": [[name, type, value], ...], "blocks": [[name, block], ...]}`.
 
+use serde::de::{DeserializeOwned, Error as _};
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::{Deserialize, Deserializer};
 
-use super::tree::{Block, NO_NAME, Param};
-use super::value::Value;
+use super::tree::{Block, NO_NAME, Name, Param};
+use super::value::{Kind, Value};
 use crate::text;
 
 struct JsonName<'a>(&'a str);
@@ -66,4 +68,52 @@ impl Serialize for Block {
         map.serialize_entry("blocks", &Children(&self.blocks))?;
         map.end()
     }
+}
+
+#[derive(Deserialize)]
+struct JsonBlock {
+    params: Vec<(Option<Name>, Name, serde_json::Value)>,
+    blocks: Vec<(Option<Name>, Block)>,
+}
+
+impl<'de> Deserialize<'de> for Block {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let read = JsonBlock::deserialize(deserializer)?;
+        let mut block = Self::default();
+        for (name, kind, json) in read.params {
+            let value = Kind::from_spelling(&kind).and_then(|kind| value_of(kind, json));
+            let value = value.ok_or_else(|| D::Error::custom(format!("a value is not of the type `{kind}`")))?;
+            block.push(name.unwrap_or(NO_NAME.into()), value);
+        }
+        let named = |(name, child): (Option<Name>, Self)| Self { name: name.unwrap_or(NO_NAME.into()), ..child };
+        block.blocks = read.blocks.into_iter().map(named).collect();
+        Ok(block)
+    }
+}
+
+fn value_of(kind: Kind, json: serde_json::Value) -> Option<Value> {
+    fn typed<T: DeserializeOwned>(json: serde_json::Value) -> Option<T> {
+        serde_json::from_value(json).ok()
+    }
+    fn real(json: &serde_json::Value) -> Option<f32> {
+        json.as_f64().map(|number| number as f32).or_else(|| json.as_str()?.parse().ok())
+    }
+    fn reals<const N: usize>(json: &serde_json::Value) -> Option<[f32; N]> {
+        json.as_array()?.iter().map(real).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+    Some(match kind {
+        Kind::Str => json.as_str()?.into(),
+        Kind::Bool => Value::Bool(json.as_bool()?),
+        Kind::Int => Value::Int(typed(json)?),
+        Kind::Int64 => Value::Int64(json.as_i64()?),
+        Kind::Color => Value::Color(typed(json)?),
+        Kind::IntPoint2 => Value::IntPoint2(typed(json)?),
+        Kind::IntPoint3 => Value::IntPoint3(typed(json)?),
+        Kind::IntPoint4 => Value::IntPoint4(typed(json)?),
+        Kind::Real => Value::Real(real(&json)?),
+        Kind::Point2 => Value::Point2(reals(&json)?),
+        Kind::Point3 => Value::Point3(reals(&json)?),
+        Kind::Point4 => Value::Point4(reals(&json)?),
+        Kind::Matrix => Value::Matrix(Box::new(reals(&json)?)),
+    })
 }

@@ -10,7 +10,7 @@ use super::value::Kind;
 use super::{MAX_SIZE, binary, slips};
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, FileName, Location, Result, Severity, bail, causes, ensure};
-use crate::{files, text};
+use crate::text;
 
 /// Once includes have added this much, their whole size is worked out, so that a bomb is refused at once.
 const MEASURE_INCLUDES_AFTER: u64 = 256 << 10;
@@ -21,7 +21,7 @@ pub fn load(path: &Path, roots: &Roots, complaints: &mut Vec<Diagnostic>) -> Res
     let path =
         if path.extension().is_none() && !path.exists() && with_extension.exists() { &with_extension } else { path };
     roots.finder.note(path);
-    load_bytes(&files::read_limited(path, MAX_SIZE)?, path, roots, complaints)
+    load_bytes(&roots.finder.read(path, MAX_SIZE)?, path, roots, complaints)
 }
 
 /// Like [`load`], for a file that has been read. `path` serves messages and relative includes.

@@ -2,6 +2,8 @@
 
 mod assemble;
 mod attribution;
+mod baseline;
+mod budgets;
 mod earlier_outputs;
 mod editor_references;
 mod foreign;
@@ -41,9 +43,13 @@ mod workers;
 use std::path::Path;
 use std::time::Instant;
 
+pub use baseline::{Baseline, REPORT_VERSION};
+pub use budgets::BudgetOutcome;
 pub use inputs::Inputs;
 pub use options::{Mode, Options, Rebuild, SharedCache};
-pub use outcome::{AssetOutcome, AssetStatus, DroppedAsset, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome};
+pub use outcome::{
+    AssetOutcome, AssetStatus, DroppedAsset, GonePack, Outcome, PackOutcome, PackStatus, Reason, TargetOutcome,
+};
 pub use readers::readers_of;
 pub use selection::Selection;
 pub use session::{BUILDING, Progress};
@@ -78,6 +84,8 @@ pub fn export_from(
 ) -> Outcome {
     let started = Instant::now();
     let mut outcome = Outcome { is_dry_run: options.mode.writes_nothing(), ..Outcome::default() };
+    outcome.is_partial = !options.selection.is_full() || matches!(options.mode, Mode::FillCache(_) | Mode::IndexOnly);
+    outcome.baseline = options.baseline.as_ref().map(|baseline| baseline.path.clone());
     outcome.jobs = options.jobs;
     outcome.memory = options.memory;
     outcome.project_folder = std::env::current_dir().unwrap_or_default();
@@ -137,6 +145,7 @@ fn attempt(
     let diagnostics = &mut outcome.diagnostics;
     let Loaded { project, scan, hashed_packs } = loaded;
     outcome.project_folder = project.folder.clone();
+    outcome.project_file = project.file.clone();
     if options.lists_inputs {
         outcome.inputs.note_scan(project, scan);
     }
@@ -153,6 +162,9 @@ fn attempt(
     let destinations: Vec<_> = find_destinations(&plans, options.patch, diagnostics);
     if diagnostic::has_errors(diagnostics) {
         return Ok(Attempt::Done);
+    }
+    if let Some(baseline) = &options.baseline {
+        diagnostics.extend(plans.iter().filter_map(|plan| baseline.check_has(&plan.target).err()));
     }
     let selected = options.selection.packs_of(&plans, diagnostics);
     let unknown =
@@ -191,7 +203,10 @@ fn attempt(
         let hash_file = |path: &Path| session.hashes.of(path);
         let world = World::new(plan, options.draft, &hash_file);
         match run::build_target(&session, &world, destinations, selected, diagnostics) {
-            Ok(target) => outcome.targets.push(target),
+            Ok(mut target) => {
+                workers.run(|| compare_sizes(&mut target, plan, destinations, options, diagnostics));
+                outcome.targets.push(target);
+            }
             Err(error) => diagnostics.push(error),
         }
     }
@@ -199,6 +214,23 @@ fn attempt(
     session.close(diagnostics);
     diagnostic::fill_codes(diagnostics, Code::Cache);
     Ok(Attempt::Done)
+}
+
+/// With the previous build, and with the budgets.
+fn compare_sizes(
+    target: &mut TargetOutcome,
+    plan: &Plan<'_>,
+    destinations: &Destinations,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    match &options.baseline {
+        Some(baseline) => baseline.apply(target, options.selection.is_full()),
+        None => target.count_removed_as_gone(destinations, &plan.project.folder),
+    }
+    if options.mode == Mode::Write {
+        target.budgets = budgets::judge(plan, destinations, target, options.draft, diagnostics);
+    }
 }
 
 /// One for each plan, unless there is an error.
@@ -212,6 +244,7 @@ fn find_destinations(plans: &[Plan<'_>], is_patch_build: bool, errors: &mut Vec<
         }
     }
     errors.extend(output::shared_files(&found));
+    errors.extend(plans.iter().flat_map(budgets::idle));
     diagnostic::fill_codes(errors, Code::BadDestination);
     found.into_iter().map(|(_, destinations)| destinations).collect()
 }

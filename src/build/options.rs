@@ -1,6 +1,8 @@
 //! What a build is asked to do.
 
-use super::{Selection, Shard};
+use std::sync::Arc;
+
+use super::{Baseline, Selection, Shard};
 use crate::output::Permissions;
 use crate::project::TargetRequest;
 use crate::scan::Asset;
@@ -19,6 +21,8 @@ pub struct Options {
     pub keep_foreign: bool,
     /// Delete the old file of a pack that fails.
     pub erase_failed: bool,
+    /// The build to compare sizes with, in place of the last one here.
+    pub baseline: Option<Arc<Baseline>>,
     pub shared_cache: Option<SharedCache>,
     /// The size above which the local cache drops what is not in use.
     pub cache_max_size: Option<u64>,

@@ -6,19 +6,24 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::Inputs;
+use super::{BudgetOutcome, Inputs};
 use crate::blk::Name;
-use crate::diagnostic::{self, Diagnostic, Location};
-use crate::output::{Action, Change, Kind};
+use crate::diagnostic::{self, Diagnostic, Location, shown_path};
+use crate::output::{Action, Change, Destinations, Kind};
 use crate::project::Target;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
     /// The working directory, if no project was found.
     pub project_folder: PathBuf,
+    pub project_file: Option<PathBuf>,
     /// Whether it loaded, and its scan and plans had no error.
     pub project_is_sound: bool,
     pub is_dry_run: bool,
+    /// Whether it leaves out some packs, or their sizes.
+    pub is_partial: bool,
+    /// The report that the previous sizes are from.
+    pub baseline: Option<PathBuf>,
     /// Empty after an error in the project or the scan.
     pub targets: Vec<TargetOutcome>,
     pub diagnostics: Vec<Diagnostic>,
@@ -75,6 +80,19 @@ pub struct TargetOutcome {
     /// Every write and removal in the game's folder, in the order in which they are made.
     pub changes: Vec<Change>,
     pub dropped_assets: Vec<DroppedAsset>,
+    /// Whether the previous build is that of a baseline, and not the last one here.
+    pub has_baseline: bool,
+    pub gone: Vec<GonePack>,
+    pub budgets: Vec<BudgetOutcome>,
+}
+
+/// A pack of the previous build that this one lacks.
+#[derive(Debug)]
+pub struct GonePack {
+    pub package: Option<Name>,
+    /// As reports show it.
+    pub path: String,
+    pub size: u64,
 }
 
 impl TargetOutcome {
@@ -85,6 +103,34 @@ impl TargetOutcome {
             removed: Vec::new(),
             changes: Vec::new(),
             dropped_assets: Vec::new(),
+            has_baseline: false,
+            gone: Vec::new(),
+            budgets: Vec::new(),
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.packs.iter().filter_map(|pack| pack.size).sum()
+    }
+
+    pub fn previous_size(&self) -> u64 {
+        self.packs.iter().filter_map(|pack| pack.previous_size).chain(self.gone.iter().map(|pack| pack.size)).sum()
+    }
+
+    /// What someone who has the previous build must fetch, if packs are fetched whole. `None` while some are not written.
+    pub fn download_size(&self) -> Option<u64> {
+        let is_known = self.packs.iter().all(|pack| pack.status != PackStatus::Stale);
+        is_known.then(|| self.packs.iter().filter(|pack| pack.has_changed).filter_map(|pack| pack.size).sum())
+    }
+
+    /// A deleted pack was in the package whose folder is the nearest above it.
+    pub(super) fn count_removed_as_gone(&mut self, destinations: &Destinations, root: &Path) {
+        for (path, size) in &self.removed {
+            let above = destinations.packages.iter().filter(|(_, package)| path.starts_with(&package.layout.folder));
+            let nearest = above.max_by_key(|(_, package)| package.layout.folder.as_os_str().len());
+            // A package that is gone as a whole is known by no name.
+            let package = nearest.map_or(Some(Name::default()), |(name, _)| name.clone());
+            self.gone.push(GonePack { package, path: shown_path(path, root), size: *size });
         }
     }
 
@@ -120,6 +166,10 @@ pub struct PackOutcome {
     /// Of the file that is there now.
     pub size: Option<u64>,
     pub previous_size: Option<u64>,
+    /// Of its content, if this build vouches for that.
+    pub hash: Option<String>,
+    /// Whether its content differs from the previous build's.
+    pub has_changed: bool,
     pub assets: Vec<AssetOutcome>,
 }
 

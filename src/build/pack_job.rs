@@ -252,6 +252,7 @@ impl<'a> PackJob<'a> {
             reasons.extend(self.joined_because.take());
         }
         let record = self.record().filter(|_| self.status != PackStatus::Stale);
+        let hash = record.map(|record| record.written.hash());
         PackOutcome {
             name: self.pack.name.clone(),
             package: self.pack.package.clone(),
@@ -260,6 +261,9 @@ impl<'a> PackJob<'a> {
             reasons,
             size: record.map_or_else(|| stage::size_of(self.path()), |record| Some(record.written.size())),
             previous_size: self.previous_size,
+            has_changed: self.status == PackStatus::Written
+                && hash != self.previous.map(|record| record.written.hash()),
+            hash,
             assets: self.items.into_iter().map(|item| item.into_outcome(world, mode)).collect(),
         }
     }

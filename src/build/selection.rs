@@ -37,7 +37,7 @@ impl Wish<'_> {
     fn is_met_by(self, pack: &Pack, plan: &Plan<'_>) -> bool {
         let mut assets = pack.assets.iter().map(|&id| &plan.scan.assets[id]);
         match self {
-            Self::Pack(name) => pack.name.eq_ignore_ascii_case(name) || stem(pack).eq_ignore_ascii_case(name),
+            Self::Pack(name) => pack.name.eq_ignore_ascii_case(name) || pack.stem().eq_ignore_ascii_case(name),
             Self::Package(name) => pack.package.as_deref().unwrap_or("*").eq_ignore_ascii_case(name),
             Self::Asset(name) => assets.any(|asset| asset.is_called(name)),
             Self::Class(class) => assets.any(|asset| asset.class.eq_ignore_ascii_case(class)),
@@ -53,7 +53,7 @@ impl Wish<'_> {
         let packs = || plans.iter().flat_map(|plan| &plan.packs);
         let assets = || plans.iter().take(1).flat_map(|plan| plan.scan.assets.as_slice());
         let (message, nearest) = match self {
-            Self::Pack(name) => (format!("there is no pack `{name}`"), text::nearest(name, packs().map(stem))),
+            Self::Pack(name) => (format!("there is no pack `{name}`"), text::nearest(name, packs().map(Pack::stem))),
             Self::Package(name) => (
                 format!("no pack goes to a package `{name}`"),
                 text::nearest(name, packs().filter_map(|pack| pack.package.as_deref())),
@@ -72,10 +72,6 @@ impl Wish<'_> {
             nearest.map_or("`blkbuild list` shows what there is".to_owned(), |it| format!("did you mean `{it}`?"));
         Diagnostic::error(message).with_help(help)
     }
-}
-
-fn stem(pack: &Pack) -> &str {
-    pack.name.strip_suffix(pack.kind.suffix()).unwrap_or(&pack.name)
 }
 
 impl Selection {

@@ -60,6 +60,15 @@ impl Written {
         self.files.iter().all(|file| file.is_intact(session, path))
     }
 
+    /// Of the content of its files, in hexadecimal.
+    pub fn hash(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for file in &self.files {
+            hasher.update(file.name.as_bytes()).update(&file.hash);
+        }
+        hasher.finalize().to_hex()[..32].to_owned()
+    }
+
     pub fn size(&self) -> u64 {
         self.files.iter().map(|file| file.size).sum()
     }

@@ -4,6 +4,7 @@ mod class;
 mod context;
 mod dagor;
 mod decentraland;
+pub mod editor_classes;
 mod effect_scripts;
 pub mod keys;
 pub mod luavox;
@@ -16,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use class::{Class, Framing};
 pub use context::{Context, Input, missing_file};
-pub use dagor::rough_hull;
+pub use dagor::{TextureForecast, forecast_texture, rough_hull};
 pub use decentraland::{Budget, budgets as scene_budgets, compile as compile_scene};
 pub use reads::{Answer, Query, Question, Read};
 pub use world::World;
@@ -74,6 +75,11 @@ pub trait Exporter: Sync {
     /// The other assets that this one names, found without building it.
     fn references(&self, _context: &Context<'_>) -> Result<Vec<Reference>> {
         Ok(Vec::new())
+    }
+
+    /// Looks up through the context the assets that this one needs, and that [`Self::references`] leaves out.
+    fn look_up_other_assets(&self, _context: &Context<'_>) -> Result<()> {
+        Ok(())
     }
 
     /// [`Self::export`] as a draft, whose result is dropped. A class may stop earlier, once nothing more can go wrong.
@@ -170,4 +176,17 @@ pub fn exporter(preset: Option<&Preset>, class: &str) -> Option<&'static dyn Exp
 /// Like [`exporter`], for an asset that is to be built.
 pub fn required_exporter(preset: Option<&Preset>, class: &str) -> Result<&'static dyn Exporter> {
     exporter(preset, class).ok_or_else(|| Diagnostic::unsupported(format_args!("the class {class}")))
+}
+
+/// Such as `40 textures and 1 rendInst`, from the name and class of each asset.
+pub fn counted_by_class<'a>(assets: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let mut counts: indexmap::IndexMap<&str, usize> = indexmap::IndexMap::new();
+    for (name, class) in assets {
+        let texture = if name.contains('$') { "texture part" } else { "texture" };
+        *counts.entry(if class.eq_ignore_ascii_case("tex") { texture } else { class }).or_default() += 1;
+    }
+    counts.sort_by_key(|_, count| std::cmp::Reverse(*count));
+    let mut parts: Vec<_> = counts.into_iter().map(|(class, count)| crate::text::counted(count, class)).collect();
+    let last = parts.pop().unwrap_or_default();
+    if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
 }

@@ -63,16 +63,3 @@ impl Targets {
         TargetRequest { platforms: self.platforms.clone(), profile: self.profile.clone() }
     }
 }
-
-/// A number of bytes, or of K, M, G or T, each 1024 times the one before.
-pub fn size(written: &str) -> Result<u64, String> {
-    let lowered = written.trim().to_ascii_lowercase();
-    let (number, unit) =
-        lowered.split_at(lowered.find(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(lowered.len()));
-    let power =
-        ["", "k", "m", "g", "t"].iter().position(|prefix| matches!(unit.strip_prefix(prefix), Some("" | "b" | "ib")));
-    match (number.trim().parse::<f64>(), power) {
-        (Ok(number), Some(power)) if number >= 0.0 => Ok((number * 1024_f64.powi(power as i32)) as u64),
-        _ => Err("write a size such as 500M or 1.5G".into()),
-    }
-}

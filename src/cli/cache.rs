@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::args::{self, Global};
+use super::args::Global;
 use super::output::{Console, plain};
 use super::progress::Bar;
 use crate::build::housekeeping::{self, Amount};
@@ -26,7 +26,7 @@ enum Command {
     #[command(after_help = "Example:\n  blkbuild cache prune --max-size 20G")]
     Prune {
         /// The size to cut it down to, such as 500M. 0 empties it [default: remove only what an export would]
-        #[arg(long, value_name = "SIZE", value_parser = args::size)]
+        #[arg(long, value_name = "SIZE", value_parser = crate::text::parse_size)]
         max_size: Option<u64>,
     },
 }
@@ -39,7 +39,7 @@ pub fn max_size(written: &str) -> Result<MaxSize, String> {
     if written.is_empty() {
         return Ok(MaxSize(None));
     }
-    args::size(written).map(|size| MaxSize(Some(size)))
+    crate::text::parse_size(written).map(|size| MaxSize(Some(size)))
 }
 
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {

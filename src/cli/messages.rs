@@ -18,11 +18,16 @@ pub struct Renderer {
     /// The lines of the files quoted so far, since messages may go back and forth between files.
     quoted: FxHashMap<FileName, Vec<Vec<char>>>,
     quoted_size: u64,
+    quotes: bool,
 }
 
 impl Renderer {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, quoted: FxHashMap::default(), quoted_size: 0 }
+        Self { root, quoted: FxHashMap::default(), quoted_size: 0, quotes: true }
+    }
+
+    pub fn without_quotes(self) -> Self {
+        Self { quotes: false, ..self }
     }
 
     /// A file outside the root is easier to open by its whole path.
@@ -66,7 +71,7 @@ impl Renderer {
 
     /// The line's text before the column, and from it on.
     fn excerpt(&mut self, at: Location) -> Option<(String, String)> {
-        let index = at.line.checked_sub(1)? as usize;
+        let index = at.line.checked_sub(1).filter(|_| self.quotes)? as usize;
         let line = self.lines_of(at.file).get(index)?;
         let column = at.column.saturating_sub(1) as usize;
         let part = |skipped: usize, count: usize| {

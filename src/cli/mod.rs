@@ -7,6 +7,7 @@ mod cache;
 mod check;
 mod completions;
 mod dabuild;
+mod diff;
 mod explain;
 mod export;
 mod import;
@@ -16,6 +17,7 @@ mod messages;
 mod output;
 mod pack;
 mod progress;
+mod refs;
 mod scene;
 mod watch;
 
@@ -46,6 +48,8 @@ struct Cli {
 enum Command {
     Export(export::Args),
     Explain(explain::Args),
+    Diff(diff::Args),
+    Refs(refs::Args),
     List(list::Args),
     Check(check::Args),
     Watch(watch::Args),
@@ -96,6 +100,8 @@ fn dispatch(command: Command, global: &Global, console: &mut Console) -> Result<
     match command {
         Command::Export(args) => export::run(args, global, console),
         Command::Explain(args) => explain::run(&args, global, console),
+        Command::Diff(args) => diff::run(&args, global, console),
+        Command::Refs(args) => refs::run(&args, global, console),
         Command::List(args) => list::run(&args, global, console),
         Command::Pack(args) => {
             // These files belong to no project, so their paths are shown as they were typed.

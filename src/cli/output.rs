@@ -131,7 +131,15 @@ impl Console {
 
     /// Prints errors and warnings, each cause once. Any error makes the program fail.
     pub fn report(&mut self, diagnostics: &[Diagnostic]) {
-        let mut renderer = Renderer::new(self.root.clone());
+        self.report_with(Renderer::new(self.root.clone()), diagnostics);
+    }
+
+    /// For messages about files as they once were, whose lines on disk may be others.
+    pub fn report_unquoted(&mut self, diagnostics: &[Diagnostic]) {
+        self.report_with(Renderer::new(self.root.clone()).without_quotes(), diagnostics);
+    }
+
+    fn report_with(&mut self, mut renderer: Renderer, diagnostics: &[Diagnostic]) {
         for diagnostic in &diagnostic::by_cause(diagnostics) {
             self.has_failed |= diagnostic.is_error();
             self.note(renderer.render(diagnostic));

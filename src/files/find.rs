@@ -1,5 +1,6 @@
 //! Finds files as Windows would, whatever the case of their names.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::revision::{Changes, Revision};
 use super::{folded, metadata_if_present, name_as_text, spelled_like};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -18,6 +20,7 @@ type Spellings = FxHashMap<String, Vec<OsString>>;
 pub struct Finder {
     listings: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Spellings>>>>,
     noted: Option<Mutex<FxHashSet<PathBuf>>>,
+    revision: Option<Revision>,
 }
 
 /// [`Finder::find`], for a single path.
@@ -34,6 +37,27 @@ impl Finder {
     /// A finder that keeps a list of every file that is read or looked for.
     pub fn noting() -> Self {
         Self { noted: Some(Mutex::default()), ..Self::default() }
+    }
+
+    /// A finder that sees the files as they were at a git revision.
+    pub fn at_revision(revision: Revision) -> Self {
+        Self { revision: Some(revision), ..Self::default() }
+    }
+
+    /// Where to read a path, or to ask about it. That is another place only at a revision.
+    pub fn content_of<'a>(&self, path: &'a Path) -> Result<Cow<'a, Path>> {
+        let stand_in = self.revision.as_ref().map(|revision| revision.stand_in(path)).transpose()?;
+        Ok(stand_in.flatten().map_or(Cow::Borrowed(path), Cow::Owned))
+    }
+
+    /// [`super::read_limited`], which sees the revision.
+    pub fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+        super::read_limited(&self.content_of(path)?, limit)
+    }
+
+    /// How a folder differed from what is on disk. `None` unless this finder is at a revision.
+    pub fn changes_in(&self, folder: &Path) -> Result<Option<&Changes>> {
+        self.revision.as_ref().map_or(Ok(None), |revision| revision.changes_in(folder))
     }
 
     /// Adds a file that is read without being looked for.
@@ -56,11 +80,12 @@ impl Finder {
 
     pub fn find_with_metadata(&self, path: &Path) -> Result<Option<(PathBuf, Metadata)>> {
         self.note(path);
-        if let Ok(metadata) = fs::metadata(path) {
+        if let Ok(metadata) = fs::metadata(self.content_of(path)?) {
             return Ok(Some((path.to_path_buf(), metadata)));
         }
         let respelled = self.respell(path)?;
-        Ok(metadata_if_present(&respelled)?.map(|metadata| (respelled, metadata)))
+        let metadata = metadata_if_present(&self.content_of(&respelled)?)?;
+        Ok(metadata.map(|metadata| (respelled, metadata)))
     }
 
     /// `path` with each part spelled as on disk, up to the first that does not exist.

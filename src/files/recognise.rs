@@ -15,7 +15,7 @@ const OVERLAP: usize = 4 << 10;
 /// Where a file is several of these, the first counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
-    /// blkbuild's report in JSON, HTML or SARIF.
+    /// blkbuild's report in JSON, HTML, Markdown or SARIF.
     Report,
     /// A file of blkbuild's local or shared cache.
     CacheEntry,
@@ -32,6 +32,7 @@ const STARTS: &[(Content, &str)] = &[
     (Report, r#"\s*\{\s*"succeeded":\s*\w+,\s*"errors":\s*\d+,\s*"warnings":\s*\d+,\s*"diagnostics":"#),
     (Report, r#"\s*\{\s*"\$schema":[^}]*"driver":\s*\{\s*"name":\s*"blkbuild""#),
     (Report, r#"<!DOCTYPE html>\s*<html(?s:.*) build report</h1><p id="verdict">"#),
+    (Report, r"<!-- blkbuild report -->"),
     (CacheEntry, r"blkbuild[\x01-\x1F]\x00\x00\x00"),
     // PKCS #8, PKCS #1 and SEC 1; encrypted PKCS #8; PKCS #12.
     (PrivateKey, r"\x30LENGTH\x02\x01[\x00\x01][\x30\x02\x04]"),

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::resource::{Codec, PutResource};
-use crate::bytes::Put;
+use super::resource::{Codec, PutResource, read_block, read_pointer, read_words};
+use crate::bytes::{Put, Reader};
 use crate::diagnostic::{Result, ensure};
 
 const CELL_SHIFT: u32 = 4;
@@ -68,4 +68,30 @@ fn put_tile(data: &mut Vec<u8>, cells: &[Cell; TILE_SIDE * TILE_SIDE], known: &m
         data.patch_u32(start + 4 * index, word);
     }
     start as u32
+}
+
+/// Reads a map, and gives a hash of its pixels that is the same however its tiles and cells are shared.
+pub fn hash(reader: &mut Reader<'_>) -> Result<blake3::Hash> {
+    const CELLS: usize = TILE_SIDE * TILE_SIDE;
+    ensure!(read_words(reader)? == [CELL_SHIFT, TILE_SHIFT], "a density map has tiles of another size");
+    let data = read_block(reader)?;
+    let mut header = Reader::new(&data);
+    let [width, height] = read_words(&mut header)?;
+    let mut tiles = Reader::at(&data, read_pointer(&mut header)?)?;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&width.to_le_bytes());
+    for _ in 0..u64::from(width) * u64::from(height) {
+        let cells = match tiles.u32()? {
+            uniform @ (ALL_CLEAR | ALL_SET) => [uniform; CELLS],
+            offset => read_words(&mut Reader::at(&data, offset as usize)?)?,
+        };
+        for cell in cells {
+            hasher.update(match cell {
+                ALL_CLEAR => &[0; size_of::<Cell>()],
+                ALL_SET => &[0xFF; size_of::<Cell>()],
+                offset => Reader::at(&data, offset as usize)?.take(size_of::<Cell>())?,
+            });
+        }
+    }
+    Ok(hasher.finalize())
 }

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::resource::{Codec, POINTER_SIZE, PutResource, TABLE_SIZE};
+use super::resource::{
+    self, Codec, POINTER_SIZE, PutResource, TABLE_SIZE, read_pointer, read_reals, read_words, table_at, text_at,
+};
 use crate::blk::{Block, Kind, NO_NAME, Value};
-use crate::bytes::Put;
-use crate::diagnostic::{Result, ensure};
+use crate::bytes::{Put, Reader};
+use crate::diagnostic::{Result, bail, ensure};
 use crate::text;
 
 const RECORD_SIZE: usize = 48;
@@ -97,5 +99,75 @@ fn put_numbers(data: &mut Vec<u8>, value: &Value) -> u32 {
             value.append_bytes(data);
             offset as u32
         }
+    }
+}
+
+/// The inverse of [`put`].
+pub fn read(reader: &mut Reader<'_>) -> Result<Block> {
+    let data = resource::read_block(reader)?;
+    let base = read_pointer(&mut Reader::at(&data, 2 * TABLE_SIZE)?)?;
+    let names = table_at(&data, base, POINTER_SIZE)?.map(|mut pointer| text_at(&data, read_pointer(&mut pointer)?));
+    let mut frozen = Frozen { data: &data, base, names: names.collect::<Result<_>>()?, entries_left: data.len() };
+    frozen.block(0, 0)
+}
+
+struct Frozen<'a> {
+    data: &'a [u8],
+    base: usize,
+    names: Vec<String>,
+    /// Records can point at each other, so a small damaged tree could have no end.
+    entries_left: usize,
+}
+
+impl Frozen<'_> {
+    fn block(&mut self, offset: usize, depth: usize) -> Result<Block> {
+        const MAX_DEPTH: usize = 256;
+        let mut record = Reader::at(self.data, offset)?;
+        let params = table_at(self.data, offset, PARAM_SIZE)?;
+        record.take(TABLE_SIZE)?;
+        let (first_child, child_count) = resource::read_table(&mut record)?;
+        record.take(POINTER_SIZE)?;
+        let name = self.name(record.u32()? as usize);
+        let entries = 1 + params.len();
+        ensure!(depth <= MAX_DEPTH && entries <= self.entries_left, "a frozen BLK leads in a circle");
+        self.entries_left -= entries;
+        let mut block = Block::named(name);
+        for mut param in params {
+            let slot = param.array()?;
+            let name = self.name(param.u16()?.into());
+            let Some(kind) = Kind::from_code(param.u8()?) else { bail!("a frozen BLK has a value of no known type") };
+            block.push(name, self.value(kind, slot)?);
+        }
+        for child in 0..child_count {
+            block.blocks.push(self.block(first_child + RECORD_SIZE * child, depth + 1)?);
+        }
+        Ok(block)
+    }
+
+    fn name(&self, number: usize) -> String {
+        self.names.get(number).cloned().unwrap_or_default()
+    }
+
+    fn value(&self, kind: Kind, slot: [u8; SLOT_SIZE]) -> Result<Value> {
+        let offset = self.base + u32::from_le_bytes(slot) as usize;
+        if kind == Kind::Str {
+            return Ok(text_at(self.data, offset)?.as_str().into());
+        }
+        let mut reader = if kind.size() <= SLOT_SIZE { Reader::new(&slot) } else { Reader::at(self.data, offset)? };
+        let reader = &mut reader;
+        Ok(match kind {
+            Kind::Str | Kind::Int => Value::Int(reader.i32()?),
+            Kind::Real => Value::Real(reader.f32()?),
+            Kind::Bool => Value::Bool(reader.u8()? != 0),
+            Kind::Color => Value::Color(reader.array().map(|[blue, green, red, alpha]| [red, green, blue, alpha])?),
+            Kind::Int64 => Value::Int64(reader.u64()? as i64),
+            Kind::Point2 => Value::Point2(read_reals(reader)?),
+            Kind::Point3 => Value::Point3(read_reals(reader)?),
+            Kind::Point4 => Value::Point4(read_reals(reader)?),
+            Kind::Matrix => Value::Matrix(Box::new(read_reals(reader)?)),
+            Kind::IntPoint2 => Value::IntPoint2(read_words(reader)?.map(u32::cast_signed)),
+            Kind::IntPoint3 => Value::IntPoint3(read_words(reader)?.map(u32::cast_signed)),
+            Kind::IntPoint4 => Value::IntPoint4(read_words(reader)?.map(u32::cast_signed)),
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Bytes in and out of the file formats. No policy lives here.
 
 pub mod a2d;
+pub mod collision;
 pub mod dag;
 pub mod dds;
 pub mod ddsx;
@@ -19,5 +20,6 @@ pub mod pack_list;
 pub mod packing;
 mod plain_text;
 pub mod resource;
+pub mod saved_json;
 pub mod shaders;
 pub mod vromfs;

@@ -1,10 +1,12 @@
 //! The building blocks of resources and their packs: pointers, tables, strings and blocks.
 
+use std::borrow::Cow;
+
 use glam::{Affine3, Vec3};
 
 use super::packing;
 use crate::bytes::{Put, Reader};
-use crate::diagnostic::{Result, ensure};
+use crate::diagnostic::{Result, bail, ensure};
 use crate::text;
 
 pub const POINTER_SIZE: usize = 8;
@@ -71,6 +73,50 @@ pub fn read_pointer(reader: &mut Reader<'_>) -> Result<usize> {
 pub fn read_table(reader: &mut Reader<'_>) -> Result<(usize, usize)> {
     let (offset, count, _unused) = (reader.u32()?, reader.u32()?, reader.u64()?);
     Ok((offset as usize, count as usize))
+}
+
+/// The items of the table whose header lies at `offset`.
+pub fn table_at(data: &[u8], offset: usize, item_size: usize) -> Result<impl ExactSizeIterator<Item = Reader<'_>>> {
+    let (start, count) = read_table(&mut Reader::at(data, offset)?)?;
+    let items = if count == 0 { &[] } else { Reader::at(data, start)?.items(count, item_size)? };
+    Ok(items.chunks(item_size).map(Reader::new))
+}
+
+/// Names may overlap, so without a limit on each a small resource could take any amount of memory.
+pub fn text_at(data: &[u8], offset: usize) -> Result<String> {
+    const MAX_LENGTH: usize = 1 << 16;
+    let rest = Reader::at(data, offset)?.rest();
+    Ok(text::from_bytes(Reader::new(&rest[..rest.len().min(MAX_LENGTH)]).until_nul()?).into_owned())
+}
+
+pub fn read_words<const N: usize>(reader: &mut Reader<'_>) -> Result<[u32; N]> {
+    let (words, _) = reader.items(N, size_of::<u32>())?.as_chunks();
+    Ok(std::array::from_fn(|at| u32::from_le_bytes(words[at])))
+}
+
+pub fn read_reals<const N: usize>(reader: &mut Reader<'_>) -> Result<[f32; N]> {
+    Ok(read_words(reader)?.map(f32::from_bits))
+}
+
+/// The inverse of [`PutResource::put_str`].
+pub fn read_str(reader: &mut Reader<'_>) -> Result<String> {
+    let length = reader.u32()? as usize;
+    Ok(text::from_bytes(&reader.take(length.next_multiple_of(4))?[..length]).into_owned())
+}
+
+/// The number of its codec, and its payload.
+pub fn read_stored_block<'a>(reader: &mut Reader<'a>) -> Result<(u32, &'a [u8])> {
+    let word = reader.u32()?;
+    Ok((word >> CODEC_SHIFT, reader.take((word & ((1 << CODEC_SHIFT) - 1)) as usize)?))
+}
+
+/// Its payload, unpacked.
+pub fn read_block<'a>(reader: &mut Reader<'a>) -> Result<Cow<'a, [u8]>> {
+    match read_stored_block(reader)? {
+        (0, payload) => Ok(payload.into()),
+        (1, payload) => Ok(packing::unpack_zstd_frame(payload)?.into()),
+        _ => bail!("it is packed with Oodle, which is proprietary and cannot be read"),
+    }
 }
 
 /// A zstd frame of `data`, if it has at least `least_size` bytes and the frame is both under 80% of it and more than

@@ -24,6 +24,12 @@ pub struct Diff<'a> {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Diff<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.removed.is_empty() && self.changed.is_empty()
+    }
+}
+
 pub struct Change<'a> {
     pub old: &'a Entry,
     pub new: &'a Entry,
@@ -71,7 +77,7 @@ pub fn diff<'a>(old: &'a Pack, new: &'a Pack) -> Result<Diff<'a>> {
 }
 
 /// By name in lower case, class, and the number of earlier entries that have both.
-fn by_identity(pack: &Pack) -> BTreeMap<(impl Ord + use<>, usize), &Entry> {
+pub(super) fn by_identity(pack: &Pack) -> BTreeMap<(impl Ord + use<>, usize), &Entry> {
     let mut repeats = BTreeMap::new();
     let mut entries = BTreeMap::new();
     for entry in &pack.entries {
@@ -120,7 +126,7 @@ fn compare<'a>(sides: &[Side<'a>; 2], entries: [&'a Entry; 2]) -> Result<Change<
     Ok(change)
 }
 
-fn equal_but_for_padding(left: &[u8], right: &[u8]) -> bool {
+pub(super) fn equal_but_for_padding(left: &[u8], right: &[u8]) -> bool {
     let (short, long) = if left.len() <= right.len() { (left, right) } else { (right, left) };
     long.strip_prefix(short).is_some_and(|rest| {
         rest.is_empty()

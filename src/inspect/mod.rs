@@ -1,9 +1,12 @@
 //! Looks inside texture packs, resource packs and vromfs archives, whoever wrote them.
 
 pub mod diff;
+pub mod equivalence;
 pub mod extract;
 mod file_names;
 mod header_copies;
+pub mod memory;
+pub mod outputs;
 mod pack_lists;
 mod preview;
 mod resource;
@@ -14,7 +17,6 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 pub use preview::{texture_as_dds, thumbnails};
 
@@ -55,7 +57,8 @@ pub enum Kind {
 }
 
 enum Store {
-    File(Mutex<File>),
+    /// It is opened for each read, since a game has more packs than a process may have open files.
+    File,
     Archive(vromfs::Archive),
 }
 
@@ -147,7 +150,7 @@ impl Pack {
             }
             None => bail!("the file is cut short: it has {}", text::counted(preamble.len(), "byte")),
         };
-        Ok(Self { path: path.to_owned(), size, kind, entries, store: Store::File(file.into()) })
+        Ok(Self { path: path.to_owned(), size, kind, entries, store: Store::File })
     }
 
     /// An archive is packed as a whole, so all of it is read.
@@ -169,9 +172,9 @@ impl Pack {
     fn read(&self, entry: &Entry) -> Result<Cow<'_, [u8]>> {
         match &self.store {
             Store::Archive(archive) => Ok(archive.content(entry.position as usize).into()),
-            Store::File(file) => {
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                let bytes = read_span(&mut file, entry.position, entry.size);
+            Store::File => {
+                let bytes =
+                    File::open(&self.path).and_then(|mut file| read_span(&mut file, entry.position, entry.size));
                 bytes.map(Cow::Owned).map_err(|error| Diagnostic::io("read", &self.path, &error))
             }
         }

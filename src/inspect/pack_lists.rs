@@ -15,7 +15,7 @@ use crate::formats::pack_list::{ListedPack, PackList};
 const MAX_LIST_SIZE: u64 = 64 << 20;
 /// A list has one of these blocks or, in a patch that has just been started, this key.
 const MARKS: [&str; 3] = ["gameResPacks", "ddsxTexPacks", PATCH_BASE_KEY];
-const PATCH_BASE_KEY: &str = "base_grpHdr_md5";
+pub const PATCH_BASE_KEY: &str = "base_grpHdr_md5";
 const PATCH_FOLDER: &str = "patch";
 const USUAL_NAME: &str = "respacks.blk";
 
@@ -31,7 +31,7 @@ fn may_be_list(bytes: &[u8]) -> bool {
     MARKS.iter().any(|mark| bytes.windows(mark.len()).any(|window| window == mark.as_bytes()))
 }
 
-fn as_list(root: &Block) -> Option<PackList> {
+pub fn as_list(root: &Block) -> Option<PackList> {
     let is_list = MARKS.iter().any(|mark| root.block(mark).is_some() || root.param(mark).is_some());
     is_list.then(|| PackList::from_blk(root))
 }

@@ -3,7 +3,10 @@
 use crate::bytes::Reader;
 use crate::classes::{self, Framing};
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
+use crate::formats::collision::{COOKED_MARK, RAW_MARK};
+use crate::formats::model::read::Model;
 use crate::formats::packing;
+use crate::formats::resource::read_stored_block;
 
 const CODEC_SHIFT: u32 = 30;
 /// The engine keeps sizes in signed 32-bit numbers.
@@ -12,22 +15,36 @@ const MAX_UNPACKED_SIZE: u64 = i32::MAX as u64;
 const SKELETON_SIZE_MASK: u32 = (1 << 20) - 1;
 const SKELETON_IS_PACKED: u32 = 1 << 31;
 const SKELETON_NODE_SIZE: u64 = 160;
-const RAW_COLLISION: u32 = 0xACE5_0000;
-const COOKED_COLLISION: u32 = 0xACE5_0001;
 const MAX_MODEL_BUFFERS: u32 = 255;
 /// As a model's texture count: the names are in the description file.
 const DESCRIBED_ELSEWHERE: u32 = u32::MAX;
 
 /// Returns a warning if the resource is sound as far as can be told, but something should be said.
 pub fn check(class: &str, bytes: &[u8]) -> Result<Option<Diagnostic>> {
-    let mut walk = Walk { reader: Reader::new(bytes), warning: None };
-    match classes::named(None, class).map_or(Framing::Blocks(0), |class| class.framing) {
+    Ok(walk(class, bytes)?.warning)
+}
+
+/// A stream that cannot be read counts as it is stored.
+pub fn unpacked_size(class: &str, bytes: &[u8]) -> Result<u64> {
+    if matches!(framing(class), Framing::Model) {
+        return Ok(Model::read(bytes, class.eq_ignore_ascii_case("dynModel"))?.memory());
+    }
+    Ok(bytes.len() as u64 + walk(class, bytes)?.saved_by_packing)
+}
+
+fn framing(class: &str) -> Framing {
+    classes::named(None, class).map_or(Framing::Blocks(0), |class| class.framing)
+}
+
+fn walk<'a>(class: &str, bytes: &'a [u8]) -> Result<Walk<'a>> {
+    let mut walk = Walk { reader: Reader::new(bytes), warning: None, saved_by_packing: 0 };
+    match framing(class) {
         Framing::Skeleton => walk.skeleton()?,
         Framing::Collision => walk.collision()?,
         Framing::Blocks(count) => walk.blocks(count)?,
         Framing::Model => walk.model()?,
     }
-    Ok(walk.warning)
+    Ok(walk)
 }
 
 pub fn unchecked_oodle() -> Diagnostic {
@@ -37,16 +54,20 @@ pub fn unchecked_oodle() -> Diagnostic {
 struct Walk<'a> {
     reader: Reader<'a>,
     warning: Option<Diagnostic>,
+    saved_by_packing: u64,
 }
 
 impl Walk<'_> {
     /// The size of the next block's content, if it can be read.
     fn block(&mut self) -> Result<Option<u64>> {
-        let word = self.reader.u32()?;
-        let payload = self.reader.take((word & ((1 << CODEC_SHIFT) - 1)) as usize)?;
-        match word >> CODEC_SHIFT {
+        let (codec, payload) = read_stored_block(&mut self.reader)?;
+        match codec {
             0 => Ok(Some(payload.len() as u64)),
-            1 => packing::measure_zstd(payload, MAX_UNPACKED_SIZE).map(Some),
+            1 => {
+                let size = packing::measure_zstd(payload, MAX_UNPACKED_SIZE)?;
+                self.saved_by_packing += size.saturating_sub(payload.len() as u64);
+                Ok(Some(size))
+            }
             2 => {
                 self.warning = Some(unchecked_oodle());
                 Ok(None)
@@ -73,8 +94,8 @@ impl Walk<'_> {
 
     fn collision(&mut self) -> Result<()> {
         match self.reader.u32()? {
-            RAW_COLLISION => self.reader.u32().and_then(|_version| self.blocks(2)),
-            COOKED_COLLISION => self.blocks(1),
+            RAW_MARK => self.reader.u32().and_then(|_version| self.blocks(2)),
+            COOKED_MARK => self.blocks(1),
             other => {
                 let message = format!("its form {other:08X} is not known, so its content was not checked");
                 self.warning = Some(Diagnostic::warning(message));

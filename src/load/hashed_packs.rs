@@ -84,7 +84,7 @@ fn hash_of(project: &Project, scan: &Scan, id: AssetId, md5s: &FileHashes) -> Re
         let path = project.find(&written)?.ok_or_else(|| classes::missing_file(&written, &project.folder))?;
         let unreadable =
             || Diagnostic::error("its source cannot be read").with_related("that is", Location::of_file(&path));
-        md5s.of(&path).ok_or_else(unreadable)
+        md5s.of(&project.roots.finder.content_of(&path)?).ok_or_else(unreadable)
     };
     let md5 = md5().map_err(|error| {
         let subject = format!("tex `{}`, whose pack is named by a hash of its source", asset.base_name());

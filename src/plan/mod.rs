@@ -91,6 +91,13 @@ pub struct Pack {
     pub assets: Vec<AssetId>,
 }
 
+impl Pack {
+    /// Its name without the suffix.
+    pub fn stem(&self) -> &str {
+        self.name.strip_suffix(self.kind.suffix()).unwrap_or(&self.name)
+    }
+}
+
 /// The packs of a full build.
 #[derive(Debug)]
 pub struct Plan<'a> {

@@ -1,6 +1,7 @@
 //! `application.blk` as typed settings, or the defaults that stand in for it.
 
 mod base;
+pub mod budgets;
 mod defaults;
 mod layout;
 mod open;
@@ -140,7 +141,14 @@ impl Project {
             .params_named("type")
             .filter_map(|param| Some((param.value.as_str()?, param.at)));
         let unknown = listed.filter(|(class, _)| self.class(class).is_none());
-        unknown.map(|(class, at)| self.unknown_class(class).at(at)).collect()
+        let mut errors = unknown.map(|(class, at)| self.unknown_class(class).at(at)).collect();
+        budgets::read(self, &mut errors);
+        errors
+    }
+
+    /// Those without a fault. [`Self::export_complaints`] has the others.
+    pub fn budgets(&self) -> Vec<budgets::Budget> {
+        budgets::read(self, &mut Vec::new())
     }
 
     /// The settings of the target's profile. Empty without a profile, or for one enabled by a plain switch.

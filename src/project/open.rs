@@ -163,7 +163,7 @@ impl Project {
 
 /// Whether this is the place of an entry of the project file that only the editors or the game read.
 fn is_for_other_tools(settings: &Block, place: Option<Location>) -> bool {
-    const READ_BY_BUILDS: [&str; 3] = ["assets", "mountPoints", "shaders"];
+    const READ_BY_BUILDS: [&str; 4] = ["assets", "mountPoints", "shaders", super::budgets::BLOCK];
     fn holds(block: &Block, place: Option<Location>) -> bool {
         block.at == place
             || block.params.iter().any(|param| param.at == place)

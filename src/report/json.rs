@@ -4,12 +4,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::build::{AssetOutcome, DroppedAsset, Outcome, PackOutcome, Reason};
+use crate::build::{AssetOutcome, BudgetOutcome, DroppedAsset, Outcome, PackOutcome, REPORT_VERSION, Reason};
 use crate::diagnostic::shown_path;
 use crate::output::Change;
 use crate::text::readable;
-
-const FORMAT_VERSION: u32 = 1;
 
 pub fn outcome(outcome: &Outcome) -> Value {
     let root = &outcome.project_folder;
@@ -22,12 +20,17 @@ pub fn outcome(outcome: &Outcome) -> Value {
             "removed": removed.collect::<Vec<_>>(),
             "changes": target.changes.iter().map(|each| change(each, root)).collect::<Vec<_>>(),
             "dropped_assets": target.dropped_assets.iter().map(|each| dropped_asset(each, root)).collect::<Vec<_>>(),
+            "size": target.size(),
+            "previous_size": target.previous_size(),
+            "download_size": target.download_size(),
+            "budgets": target.budgets.iter().map(|each| budget(each, root)).collect::<Vec<_>>(),
         })
     });
     json!({
-        "version": FORMAT_VERSION,
+        "version": REPORT_VERSION,
         "succeeded": outcome.succeeded(),
         "dry_run": outcome.is_dry_run,
+        "partial": outcome.is_partial,
         "seconds": outcome.duration.as_secs_f64(),
         "diagnostics": outcome.diagnostics.iter().map(|each| each.to_json(root)).collect::<Vec<_>>(),
         "targets": targets.collect::<Vec<_>>(),
@@ -41,6 +44,19 @@ fn change(change: &Change, root: &Path) -> Value {
         "kind": change.file.kind,
         "why": change.why.words(),
         "previous_size": change.old_size,
+    })
+}
+
+fn budget(budget: &BudgetOutcome, root: &Path) -> Value {
+    json!({
+        "scope": budget.scope.key(),
+        "pattern": readable(&budget.pattern),
+        "name": readable(&budget.name),
+        "key": budget.measure.key(),
+        "used": budget.used,
+        "limit": budget.limit,
+        "over": budget.is_over(),
+        "at": budget.at.map(|at| at.relative_to(root)),
     })
 }
 
@@ -61,6 +77,7 @@ fn pack(pack: &PackOutcome, root: &Path) -> Value {
         "reasons": reasons(&pack.reasons, root),
         "size": pack.size,
         "previous_size": pack.previous_size,
+        "hash": pack.hash,
         "assets": pack.assets.iter().map(|each| asset(each, root)).collect::<Vec<_>>(),
     })
 }

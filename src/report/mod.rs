@@ -1,40 +1,49 @@
-//! A build's outcome as a file: JSON for programs, or one HTML page for people.
+//! A build's outcome as a file: JSON for programs, HTML and Markdown for people, SARIF for code hosts.
 
+mod facts;
 mod html;
 mod json;
-mod markup;
-mod sizes;
-mod thumbnails;
-mod treemap;
+pub mod markdown;
+pub mod sarif;
 
 use std::path::{Path, PathBuf};
 
 pub use json::outcome as json;
 
 use crate::build::Outcome;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::files::{self, Content};
 
 /// A file to report to. Its extension gives the form.
 #[derive(Clone, Debug)]
-pub enum Report {
-    Json(PathBuf),
-    Html(PathBuf),
+pub struct Report {
+    path: PathBuf,
+    form: Form,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Form {
+    Json,
+    Html,
+    Markdown,
+    Sarif,
 }
 
 impl Report {
     pub fn named(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "json" => Some(Self::Json(path.to_path_buf())),
-            "html" | "htm" => Some(Self::Html(path.to_path_buf())),
-            _ => None,
-        }
+        let form = match path.extension()?.to_ascii_lowercase().to_str()? {
+            "json" => Form::Json,
+            "html" | "htm" => Form::Html,
+            "md" => Form::Markdown,
+            "sarif" => Form::Sarif,
+            _ => return None,
+        };
+        Some(Self { path: path.to_owned(), form })
     }
 
     /// Fails if the report would take the place of anything but an earlier report, or would lie in `published`.
     pub fn check_place(&self, published: Option<&Path>) -> Result<()> {
-        let (Self::Json(path) | Self::Html(path)) = self;
-        let path = files::absolute(path)?;
+        let path = files::absolute(&self.path)?;
         let refuse = |reason: &str| {
             let error = Diagnostic::error(format!("the report cannot go here: {reason}")).in_file(&path);
             Err(error.with_help("give --report another name"))
@@ -58,9 +67,16 @@ impl Report {
     pub fn write(&self, outcome: &Outcome) -> Result<()> {
         // A long build leaves time for the place to be taken.
         self.check_place(None)?;
-        match self {
-            Self::Json(path) => files::write_atomically(path, format!("{:#}\n", json(outcome)).as_bytes()),
-            Self::Html(path) => files::write_atomically(path, html::page(outcome).as_bytes()),
-        }
+        let text = match self.form {
+            Form::Json => format!("{:#}\n", json(outcome)),
+            Form::Html => html::page(outcome),
+            Form::Markdown => markdown::page(outcome),
+            Form::Sarif => {
+                let project = Location::of_file(outcome.project_file.as_ref().unwrap_or(&outcome.project_folder));
+                let root = sarif::repository_root(&outcome.project_folder);
+                format!("{:#}\n", sarif::log(&outcome.diagnostics, root, project).json)
+            }
+        };
+        files::write_atomically(&self.path, text.as_bytes())
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Folder;
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::project::{IgnoreRules, Project};
-use crate::{files, text};
+use crate::text;
 
 const MAX_FILE_SIZE: u64 = 1 << 20;
 
@@ -61,7 +61,7 @@ impl IgnoreList {
 
 fn own_lines(project: &Project, file: &str) -> Result<Vec<(String, Option<Location>)>> {
     let Some(path) = project.find(&project.folder.join(file))? else { return Ok(Vec::new()) };
-    let (bytes, file) = (files::read_limited(&path, MAX_FILE_SIZE)?, Location::of_file(&path));
+    let (bytes, file) = (project.roots.finder.read(&path, MAX_FILE_SIZE)?, Location::of_file(&path));
     if bytes.contains(&0) {
         return Err(Diagnostic::error("this file is UTF-16, or not text").at(file).with_help("save it as UTF-8"));
     }

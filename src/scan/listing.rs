@@ -1,5 +1,6 @@
 //! The entries of one folder.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -7,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::traced::Traced;
 use crate::blk::Name;
-use crate::{files, text};
+use crate::files::{self, Former};
+use crate::text;
 
 /// Emacs marks a file that is being edited with a dangling link, whose name starts like this.
 const EDITOR_LOCK: &str = ".#";
@@ -46,6 +48,22 @@ impl Listing {
             }
         }
         Ok(listing)
+    }
+
+    /// Makes it the listing of an earlier revision.
+    pub fn undo(&mut self, changes: &BTreeMap<String, Former>) {
+        let is_kept = |name: &Name| !changes.contains_key(name.as_str());
+        self.files.retain(is_kept);
+        self.broken_links.retain(|(name, _)| is_kept(name));
+        self.folders.retain(is_kept);
+        self.links.retain(|name, _| is_kept(name));
+        for (name, former) in changes {
+            match former {
+                Former::Absent => {}
+                Former::Folder => self.folders.push(name.into()),
+                Former::File(_) => self.files.push(name.into()),
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -34,7 +34,7 @@ pub use walk::RULE_FILE;
 use crate::blk::Name;
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Severity};
-use crate::project::Project;
+use crate::project::{Base, Project};
 use trace::FileTrace;
 use traced::Traced;
 use usage::Usage;
@@ -72,7 +72,10 @@ impl Scan {
 
     fn run(project: &Project, traced: &[PathBuf], audits: bool) -> Self {
         let mut scan = Self { assets: Assets::of(project), ..Self::default() };
-        scan.diagnostics.extend(project.bases.iter().filter_map(|base| base.error_if_unseen(&project.folder)));
+        // At a revision, git vouches for a base that had files then.
+        let is_vouched_for = |base: &&Base| matches!(project.roots.finder.changes_in(&base.path), Ok(Some(_)));
+        let doubtful = project.bases.iter().filter(|base| !is_vouched_for(base));
+        scan.diagnostics.extend(doubtful.filter_map(|base| base.error_if_unseen(&project.folder)));
         diagnostic::remove_repeats(&mut scan.diagnostics);
         diagnostic::fill_codes(&mut scan.diagnostics, Code::BadProject);
         scan.unseen_bases = scan.diagnostics.len();

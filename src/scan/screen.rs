@@ -129,7 +129,8 @@ impl<'a> Screen<'a> {
         if version_control::is_reserved_name(&name) {
             return Verdict::Own("it belongs to a version control system");
         }
-        let Ok(handle) = files::open(path).and_then(Handle::from_file) else {
+        let Ok(path) = self.project.roots.finder.content_of(path) else { return Verdict::Barred(Bar::Unreadable) };
+        let Ok(handle) = files::open(&path).and_then(Handle::from_file) else {
             // A file that `explain` only imagines is as good as empty.
             return if matches!(path.try_exists(), Ok(false)) {
                 Verdict::Clean

@@ -169,12 +169,17 @@ impl<'a> Walker<'a> {
     fn list(&self, folder: &Folder, descent: Descent<'_>, diagnostics: &mut Vec<Diagnostic>) -> Listing {
         // A base is judged by itself, and `explain` imagines folders.
         let may_be_absent = descent.depth == 0 || descent.traced.has_any_below(&folder.path);
+        let changes = self.project.roots.finder.changes_in(&folder.path);
+        let changes = changes.map_err(|error| diagnostics.push(error)).unwrap_or_default();
         let mut listing = Listing::read(&folder.path).unwrap_or_else(|error| {
-            if !(may_be_absent && error.kind() == ErrorKind::NotFound) {
+            if !(may_be_absent && error.kind() == ErrorKind::NotFound) && changes.is_none() {
                 diagnostics.push(Diagnostic::io("list", &folder.path, &error));
             }
             Listing::default()
         });
+        if let Some(changes) = changes {
+            listing.undo(changes);
+        }
         let is_required_base = descent.depth == 0 && self.project.bases[folder.base].is_required;
         if listing.is_empty() && !is_required_base && folder.path != self.project.folder {
             diagnostics.extend(files::refuse_mount_point(&folder.path).err());

@@ -1,6 +1,7 @@
 //! Tests of the program, run on small trees. Each file is named for a behaviour.
 
 mod a2d_writer;
+mod answers;
 mod blk;
 mod blk_fmt;
 mod compat;

@@ -282,6 +282,9 @@ fn pack(case: &Case<'_>) -> Result<()> {
     let names: Vec<_> = pack.entries.iter().map(|entry| entry.name.as_str()).collect();
     black_box(inspect::thumbnails(&pack, &names, 8));
     black_box(inspect::diff::diff(&Pack::open(case.origin)?, &pack).is_ok());
+    let tolerance = inspect::equivalence::Tolerance::scaled(1.0);
+    black_box(inspect::equivalence::compare(case.origin, &path, tolerance).is_ok());
+    black_box(inspect::memory::of_pack(&path).is_ok());
     let findings = inspect::verify::verify(&[path]).into_iter().flat_map(|verdict| verdict.diagnostics);
     findings.into_iter().find(|finding| finding.is_error()).map_or(Ok(()), Err)
 }

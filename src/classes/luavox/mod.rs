@@ -85,6 +85,13 @@ impl Exporter for Kind {
         if matches!(self, Self::Texture) { texture::memory_needed(source) } else { 0 }
     }
 
+    fn look_up_other_assets(&self, context: &Context<'_>) -> Result<()> {
+        if matches!(self, Self::Nodestate | Self::Model) {
+            self.files(context, Purpose::Check)?;
+        }
+        Ok(())
+    }
+
     fn check(&self, context: &Context<'_>) -> Vec<Diagnostic> {
         Vec::from_iter(self.files(context, Purpose::Check).err())
     }

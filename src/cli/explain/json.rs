@@ -104,6 +104,9 @@ fn asset(placed: &Placed, plan: &Plan<'_>) -> Value {
     value["pack_steps"] = steps(&placed.steps.pack);
     value["package_steps"] = steps(&placed.steps.package);
     value["left_out"] = steps(&placed.steps.exported);
+    if let Some(texture) = &placed.texture {
+        value["texture"] = texture.to_json(root);
+    }
     if let Some(selection) = &placed.selection {
         value["selection"] = selection.to_json(root);
     }

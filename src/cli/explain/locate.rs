@@ -1,48 +1,103 @@
-//! Finds the files that the arguments of `explain` stand for.
+//! Finds the files, folders and packs that the arguments of `explain` stand for.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::group;
 use crate::blk::Name;
 use crate::build::Workers;
 use crate::cli::output::Console;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::load::Loaded;
-use crate::project::Project;
+use crate::plan::{Pack, PackKind, Placement, Plan};
+use crate::project::{Project, TargetRequest};
 use crate::scan::{Asset, Scan};
-use crate::text::Speller;
+use crate::text::{self, Speller};
 
+const PACK_KINDS: [PackKind; 2] = [PackKind::Resources, PackKind::Textures];
+
+#[derive(Default)]
 pub struct Subjects {
     /// Each comes once.
     pub files: Vec<PathBuf>,
     /// The name and class of each asset of a pack built elsewhere.
     pub mounted: Vec<(Name, &'static str)>,
+    pub groups: Vec<group::Subject>,
 }
 
-/// The project is scanned only if an argument is not an existing file.
-pub fn all(subjects: &[PathBuf], project: &Project, workers: &Workers, console: &mut Console) -> Subjects {
-    let scan = std::cell::LazyCell::new(|| workers.run(|| Loaded::new(project).scan));
-    let mut names = None;
-    let mut files = IndexSet::new();
-    let mut mounted = Vec::new();
-    for subject in subjects {
-        let subject = files::name_as_text(subject.as_os_str());
-        let located = existing_file(&subject, project).and_then(|file| match file {
-            Some(file) => Ok(vec![file]),
-            None if may_be_name(&subject) => {
-                names.get_or_insert_with(|| Names::new(&scan)).locate(&subject, project, &mut mounted)
-            }
-            None => imagined_file(&subject, project),
-        });
-        match located {
-            Ok(found) => files.extend(found),
-            Err(error) => console.report(&[error]),
+/// An argument is tried as a file, an asset, a folder, a pack, and a file that is yet to be made. The project is
+/// scanned only if one is not an existing source.
+pub fn all(
+    subjects: &[PathBuf],
+    project: &Project,
+    request: &TargetRequest,
+    workers: &Workers,
+    console: &mut Console,
+) -> Subjects {
+    let loaded = LazyCell::new(|| workers.run(|| Loaded::new(project)));
+    let plan = LazyCell::new(|| loaded.plan(request));
+    let names = LazyCell::new(|| Names::new(&loaded.scan));
+    let mut speller = None;
+    let mut found = Subjects::default();
+    let mut locate = |subject: &str| {
+        let is_pack_file = PACK_KINDS.iter().any(|kind| text::strip_suffix_folded(subject, kind.suffix()).is_some());
+        if is_pack_file && add_packs(subject, &plan, &mut found)? {
+            return Ok(());
         }
+        if let Some(file) = existing(subject, project, Path::is_file)? {
+            found.files.push(file);
+        } else if may_be_name(subject) && names.add(subject, project, &mut found) {
+            return Ok(());
+        } else if let Some(folder) = existing(subject, project, Path::is_dir)? {
+            found.groups.push(group::Subject::Folder(folder));
+        } else if add_packs(subject, &plan, &mut found)? {
+            return Ok(());
+        } else if is_path(subject) || (subject.contains('.') && !is_pack_file) {
+            found.files.push(imagined_file(subject, project)?);
+        } else {
+            return Err(unknown(subject, speller.get_or_insert_with(|| speller_of(&loaded.scan, &plan))));
+        }
+        Ok(())
+    };
+    for subject in subjects {
+        console.report(locate(&files::name_as_text(subject.as_os_str())).err().as_slice());
     }
-    Subjects { files: files.into_iter().collect(), mounted }
+    found.files = IndexSet::<_>::from_iter(found.files).into_iter().collect();
+    found
+}
+
+fn speller_of<'a>(scan: &'a Scan, plan: &'a Plan<'_>) -> Speller<'a> {
+    let assets = scan.assets.as_slice().iter().map(|asset| asset.name.as_str());
+    Speller::new(assets.chain(plan.packs.iter().flat_map(|pack| [pack.stem(), &pack.name])).collect())
+}
+
+fn unknown(subject: &str, speller: &mut Speller<'_>) -> Diagnostic {
+    let help = match speller.nearest(subject.split(':').next().unwrap_or(subject)) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => "`blkbuild list` shows the assets and packs; give a file or a folder by its path".to_owned(),
+    };
+    Diagnostic::error(format!("there is no asset or file `{subject}`")).with_help(help)
+}
+
+/// Those of this name in any package, or the one at this path. Returns whether there is any.
+fn add_packs(subject: &str, plan: &Plan<'_>, found: &mut Subjects) -> Result<bool> {
+    let paths = candidates(subject, plan.project)?.map(files::folded);
+    let is_meant = |pack: &&Pack| {
+        [pack.stem(), &pack.name].iter().any(|name| name.eq_ignore_ascii_case(subject))
+            || (text::strip_suffix_folded(subject, pack.kind.suffix()).is_some()
+                && plan.path_of(pack).is_ok_and(|path| paths.contains(&files::folded(path))))
+    };
+    let before = found.groups.len();
+    for pack in plan.packs.iter().filter(is_meant) {
+        found
+            .groups
+            .push(group::Subject::Pack(Placement { package: pack.package.clone(), pack: Some(pack.name.clone()) }));
+    }
+    Ok(found.groups.len() > before)
 }
 
 fn is_path(subject: &str) -> bool {
@@ -59,9 +114,9 @@ fn candidates(subject: &str, project: &Project) -> Result<[PathBuf; 2]> {
     Ok([files::absolute(&written)?, files::clean(&project.folder.join(&written))])
 }
 
-fn existing_file(subject: &str, project: &Project) -> Result<Option<PathBuf>> {
+fn existing(subject: &str, project: &Project, is_wanted: fn(&Path) -> bool) -> Result<Option<PathBuf>> {
     for candidate in candidates(subject, project)? {
-        if let Some(file) = project.find(&candidate)?.filter(|file| file.is_file()) {
+        if let Some(file) = project.find(&candidate)?.filter(|path| is_wanted(path)) {
             return Ok(Some(as_scanned(file, project)));
         }
     }
@@ -76,15 +131,11 @@ fn as_scanned(file: PathBuf, project: &Project) -> PathBuf {
     on_disk.filter(|found| same_file::is_same_file(found, &file).unwrap_or(false)).unwrap_or(file)
 }
 
-fn imagined_file(subject: &str, project: &Project) -> Result<Vec<PathBuf>> {
+fn imagined_file(subject: &str, project: &Project) -> Result<PathBuf> {
     let candidates = candidates(subject, project)?;
-    if candidates.iter().any(|candidate| candidate.is_dir()) {
-        let error = Diagnostic::error(format!("`{subject}` is a folder"));
-        return Err(error.with_help("name a file in it, which need not exist"));
-    }
     let in_a_base =
         candidates.iter().find(|candidate| project.bases.iter().any(|base| candidate.starts_with(&base.path)));
-    Ok(vec![in_a_base.unwrap_or(&candidates[0]).clone()])
+    Ok(in_a_base.unwrap_or(&candidates[0]).clone())
 }
 
 /// The assets by all that a user may call them.
@@ -92,7 +143,6 @@ struct Names<'a> {
     scan: &'a Scan,
     /// By `NAME`, `NAME:CLASS`, the file's name and the name without its extension, in lower case.
     assets: FxHashMap<String, Vec<&'a Asset>>,
-    speller: Speller<'a>,
 }
 
 impl<'a> Names<'a> {
@@ -104,17 +154,11 @@ impl<'a> Names<'a> {
                 assets.entry(name.to_ascii_lowercase()).or_default().push(asset);
             }
         }
-        let speller = Speller::new(scan.assets.as_slice().iter().map(|asset| asset.name.as_str()).collect());
-        Self { scan, assets, speller }
+        Self { scan, assets }
     }
 
-    /// An asset or a source of that name comes first, then a file that is yet to be made.
-    fn locate(
-        &mut self,
-        subject: &str,
-        project: &Project,
-        mounted: &mut Vec<(Name, &'static str)>,
-    ) -> Result<Vec<PathBuf>> {
+    /// Adds the sources of the assets of this name. Returns whether there is any.
+    fn add(&self, subject: &str, project: &Project, found: &mut Subjects) -> bool {
         let is_meant = |asset: &&&Asset| {
             asset.is_called(subject) || asset.file.eq_ignore_ascii_case(subject) || address(asset) == Some(subject)
         };
@@ -124,19 +168,10 @@ impl<'a> Names<'a> {
         let classes =
             project.exportable_classes.iter().filter(|each| class.is_none_or(|class| each.eq_ignore_ascii_case(class)));
         let prebuilt: Vec<_> = classes.filter_map(|class| self.scan.mounted.find_any(name, class)).collect();
-        mounted.extend(prebuilt.iter().map(|asset| (asset.name.clone(), asset.class)));
-        if !sources.is_empty() || !prebuilt.is_empty() {
-            return Ok(sources);
-        }
-        let imagined = imagined_file(subject, project)?;
-        if is_path(subject) || subject.contains('.') {
-            return Ok(imagined);
-        }
-        let help = match self.speller.nearest(subject.split(':').next().unwrap_or(subject)) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => "`blkbuild list` shows the assets; give a file by its path".to_owned(),
-        };
-        Err(Diagnostic::error(format!("there is no asset or file `{subject}`")).with_help(help))
+        let is_found = !sources.is_empty() || !prebuilt.is_empty();
+        found.mounted.extend(prebuilt.iter().map(|asset| (asset.name.clone(), asset.class)));
+        found.files.extend(sources);
+        is_found
     }
 }
 

@@ -131,6 +131,10 @@ fn print_asset(placed: &Placed, plan: &Plan<'_>, console: &mut Console) {
     let mut properties = Vec::new();
     flatten(&asset.props, 0, &mut properties);
     add_section(&mut rows, "properties", &properties, None, console);
+    if let Some(texture) = &placed.texture {
+        let (steps, result) = texture.lines();
+        add_section(&mut rows, "texture", &steps, result, console);
+    }
     if !plan.project.policy().has_one_pack {
         let with_result =
             |trail: &Trail, result: Option<&str>| (trail.steps().to_vec(), result.map(|name| format!("=> {name}")));

@@ -4,15 +4,18 @@ mod dry_run;
 mod interrupt;
 pub mod summary;
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use clap::builder::FalseyValueParser;
 use clap::{Args as _, FromArgMatches};
 
 pub use interrupt::{INTERRUPTED, exit_on_interrupt};
 
-use super::args::{self, Global, Targets};
+use super::args::{Global, Targets};
 use super::output::Console;
 use super::progress::Bar;
-use crate::build::{self, Mode, Options, Outcome, Rebuild, Selection, Shard, SharedCache};
+use crate::build::{self, Baseline, Mode, Options, Outcome, Rebuild, Selection, Shard, SharedCache};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::output::Permissions;
 use crate::project::Site;
@@ -38,9 +41,12 @@ pub struct Args {
     /// Build only share K of N into the cache, and write no pack. A last plain export assembles them
     #[arg(long, value_name = "K/N", conflicts_with_all = ["dry_run", "cache_read_only"], help_heading = "Cache")]
     shard: Option<Shard>,
-    /// Also write the outcome to FILE.json or FILE.html; may be repeated
+    /// Also write the outcome to FILE.json, FILE.html, FILE.md or FILE.sarif; may be repeated
     #[arg(long = "report", value_name = "FILE", value_parser = report_file)]
     reports: Vec<Report>,
+    /// Measure growth and the size of the download against this earlier JSON report, and not against the last build here
+    #[arg(long, value_name = "REPORT.json")]
+    baseline: Option<PathBuf>,
 }
 
 /// What `export` and `watch` share.
@@ -86,7 +92,7 @@ pub struct BuildArgs {
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     /// Memory for the textures in flight, such as 4G [default: half of the machine's]
-    #[arg(long, value_name = "SIZE", value_parser = args::size)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::text::parse_size)]
     memory: Option<u64>,
     /// Name each asset that was built, with its time and the reason
     #[arg(short, long)]
@@ -94,7 +100,7 @@ pub struct BuildArgs {
 }
 
 fn report_file(written: &str) -> Result<Report, String> {
-    Report::named(written.as_ref()).ok_or_else(|| "the name must end in .json or .html".into())
+    Report::named(written.as_ref()).ok_or_else(|| "the name must end in .json, .html, .md or .sarif".into())
 }
 
 impl BuildArgs {
@@ -137,7 +143,8 @@ pub fn run(args: Args, global: &Global, console: &mut Console) -> Result<()> {
     exit_on_interrupt(INTERRUPTED);
     let mode = if args.dry_run { Mode::DryRun } else { args.shard.map_or(Mode::Write, Mode::FillCache) };
     let rebuild = Rebuild { everything: args.rebuild, ..Rebuild::default() };
-    let options = Options { mode, rebuild, patch: args.patch, ..args.build.options() };
+    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?.map(Arc::new);
+    let options = Options { mode, rebuild, patch: args.patch, baseline, ..args.build.options() };
     if !args.reports.is_empty() {
         let published = Site::find(global.project_path(), &options.targets).ok().and_then(|site| site.preset_output());
         args.reports.iter().try_for_each(|report| report.check_place(published.as_deref()))?;

@@ -41,6 +41,14 @@ pub fn print_verdict(outcome: &Outcome, console: &mut Console) {
     let total = if outcome.is_dry_run { String::new() } else { format!("; {total} in all") };
     console.line(format_args!("  assets: {}", outcome.asset_counts()));
     console.line(format_args!("  packs:  {}{total}", outcome.pack_counts()));
+    for target in outcome.targets.iter().filter(|target| target.has_baseline) {
+        let Some(download) = target.download_size().map(byte_size) else { continue };
+        let growth = signed_size(target.previous_size(), target.size());
+        console.line(plain(format_args!(
+            "  {} against the baseline: {growth}, and {download} to download",
+            target.target
+        )));
+    }
 }
 
 fn print_cut(mut rows: Vec<Vec<String>>, noun: &str, verbose: bool, console: &mut Console) {

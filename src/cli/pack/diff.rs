@@ -4,44 +4,72 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::list;
+use super::{diff_folders, equivalent, list};
 use crate::cli::output::{BAD, Console, GOOD, NOTICE, plain, styled};
 use crate::diagnostic::Result;
 use crate::inspect::diff::{Change, Diff, diff};
+use crate::inspect::equivalence::Tolerance;
 use crate::inspect::{Entry, Pack};
 use crate::text::{byte_size, readable};
 
-/// Show what was added, removed and changed between two packs, and how far textures are apart in dB
+/// Show what was added, removed and changed between two packs or folders, and how far textures are apart in dB
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  blkbuild pack diff released/town.dxp.bin game/res/town.dxp.bin\n  blkbuild pack diff old.grp new.grp --exit-code"
+    after_help = "Examples:\n  blkbuild pack diff released/town.dxp.bin game/res/town.dxp.bin\n  blkbuild pack diff old.grp new.grp --exit-code\n  blkbuild pack diff dabuild/game game --equivalent"
 )]
 pub struct Args {
-    /// A .dxp.bin, .grp or vromfs file
+    /// A .dxp.bin, .grp or vromfs file, or a folder of them
     old: PathBuf,
     /// Another of the same kind
     new: PathBuf,
     /// Exit with 1 if they differ
     #[arg(long)]
     exit_code: bool,
+    /// Exit with 0 if the game would see the same thing, however it is stored, and else name what differs
+    #[arg(long)]
+    equivalent: bool,
+    /// Scales how far pictures may be apart: 0 asks for equal texels, and 2 allows twice the usual error
+    #[arg(long, value_name = "FACTOR", requires = "equivalent", value_parser = factor)]
+    tolerance: Option<f64>,
+}
+
+fn factor(written: &str) -> Result<f64, String> {
+    written
+        .parse()
+        .ok()
+        .filter(|factor| (0.0..=100.0).contains(factor))
+        .ok_or_else(|| "write a number from 0 to 100, such as 0.5".into())
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<()> {
-    let (old, new) = (Pack::open(&args.old)?, Pack::open(&args.new)?);
-    let diff = diff(&old, &new)?;
-    if console.json {
-        console.json(&to_json(&diff, console));
-    } else {
-        print(&diff, console);
+    if args.equivalent {
+        return equivalent::run(&args.old, &args.new, Tolerance::scaled(args.tolerance.unwrap_or(1.0)), console);
     }
-    console.report(&diff.diagnostics);
-    if args.exit_code && diff.added.len() + diff.removed.len() + diff.changed.len() > 0 {
+    let has_folder = args.old.is_dir() || args.new.is_dir();
+    let differs =
+        if has_folder { diff_folders::run(&args.old, &args.new, console)? } else { compare_files(args, console)? };
+    if args.exit_code && differs {
         console.fail();
     }
     Ok(())
 }
 
-fn print(diff: &Diff<'_>, console: &mut Console) {
+/// Returns whether they differ.
+fn compare_files(args: &Args, console: &mut Console) -> Result<bool> {
+    let (old, new) = (Pack::open(&args.old)?, Pack::open(&args.new)?);
+    let diff = diff(&old, &new)?;
+    if console.json {
+        console.json(&to_json(&diff, console));
+    } else {
+        print_entries(&diff, console);
+        let (added, removed, changed) = (diff.added.len(), diff.removed.len(), diff.changed.len());
+        console.line(format_args!("{added} added, {removed} removed, {changed} changed, {} unchanged", diff.unchanged));
+    }
+    console.report(&diff.diagnostics);
+    Ok(!diff.is_empty())
+}
+
+pub fn print_entries(diff: &Diff<'_>, console: &mut Console) {
     let whole = |word: String, entry: &Entry| {
         let cells = list::row(entry);
         vec![word, cells[0].clone(), cells[1..].join(" ")]
@@ -54,8 +82,6 @@ fn print(diff: &Diff<'_>, console: &mut Console) {
                 .map(|change| vec![styled(NOTICE, "changed"), plain(&change.new.name), describe(change)]),
         );
     console.table("  ", &rows.collect::<Vec<_>>());
-    let (added, removed, changed) = (diff.added.len(), diff.removed.len(), diff.changed.len());
-    console.line(format_args!("{added} added, {removed} removed, {changed} changed, {} unchanged", diff.unchanged));
 }
 
 fn describe(change: &Change<'_>) -> String {
@@ -73,7 +99,7 @@ fn describe(change: &Change<'_>) -> String {
     parts.join("; ")
 }
 
-fn to_json(diff: &Diff<'_>, console: &Console) -> Value {
+pub fn to_json(diff: &Diff<'_>, console: &Console) -> Value {
     let entries = |entries: &[&Entry]| entries.iter().map(|entry| list::to_json(entry)).collect::<Vec<_>>();
     let changed = diff.changed.iter().map(|change| {
         let levels =

@@ -1,6 +1,8 @@
 //! `blkbuild pack`: looks inside packs and archives.
 
 mod diff;
+mod diff_folders;
+mod equivalent;
 mod extract;
 mod list;
 mod verify;

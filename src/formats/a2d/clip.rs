@@ -8,20 +8,20 @@ use super::part::{Coding, Moving, Part, Window};
 use crate::bytes::Put;
 use crate::formats::resource::PutResource;
 
-const MARK: u32 = 0xAC11_AC11;
-const VERSION: u16 = 10;
-const VECTOR_CLIP: u8 = 2;
-const TRANSFORM_CLIP: u8 = 12;
+pub(super) const MARK: u32 = 0xAC11_AC11;
+pub(super) const VERSION: u16 = 10;
+pub(super) const VECTOR_CLIP: u8 = 2;
+pub(super) const TRANSFORM_CLIP: u8 = 12;
 /// Variable widths for all parts, and a default scale of 1.
 const TRANSFORM_OPTIONS: u32 = 0x23E;
-const HAS_SCALE: u32 = 1;
+pub(super) const HAS_SCALE: u32 = 1;
 /// The decoder reads 16 bytes at a time.
 const END_PADDING: usize = 15;
 /// The widths that stand for plain floats.
-const RAW_IN_VECTOR_CLIP: u8 = 24;
-const RAW_IN_TRANSFORM_CLIP: u8 = 31;
+pub(super) const RAW_IN_VECTOR_CLIP: u8 = 24;
+pub(super) const RAW_IN_TRANSFORM_CLIP: u8 = 31;
 /// Rotations are stored for this many at a time.
-const LANES: usize = 4;
+pub(super) const LANES: usize = 4;
 const MODES_PER_WORD: usize = 16;
 /// The samples in a segment. Each length is tried, and so is a single segment.
 const SEGMENT_LENGTHS: [usize; 3] = [32, 16, 8];

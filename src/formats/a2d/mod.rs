@@ -4,6 +4,7 @@ pub mod built;
 pub mod clip;
 mod curve;
 pub mod part;
+pub mod read_clip;
 mod source;
 #[cfg(test)]
 mod tests;

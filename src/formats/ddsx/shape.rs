@@ -49,6 +49,11 @@ impl Shape {
         self.surface_size() * self.surface_count()
     }
 
+    /// The bytes of this many levels.
+    pub fn chain_size(self, levels: usize) -> u64 {
+        (0..levels).map(|level| self.at_level(level).level_size() as u64).sum()
+    }
+
     /// Levels in a chain that goes down to one texel.
     pub fn full_chain(self) -> usize {
         let depth = if let Kind::Volume(depth) = self.kind { depth } else { 1 };

@@ -3,6 +3,7 @@
 mod description;
 mod dyn_model;
 mod element;
+pub mod read;
 mod rend_inst;
 mod store;
 pub mod voxel_cache;

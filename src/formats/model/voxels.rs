@@ -11,7 +11,7 @@ use crate::formats::shaders::Channel;
 
 pub const PALETTE_SIZE: usize = 16;
 /// A layer's two words each hold a block's number in these bits, and half of the depth above them.
-const NUMBER_BITS: u32 = 25;
+pub const NUMBER_BITS: u32 = 25;
 const DEPTH_BITS_PER_WORD: u32 = u32::BITS - NUMBER_BITS;
 const TEXTURE_BLOCK_SIZE: usize = 16;
 

@@ -1,6 +1,6 @@
 //! Raw LZMA streams.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use super::matches::{self, Prices};
 use super::{copy_exactly, damaged, lzma_coder};
@@ -77,6 +77,24 @@ fn pack_lzma_with(data: &[u8], preset: u32, chain_depth: Option<u32>) -> Result<
 
 /// The inverse of [`pack_lzma`]. Other properties and an end mark are accepted.
 pub fn unpack_lzma_into(packed: &[u8], size: usize, output: &mut dyn Write) -> Result<()> {
+    // Without an end mark only the size tells where the stream stops, so nothing is read past it.
+    copy_exactly("LZMA", decoder(packed, size)?, size, 0, output)
+}
+
+/// For a stream with neither a stated size nor an end mark. A few bytes may follow the real content.
+pub fn unpack_lzma_stream(packed: &[u8]) -> Result<Vec<u8>> {
+    let mut data = Vec::new();
+    let mut decoder = decoder(packed, usize::MAX)?.take(super::MAX_UNSTATED_SIZE);
+    // The decoder fails where its input ends, and would drop what it had made in that call.
+    let mut byte = [0];
+    while let Ok(1) = decoder.read(&mut byte) {
+        data.push(byte[0]);
+    }
+    Ok(data)
+}
+
+/// `size` is the most that will be read from it.
+fn decoder(packed: &[u8], size: usize) -> Result<impl Read> {
     use liblzma::stream::{Filters, Stream};
     let (&[literal_byte, dictionary @ ..], stream) =
         packed.split_first_chunk::<5>().ok_or_else(|| damaged("LZMA", "it has no properties"))?;
@@ -88,6 +106,5 @@ pub fn unpack_lzma_into(packed: &[u8], size: usize, output: &mut dyn Write) -> R
         .lzma1_properties(&properties)
         .and_then(|filters| Stream::new_raw_decoder(filters))
         .map_err(|error| damaged("LZMA", error))?;
-    // Without an end mark only the size tells where the stream stops, so nothing is read past it.
-    copy_exactly("LZMA", liblzma::bufread::XzDecoder::new_stream(stream, decoder), size, 0, output)
+    Ok(liblzma::bufread::XzDecoder::new_stream(stream, decoder))
 }

@@ -13,8 +13,10 @@ mod zstandard;
 use std::io::{self, Read, Write};
 
 use crate::diagnostic::{Diagnostic, Result, ensure};
-pub use lzma::{pack_lzma, pack_lzma_blocks, pack_lzma_texels, unpack_lzma_into};
-pub use zstandard::{Search, measure_zstd, pack_zstd, unpack_zstd, unpack_zstd_into};
+pub use lzma::{pack_lzma, pack_lzma_blocks, pack_lzma_texels, unpack_lzma_into, unpack_lzma_stream};
+pub use zstandard::{Search, measure_zstd, pack_zstd, unpack_zstd, unpack_zstd_frame, unpack_zstd_into};
+
+const MAX_UNSTATED_SIZE: u64 = 1 << 30;
 
 /// These cannot tell their versions, so `Cargo.toml` names them exactly.
 const PINNED_LIBRARIES: [(&str, &str); 2] = [("libdeflate-sys", "1.27.1"), ("meshopt", "0.7.0")];
@@ -42,6 +44,27 @@ pub fn unpack_zlib(packed: &[u8], size: usize) -> Result<Vec<u8>> {
 
 pub fn unpack_zlib_into(packed: &[u8], size: usize, output: &mut dyn Write) -> Result<()> {
     copy_exactly("zlib", flate2::bufread::ZlibDecoder::new(packed), size, 1, output)
+}
+
+/// Unpacks the zlib stream that comes next, and moves past it.
+pub fn take_zlib(reader: &mut crate::bytes::Reader<'_>) -> Result<Vec<u8>> {
+    let mut decoder = flate2::bufread::ZlibDecoder::new(reader.rest());
+    let data = read_unstated("zlib", &mut decoder)?;
+    reader.take(decoder.total_in() as usize)?;
+    Ok(data)
+}
+
+/// For a stream whose size is stated nowhere.
+fn read_unstated(method: &str, decoder: impl Read) -> Result<Vec<u8>> {
+    let limit = crate::memory::cap().map_or(MAX_UNSTATED_SIZE, |cap| MAX_UNSTATED_SIZE.min(cap / 8));
+    let mut data = Vec::new();
+    decoder.take(limit + 1).read_to_end(&mut data).map_err(|error| damaged(method, error))?;
+    ensure!(
+        data.len() as u64 <= limit,
+        "the {method} stream holds more than the limit of {}",
+        crate::text::byte_size(limit)
+    );
+    Ok(data)
 }
 
 /// Reading `overshoot` bytes further reaches the stream's checksum, and shows a stream that is too long.

@@ -108,6 +108,11 @@ pub fn unpack_zstd_into(packed: &[u8], size: usize, output: &mut dyn Write) -> R
     copy_exactly("zstd", zstd_decoder(packed)?, size, 1, output)
 }
 
+/// For a frame whose size is stated nowhere else.
+pub fn unpack_zstd_frame(packed: &[u8]) -> Result<Vec<u8>> {
+    super::read_unstated("zstd", zstd_decoder(packed)?)
+}
+
 /// The size to which a frame unpacks, found by unpacking it.
 pub fn measure_zstd(packed: &[u8], limit: u64) -> Result<u64> {
     let size = io::copy(&mut zstd_decoder(packed)?.take(limit + 1), &mut io::sink());

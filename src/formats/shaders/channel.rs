@@ -14,7 +14,7 @@ macro_rules! spelled_enum {
         }
 
         impl $name {
-            pub(super) fn from_number(number: i32) -> Result<Self> {
+            pub fn from_number(number: i32) -> Result<Self> {
                 match number {
                     $($number => Ok(Self::$variant),)+
                     _ => bail!("a channel has the unknown {} {number}", $what),
@@ -29,7 +29,7 @@ macro_rules! spelled_enum {
                 }
             }
 
-            fn word(self) -> &'static str {
+            pub fn word(self) -> &'static str {
                 match self {
                     $(Self::$variant => $word,)+
                 }

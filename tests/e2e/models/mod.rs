@@ -3,6 +3,7 @@
 mod billboards;
 mod clouds;
 mod dyn_model;
+mod equivalence;
 mod far_lods;
 mod grass;
 mod limits;

@@ -70,8 +70,12 @@ impl Material {
 
     /// The proxymat that the shader name stands for, if it does.
     pub fn proxymat(&self) -> Option<&str> {
-        asset_name([":proxymat", ".proxymat.blk"].iter().find_map(|suffix| self.shader.strip_suffix(suffix))?)
+        proxymat_in(&self.shader)
     }
+}
+
+pub fn proxymat_in(shader: &str) -> Option<&str> {
+    asset_name([":proxymat", ".proxymat.blk"].iter().find_map(|suffix| shader.strip_suffix(suffix))?)
 }
 
 /// A file's name without its folders, its extension of 3 or 4 characters, and any `*` or `?` fields.

@@ -17,7 +17,7 @@ use crate::pattern::{Case, Pattern, Room};
 use crate::text;
 
 pub const TEXTURE: &str = "tex";
-const PROXYMAT: &str = "proxymat";
+pub const PROXYMAT: &str = "proxymat";
 
 pub struct Rules<'a> {
     settings: &'a Settings<'a>,

@@ -1,7 +1,7 @@
 //! The export of a texture as far as its plan, which for most sources needs only their header.
 
 use super::plan::{self, Plan};
-use super::settings::{Conversion, MipSource, Settings};
+use super::settings::{MipSource, Settings};
 use super::source::{Pixels, Source};
 use super::thumbnail::{self, Thumbnail};
 use super::{difference, keys, pass_through};
@@ -27,7 +27,7 @@ pub fn run(context: &Context<'_>) -> Result<()> {
     }
     difference::check_pair(context, &settings)?;
     let foreseen = match &settings.conversion {
-        Some(conversion) => foresee_converted(context, &settings, conversion)?,
+        Some(_) => foresee_converted(context, &settings)?,
         None => Some(foresee_passed(context, &settings)?),
     };
     for warning in foreseen.map_or_else(|| plan_from_pixels(context, &settings), Ok)? {
@@ -55,31 +55,32 @@ fn foresee_passed(context: &Context<'_>, settings: &Settings<'_>) -> Result<Vec<
 }
 
 /// `None` where the header does not tell what the plan will be.
-fn foresee_converted(
-    context: &Context<'_>,
-    settings: &Settings<'_>,
-    conversion: &Conversion,
-) -> Result<Option<Vec<Diagnostic>>> {
+fn foresee_converted(context: &Context<'_>, settings: &Settings<'_>) -> Result<Option<Vec<Diagnostic>>> {
+    let Some(sources) = sources_from_header(context, settings) else { return Ok(None) };
+    let [opaque, translucent] = sources.map(|source| source.plan(settings).map(|plan| warnings_of(plan, settings)));
+    if opaque == translucent { opaque.map(Some) } else { Ok(None) }
+}
+
+/// The two sources that a converted texture's file may turn out to be, without alpha and with it. They have no texels,
+/// and serve only for plans. `None` where more than that is unknown.
+pub fn sources_from_header(context: &Context<'_>, settings: &Settings<'_>) -> Option<[Source; 2]> {
+    let conversion = settings.conversion.as_ref()?;
     let switches = [keys::BUILD_IES, keys::EXPAND_TO_BLOCKS, keys::PATCH_BASE_IMAGE];
     let is_plain = conversion.kind == Kind::Flat
         && conversion.mip_source != MipSource::Stripe
         && conversion.choice.format() != Format::Bc6h
         && keys::MERGE_PATTERN.get(settings.props).is_none()
         && !switches.iter().any(|key| key.get(settings.props));
-    let size = decode::dimensions(&context.source_path()).filter(|&(_, height)| is_plain && height <= MAX_SIDE);
-    let Some((width, height)) = size else { return Ok(None) };
-    let outcome = |has_alpha| {
-        let without_texels = Image { width, height, texels: Vec::new() };
-        let pixels = Pixels {
+    let (width, height) =
+        decode::dimensions(&context.source_path()).filter(|&(_, height)| is_plain && height <= MAX_SIDE)?;
+    Some([false, true].map(|has_alpha| {
+        Source::Decoded(Pixels {
             kind: Kind::Flat,
             has_alpha,
             is_linear: false,
             has_own_mips: false,
-            surfaces: vec![vec![without_texels]],
+            surfaces: vec![vec![Image { width, height, texels: Vec::new() }]],
             high_range: None,
-        };
-        Ok(warnings_of(Source::Decoded(pixels).plan(settings)?, settings))
-    };
-    let with_alpha: Result<_> = outcome(true);
-    if with_alpha == outcome(false) { with_alpha.map(Some) } else { Ok(None) }
+        })
+    }))
 }

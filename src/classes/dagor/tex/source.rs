@@ -66,6 +66,14 @@ impl Source {
         }
     }
 
+    /// Of the top level of one face or slice.
+    pub fn size(&self) -> (usize, usize) {
+        match self {
+            Self::Encoded(texture) => (texture.shape.width, texture.shape.height),
+            Self::Decoded(pixels) => pixels.size(),
+        }
+    }
+
     /// The record that the settings ask for; `None` for a high part that the texture does not need.
     pub fn plan(&self, settings: &Settings) -> Result<Option<Plan>> {
         match self {

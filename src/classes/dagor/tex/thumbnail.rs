@@ -8,7 +8,7 @@ use super::store::{self, Record};
 use crate::blk::Block;
 use crate::classes::Context;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::ddsx::Header;
+use crate::formats::ddsx::{Header, Shape};
 
 const SUFFIX: &str = "$tq";
 
@@ -75,6 +75,12 @@ impl Thumbnail {
         (tail.is_difference, tail.is_difference_base) = (false, false);
         let header = Header { skip_at_medium: 0, skip_at_low: 0, ..store::header(&settings, &tail) };
         Ok(Record::of_levels(header, &settings, levels))
+    }
+
+    /// Its top level and its number of levels, unless it is empty.
+    pub fn levels(self, source: &Source, settings: &Settings) -> Result<Option<(Shape, usize)>> {
+        let tail = self.find(source, settings)?;
+        Ok(tail.map(|Tail { plan, first, .. }| (plan.shape.at_level(first), plan.levels - first)))
     }
 
     /// Whether the thumbnail is the whole of the record `base`, which is then left empty.

@@ -33,8 +33,8 @@ pub struct Dependency {
 }
 
 impl Manifest {
-    pub fn read(path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
-        let bytes = files::read_limited(path, MAX_SIZE)?;
+    pub fn read(path: &Path, finder: &files::Finder, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let bytes = finder.read(path, MAX_SIZE)?;
         let root = json::parse(&bytes, path, warnings)?;
         if bytes.starts_with(json::UTF8_MARK) {
             let warning = Diagnostic::warning("the engine refuses a mod.json that starts with a byte order mark")

@@ -150,6 +150,13 @@ pub fn report_missing_assets(settings: &Settings<'_>, cards: &[&[String]]) {
     }
 }
 
+/// Those of a baked impostor, which no material names.
+pub fn look_up_textures(context: &Context<'_>) {
+    for ending in TEXTURE_ENDINGS {
+        context.asset(&format!("{}{ending}", context.name()), TEXTURE);
+    }
+}
+
 /// An asset of another package may come from another build.
 fn is_left_out(tree: &Context<'_>, needed: &Context<'_>) -> bool {
     needed.pack().is_none() && needed.package() == tree.package()

@@ -1,9 +1,5 @@
 //! `blkbuild check`: every problem in the project, with nothing written.
 
-mod sarif;
-
-use std::path::Path;
-
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use serde_json::json;
 
@@ -13,6 +9,7 @@ use crate::build::Workers;
 use crate::classes::Budget;
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Location, Result};
+use crate::report::sarif;
 use crate::text::counted;
 use crate::{files, lint, load};
 
@@ -88,7 +85,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         Format::Sarif => {
             let project_folder = files::absolute(&console.root)?;
             let fallback = project_file.unwrap_or_else(|| Location::of_file(&project_folder));
-            let log = sarif::log(&diagnostics, repository_root(&project_folder), fallback);
+            let log = sarif::log(&diagnostics, sarif::repository_root(&project_folder), fallback);
             console.report(log.cut.as_slice());
             console.json(&log.json);
         }
@@ -107,9 +104,4 @@ fn tally(diagnostics: &[Diagnostic]) -> String {
     let counts = Code::ALL.iter().map(|&code| (count(code), code.id())).filter(|&(count, _)| count > 0);
     let parts: Vec<_> = counts.map(|(count, id)| format!("{count} {id}")).collect();
     if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
-}
-
-/// Code hosts look for a finding's file from there.
-fn repository_root(project: &Path) -> &Path {
-    project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(project)
 }

@@ -8,7 +8,7 @@ pub struct Rect {
     pub height: f64,
 }
 
-/// One rectangle for each size. The sizes are above zero and sorted, the largest first.
+/// One rectangle for each size. The sizes are above zero. The tiles are squarest if the largest come first.
 pub fn divide(mut free: Rect, sizes: &[u64]) -> Vec<Rect> {
     let scale = free.width * free.height / sizes.iter().sum::<u64>() as f64;
     let areas: Vec<f64> = sizes.iter().map(|&size| size as f64 * scale).collect();
@@ -35,10 +35,10 @@ pub fn divide(mut free: Rect, sizes: &[u64]) -> Vec<Rect> {
     tiles
 }
 
-/// The most elongated tile of a row is its first or its last.
+/// The most elongated tile of a row is its largest or its smallest.
 fn worst_ratio(row: &[f64], side: f64) -> f64 {
     let depth_squared = (row.iter().sum::<f64>() / side).powi(2);
-    (row[0] / depth_squared).max(depth_squared / row[row.len() - 1])
+    row.iter().map(|area| (area / depth_squared).max(depth_squared / area)).fold(1.0, f64::max)
 }
 
 #[cfg(test)]

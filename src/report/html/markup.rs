@@ -33,6 +33,8 @@ pub fn element(
     let attributes: String = attributes.iter().map(|(name, value)| format!(" {name}=\"{}\"", text(value))).collect();
     match tag {
         "img" => Html(format!("<{tag}{attributes}>")),
+        // Their end tags may be left out, and would be a fifth of a large page.
+        "td" | "th" | "tr" => Html(format!("<{tag}{attributes}>{}", children.into_iter().collect::<Html>())),
         _ => Html(format!("<{tag}{attributes}>{}</{tag}>", children.into_iter().collect::<Html>())),
     }
 }
@@ -40,6 +42,21 @@ pub fn element(
 /// An element that holds only text.
 pub fn labelled(tag: &'static str, class: &'static str, content: impl Display) -> Html {
     element(tag, &Vec::from_iter((!class.is_empty()).then_some(("class", class))), [text(content)])
+}
+
+/// A link to an element of the page.
+pub fn link(id: &str, children: impl IntoIterator<Item = Html>) -> Html {
+    element("a", &[("href", &format!("#{id}"))], children)
+}
+
+/// As many of the first parts as take at most `room` bytes.
+pub fn within(room: usize, parts: impl Iterator<Item = Html>) -> Vec<Html> {
+    let mut used = 0;
+    let fits = |part: &Html| {
+        used += part.size();
+        used <= room
+    };
+    parts.take_while(fits).collect()
 }
 
 /// Each column has a title, and a class for its cells.
@@ -52,6 +69,13 @@ pub fn table<const N: usize>(
         element("tr", &[], cells.iter().zip(columns).map(|(cell, (_, class))| labelled("td", class, cell)))
     };
     element("table", &[], [heading].into_iter().chain(rows.into_iter().map(row)))
+}
+
+impl Html {
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
 }
 
 impl FromIterator<Html> for Html {

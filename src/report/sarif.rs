@@ -41,6 +41,11 @@ pub fn log(diagnostics: &[Diagnostic], root: &Path, fallback: Location) -> Log {
     Log { json, cut }
 }
 
+/// Code hosts look for a finding's file from there.
+pub fn repository_root(project: &Path) -> &Path {
+    project.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(project)
+}
+
 fn summary_of_cut(left_out: &[&Diagnostic]) -> Diagnostic {
     let errors = left_out.iter().filter(|diagnostic| diagnostic.is_error()).count();
     Diagnostic::warning(format!(

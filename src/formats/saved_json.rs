@@ -1,0 +1,25 @@
+//! JSON that blkbuild printed, and that a user's shell saved.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::code::Code;
+use crate::diagnostic::{Diagnostic, Location, Result, causes};
+use crate::files;
+
+const MAX_SIZE: u64 = 1 << 30;
+
+/// `what` names the expected content, as in "a report of `blkbuild export`".
+pub fn read<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
+    let bytes = files::read_limited(path, MAX_SIZE)?;
+    causes::refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
+    // PowerShell saves UTF-16.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    serde_json::from_str(&text).map_err(|error| {
+        let message =
+            if error.is_eof() { format!("{what} is cut short") } else { format!("this is not {what}: {error}") };
+        let at = Location { line: error.line() as u32, column: error.column() as u32, ..Location::of_file(path) };
+        Diagnostic::error(message).with_code(Code::Syntax).at(at)
+    })
+}
