@@ -194,10 +194,11 @@ mod windows {
     }
 
     #[test]
-    fn wildcards_in_arguments_are_expanded() {
+    fn wildcards_are_expanded_where_they_name_files() {
         let scratch = Scratch::two_packs();
         scratch.ok(&["export"]);
         scratch.ok(&["pack", "verify", r"game\res\*.dxp.bin"]).says(&["one.dxp.bin", "two.dxp.bin"]);
+        scratch.ok(&["export", "--package", "*"]).says(&["2 up to date"]);
     }
 
     #[test]
