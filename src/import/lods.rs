@@ -15,6 +15,8 @@ const MOST_KEPT: f64 = 0.8;
 const NEGLIGIBLE_ERROR: f32 = 0.001;
 const NORMAL_WEIGHT: f32 = 0.05;
 const BONE_WEIGHT: f32 = 0.2;
+/// In radians, how far each joint is taken to turn in a clip.
+const USUAL_TURN: f32 = 0.5;
 
 /// In diagonals, each of which counts as a metre at least.
 const RANGE_PER_LOD: f64 = 10.0;
@@ -90,14 +92,18 @@ impl Simplifier {
         let mut attribute_weights = vec![NORMAL_WEIGHT; 3];
         if has_skin {
             attribute_weights.extend([BONE_WEIGHT; 3]);
+            attribute_weights.extend([USUAL_TURN; 3]);
         }
         let mut attributes = Vec::with_capacity(model.at_rest.len() * attribute_weights.len());
         for piece in &model.pieces {
-            let bone_marks = bone_marks(&piece.attachment);
+            let bends = bends(&piece.attachment, scene);
             for vertex in &model.at_rest[piece.range.clone()] {
                 attributes.extend(vertex.normal.to_array());
                 if has_skin {
-                    attributes.extend(bone_marks[vertex.weight_set as usize].to_array());
+                    let bend = &bends[vertex.weight_set as usize];
+                    let shift = bend.axis.cross(vertex.position) - bend.moment;
+                    attributes.extend(bend.axis.to_array());
+                    attributes.extend((shift / model.diagonal.max(f32::MIN_POSITIVE)).to_array());
                 }
             }
         }
@@ -125,16 +131,36 @@ impl Simplifier {
     }
 }
 
-/// A vector for each weight set. It changes wherever the weights do, so a limb that is straight at rest keeps the
-/// vertices at which it bends.
-fn bone_marks(attachment: &Attachment) -> Vec<Vec3> {
-    let Attachment::Skin { bones, weight_sets } = attachment else { return vec![Vec3::ZERO] };
-    let direction_of = |node: usize| {
+/// What becomes of the vertices of one weight set if each joint turns about an axis of its own. The simplifier
+/// counts the error in that too, so a limb that is straight at rest keeps the vertices at which it bends.
+#[derive(Default)]
+struct Bend {
+    /// The weighted sum of the axes. It changes wherever the weights do.
+    axis: Vec3,
+    /// A small turn shifts the point `p` along `axis x p - moment`. That curves even where the weights change evenly.
+    moment: Vec3,
+}
+
+/// One for each weight set.
+fn bends(attachment: &Attachment, scene: &Scene) -> Vec<Bend> {
+    let Attachment::Skin { bones, weight_sets } = attachment else { return vec![Bend::default()] };
+    let axis_of = |node: usize| {
         let hash = blake3::hash(&(node as u64).to_le_bytes());
-        Vec3::from([0, 1, 2].map(|axis| f32::from(hash.as_bytes()[axis]) - 127.5)).normalize()
+        Vec3::from([0, 1, 2].map(|part| f32::from(hash.as_bytes()[part]) - 127.5)).normalize()
     };
-    let directions: Vec<Vec3> = bones.iter().map(|bone| direction_of(bone.node)).collect();
-    weight_sets.iter().map(|set| set.iter().map(|each| directions[each.joint] * each.weight).sum()).collect()
+    let axes: Vec<Vec3> = bones.iter().map(|bone| axis_of(bone.node)).collect();
+    let mut bends = Vec::new();
+    for set in weight_sets {
+        let mut bend = Bend::default();
+        for influence in set {
+            let axis = axes[influence.joint] * influence.weight;
+            let joint_place = scene.nodes[bones[influence.joint].node].world.translation.as_vec3();
+            bend.axis += axis;
+            bend.moment += axis.cross(joint_place);
+        }
+        bends.push(bend);
+    }
+    bends
 }
 
 /// Protects the seams between pieces, materials and weights, and those of UVs where there is an image to show them.

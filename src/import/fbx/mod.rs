@@ -52,11 +52,21 @@ fn closes_every_block(text: &[u8]) -> bool {
 }
 
 pub fn read_obj(bytes: &[u8], input: &Input<'_>) -> Result<Scene> {
+    if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
+        return Err(Diagnostic::error("it is UTF-16 text").with_help("save it as UTF-8"));
+    }
     let bytes = without_byte_order_mark(bytes);
-    let libraries = obj::read_material_libraries(bytes, input)?;
-    let options =
-        ufbx::LoadOpts { file_format: ufbx::FileFormat::Obj, obj_mtl_data: libraries.into(), ..usual_options() };
-    let source = ufbx::load_memory(bytes, options).map_err(|error| unreadable("OBJ", &error))?;
+    let load = |libraries: Vec<u8>| {
+        let options =
+            ufbx::LoadOpts { file_format: ufbx::FileFormat::Obj, obj_mtl_data: libraries.into(), ..usual_options() };
+        ufbx::load_memory(bytes, options).map_err(|error| unreadable("OBJ", &error))
+    };
+    let Ok(source) = load(obj::read_material_libraries(bytes, input)?) else {
+        // The library does not say which file is at fault.
+        load(Vec::new())?;
+        let error = Diagnostic::error("the .mtl file that it names is damaged");
+        return Err(error.with_help("export it again; every `newmtl` needs a name"));
+    };
     convert(&source, input, Some(&SmoothingGroups::read(bytes, &source)))
 }
 

@@ -81,4 +81,6 @@ fn the_json_of_the_other_tools() {
     snapshot_json(&scratch, "scene-dump", "scene dump garden.crdt");
     snapshot_json(&scratch, "explain-nodestate", "explain --project mod core:lamp.json:nodestate --state meta=3");
     snapshot_json(&scratch, "init", "init fresh");
+    scratch.write("sign.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    snapshot_json(&scratch, "import", "import sign.obj --into fresh/assets");
 }

@@ -154,9 +154,12 @@ fn damaged_files_are_refused() {
         ("index.obj", format!("{SQUARE}f 1 2 9\n"), "vertex that does not exist"),
         ("comma.obj", "v 0,5 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_owned(), "damaged"),
         ("nan.obj", "v nan 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_owned(), "not finite"),
+        ("paints.obj", format!("mtllib bad.mtl\n{SQUARE}f 1 2 3\n"), "the .mtl file"),
         ("points.obj", SQUARE.to_owned(), "no triangles"),
     ];
+    scratch.write("bad.mtl", "newmtl\n");
     for (file, content, cause) in cases {
         refuses(scratch.write(file, content), &[file], &[file, cause]);
     }
+    refuses(scratch.write("wide.obj", b"\xFF\xFEv\0"), &["wide.obj"], &["UTF-16"]);
 }

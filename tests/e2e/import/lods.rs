@@ -41,6 +41,20 @@ fn uv_seams_hold_the_work_up_only_where_an_image_shows_them() {
 }
 
 #[test]
+fn a_flat_skin_keeps_the_vertices_at_which_it_bends() {
+    let rows = || (0..5_u8).flat_map(|row| [0.0, 1.0].map(|x| (x, f32::from(row) / 4.0)));
+    let positions: Vec<_> = rows().map(|(x, share)| [x, 2.0 * share, 0.0]).collect();
+    let indices: Vec<_> = (0..4).flat_map(|row| [0, 1, 3, 0, 3, 2].map(|corner| 2 * row + corner)).collect();
+    let mut gltf = Gltf::with_mesh(&positions, &indices);
+    let weights: Vec<_> = rows().map(|(_, share)| [1.0 - share, share, 0.0, 0.0]).collect();
+    gltf.weights(0, &[[0, 1, 0, 0]; 10], &weights);
+    let joints = [0, 1].map(|height| gltf.add("nodes", json!({"translation": [0, height, 0]})));
+    gltf.json["nodes"][0]["skin"] = gltf.add("skins", json!({"joints": joints})).into();
+    assert_eq!(triangle_counts(&imported(&gltf, &[]).1), [8]);
+    assert_eq!(triangle_counts(&imported(&gltf, &["--as", "rendInst"]).1).len(), 3);
+}
+
+#[test]
 fn the_outermost_name_decides_the_level() {
     let mut gltf = Gltf::triangle();
     gltf.add("nodes", json!({"name": "far.LOD12", "mesh": 0}));
