@@ -2,15 +2,15 @@
 
 use indexmap::IndexMap;
 
-use super::item::Made;
-use super::stage::{AssembledFile, Piece};
+use super::item::AssetResult;
+use super::stage::{AssembledFile, Segment};
 use crate::classes::Form;
 use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 use crate::formats::{dxp, grp};
 use crate::plan::PackKind;
 use crate::project::{PresetKind, Project};
 
-/// Part of a pack's key in the ledger, by position.
+/// Part of a pack's key in the ledger, which goes by position: a new variant goes last.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub enum PackFormat {
     Resources {
@@ -68,18 +68,18 @@ impl PackFormats {
 }
 
 /// An asset's name and its result.
-pub type Member<'a> = (&'a str, &'a Made);
+pub type Member<'a> = (&'a str, &'a AssetResult);
 
 /// The one file of a pack, or the files of a pack that is a folder. `members` are in scan order.
 pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<AssembledFile>> {
     match format {
         PackFormat::Resources { version } => {
             let layout = grp::layout(version, &members.iter().map(resource_entry).collect::<Result<Vec<_>>>()?)?;
-            Ok(vec![packed(layout.head, &layout.offsets, layout.file_size, members)])
+            Ok(vec![pack_file(layout.head, &layout.offsets, layout.file_size, members)])
         }
         PackFormat::Textures { version } => {
             let layout = dxp::layout(version, &members.iter().map(texture_entry).collect::<Result<Vec<_>>>()?)?;
-            Ok(vec![packed(layout.head, &layout.offsets, layout.file_size, members)])
+            Ok(vec![pack_file(layout.head, &layout.offsets, layout.file_size, members)])
         }
         PackFormat::SeparateTextures => members.iter().map(separate_texture).collect(),
         PackFormat::Scene { timestamp } => super::manifest::files(members, timestamp),
@@ -90,8 +90,8 @@ pub fn files(format: PackFormat, members: &[Member<'_>]) -> Result<Vec<Assembled
 /// Several assets may make one file, if it is named by its content.
 fn loose_files(members: &[Member<'_>]) -> Result<Vec<AssembledFile>> {
     let mut files = IndexMap::new();
-    for &(asset, made) in members {
-        let Form::Files(sizes) = &made.entry.head.form else { bail!("`{asset}` makes no files") };
+    for &(asset, result) in members {
+        let Form::Files(sizes) = &result.head.form else { bail!("`{asset}` makes no files") };
         let mut start = 0;
         for (name, size) in sizes {
             let is_inside = name.split('/').all(|part| !matches!(part, "" | "." | "..") && !part.contains(['\\', ':']));
@@ -99,50 +99,46 @@ fn loose_files(members: &[Member<'_>]) -> Result<Vec<AssembledFile>> {
                 is_inside,
                 "`{asset}` would be written to `{name}`, which is no plain path inside the output folder"
             );
-            let pieces = vec![Piece::Cached(made.key, start..start + size)];
-            files.entry(name).or_insert(AssembledFile { name: name.clone(), pieces });
+            let segments = vec![Segment::Cached(result.key, start..start + size)];
+            files.entry(name).or_insert(AssembledFile { name: name.clone(), segments });
             start += size;
         }
     }
     Ok(files.into_values().collect())
 }
 
-fn resource_entry(&(name, made): &Member<'_>) -> Result<grp::Entry> {
-    let Form::Resource { class_id, .. } = made.entry.head.form else { bail!("`{name}` is not a resource") };
-    Ok(grp::Entry {
-        name: name.to_owned(),
-        class_id,
-        references: made.entry.head.references.clone(),
-        size: made.entry.size,
-    })
+fn resource_entry(&(name, result): &Member<'_>) -> Result<grp::Entry> {
+    let Form::Resource { class_id, .. } = result.head.form else { bail!("`{name}` is not a resource") };
+    Ok(grp::Entry { name: name.to_owned(), class_id, references: result.head.references.clone(), size: result.size })
 }
 
-fn texture_entry(&(name, made): &Member<'_>) -> Result<dxp::Entry> {
-    let Form::Texture { name_tail, ddsx_header } = &made.entry.head.form else { bail!("`{name}` is not a texture") };
-    Ok(dxp::Entry { name: format!("{name}{name_tail}"), header: *ddsx_header, size: made.entry.size })
+fn texture_entry(&(name, result): &Member<'_>) -> Result<dxp::Entry> {
+    let Form::Texture { name_tail, ddsx_header } = &result.head.form else { bail!("`{name}` is not a texture") };
+    Ok(dxp::Entry { name: format!("{name}{name_tail}"), header: *ddsx_header, size: result.size })
 }
 
 fn separate_texture(member: &Member<'_>) -> Result<AssembledFile> {
-    let (name, made) = member;
+    let (name, result) = member;
     ensure!(!name.contains(['/', '\\', ':']), "the texture name `{name}` cannot be the name of a file");
-    let pieces =
-        vec![Piece::Bytes(texture_entry(member)?.header.to_vec()), Piece::Cached(made.key, 0..made.entry.size)];
-    Ok(AssembledFile { name: separate_texture_name(name), pieces })
+    let segments =
+        vec![Segment::Bytes(texture_entry(member)?.header.to_vec()), Segment::Cached(result.key, 0..result.size)];
+    Ok(AssembledFile { name: separate_texture_name(name), segments })
 }
 
 pub fn separate_texture_name(asset: &str) -> String {
     format!("{}.ddsx", asset.to_ascii_lowercase())
 }
 
-fn packed(head: Vec<u8>, offsets: &[u64], file_size: u64, members: &[Member<'_>]) -> AssembledFile {
-    let mut placed: Vec<_> = offsets.iter().zip(members).filter(|(_, (_, made))| made.entry.size > 0).collect();
+/// The head, and then each payload at its offset, with zeros between.
+fn pack_file(head: Vec<u8>, offsets: &[u64], file_size: u64, members: &[Member<'_>]) -> AssembledFile {
+    let mut placed: Vec<_> = offsets.iter().zip(members).filter(|(_, (_, result))| result.size > 0).collect();
     placed.sort_by_key(|&(offset, _)| offset);
     let mut end = head.len() as u64;
-    let mut pieces = vec![Piece::Bytes(head)];
-    for (&offset, (_, made)) in placed {
-        pieces.extend([Piece::Zeros(offset - end), Piece::Cached(made.key, 0..made.entry.size)]);
-        end = offset + made.entry.size;
+    let mut segments = vec![Segment::Bytes(head)];
+    for (&offset, (_, result)) in placed {
+        segments.extend([Segment::Zeros(offset - end), Segment::Cached(result.key, 0..result.size)]);
+        end = offset + result.size;
     }
-    pieces.push(Piece::Zeros(file_size - end));
-    AssembledFile { name: String::new(), pieces }
+    segments.push(Segment::Zeros(file_size - end));
+    AssembledFile { name: String::new(), segments }
 }

@@ -9,15 +9,26 @@ use crate::scan::AssetId;
 
 /// A warning that many assets share is given once. Errors all stay, and are grouped where people see them.
 pub fn grouped(world: &World<'_>, found: impl IntoIterator<Item = (AssetId, Vec<Diagnostic>)>) -> Vec<Diagnostic> {
-    let mut groups: IndexMap<_, (AssetId, Diagnostic, usize)> = IndexMap::new();
+    struct Group {
+        first_asset: AssetId,
+        diagnostic: Diagnostic,
+        other_assets: usize,
+    }
+    let mut groups: IndexMap<_, Group> = IndexMap::new();
     for (id, mut diagnostics) in found {
         diagnostic::remove_repeats(&mut diagnostics);
-        for each in diagnostics {
-            let key = (each.message.clone(), each.location, each.is_error().then_some(id));
-            groups.entry(key).and_modify(|(_, _, others)| *others += 1).or_insert((id, each, 0));
+        for diagnostic in diagnostics {
+            let failed_asset = if diagnostic.is_error() { Some(id) } else { None };
+            groups
+                .entry((diagnostic.message.clone(), diagnostic.location, failed_asset))
+                .and_modify(|group| group.other_assets += 1)
+                .or_insert(Group { first_asset: id, diagnostic, other_assets: 0 });
         }
     }
-    groups.into_values().map(|(id, first, others)| attributed(first, world, id, others)).collect()
+    groups
+        .into_values()
+        .map(|group| attributed(group.diagnostic, world, group.first_asset, group.other_assets))
+        .collect()
 }
 
 /// The code of a finding that has no better one goes by what the user would edit.

@@ -25,8 +25,10 @@ pub fn from_ledger(ledger: &Ledger, plan: &Plan<'_>, destinations: &Destinations
 
     let mut recorded = FxHashMap::default();
     for (package, record) in &ledger.packages {
-        recorded
-            .extend(record.outputs.iter().map(|name| (name, (package, files::join(project_folder, &record.folder)))));
+        let folder = files::join(project_folder, &record.folder);
+        for name in &record.outputs {
+            recorded.insert(name, (package, folder.clone()));
+        }
     }
     let mut folders: FxHashMap<PathBuf, &Option<Name>> = FxHashMap::default();
     for (name, package) in &destinations.packages {
@@ -48,8 +50,9 @@ pub fn from_ledger(ledger: &Ledger, plan: &Plan<'_>, destinations: &Destinations
             continue;
         };
         for wanted in written.unchanged_files(&OutputFile::new(&path, kind, package)) {
-            let output = |hash| EarlierOutput { file: wanted.file, package_folder: package_folder.clone(), hash };
-            outputs.extend(wanted.hash.map(output));
+            if let Some(hash) = wanted.hash {
+                outputs.push(EarlierOutput { file: wanted.file, package_folder: package_folder.clone(), hash });
+            }
         }
     }
     outputs

@@ -14,12 +14,15 @@ pub fn broken(world: &World<'_>, is_wanted: impl Fn(AssetId) -> bool, severity: 
     let composits = world.plan.scan.assets.iter().filter(|(_, asset)| asset.class.eq_ignore_ascii_case(COMPOSIT));
     let found = composits.filter(|&(id, _)| is_wanted(id)).map(|(id, asset)| {
         let names = editor_classes::composit_nodes(&asset.props);
-        (id, names.into_iter().filter_map(|name| Some(judge(world, name)?.with_severity(severity))).collect())
+        (
+            id,
+            names.into_iter().filter_map(|name| Some(error_if_missing(world, name)?.with_severity(severity))).collect(),
+        )
     });
     attribution::grouped(world, found)
 }
 
-fn judge(world: &World<'_>, param: &Param) -> Option<Diagnostic> {
+fn error_if_missing(world: &World<'_>, param: &Param) -> Option<Diagnostic> {
     let written = param.value.as_str()?;
     let exists = |(name, class): &Mention| match class {
         Some(class) => !matches!(world.plan.resolve(name, class), Resolved::Missing),

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 
-use super::item::{Built, Item, Made};
+use super::item::{AssetResult, Item, ResultHead};
 use super::keys::OWN_SOURCE;
 use super::ledger::Previous;
 use super::old_packs::{OldPack, StoredName};
@@ -13,7 +13,7 @@ use super::pack_job::PackJob;
 use super::target::TargetBuild;
 use super::{AssetStatus, Reason, keys, reasons};
 use crate::blk::Name;
-use crate::cache::{Entry, Shelf};
+use crate::cache::Shelf;
 use crate::classes::{Context, Form, Query, Question, Read, World};
 use crate::diagnostic::{Diagnostic, Result, bail, ensure, shown_path};
 use crate::files::Digest;
@@ -62,7 +62,7 @@ struct Carrier<'a> {
 impl Carrier<'_> {
     fn carry(&mut self, item: &mut Item<'_>, old: &OldPack) -> Result<()> {
         let TargetBuild { session, world, .. } = self.build;
-        let Some(Some(stored)) = old.assets.get(&StoredName::of(world.asset(item.id))) else {
+        let Some(stored) = old.assets.get(&StoredName::of(world.asset(item.id))).and_then(Option::as_ref) else {
             bail!("it is a folder of separate textures");
         };
         let reads = fingerprint(world, item);
@@ -74,13 +74,15 @@ impl Carrier<'_> {
         let data = old.bytes_of(stored)?;
         let key = keys::digest(&(&head, blake3::hash(&data).as_bytes()));
         if !session.options.mode.writes_nothing() {
-            if session.store.get::<Built>(Shelf::Results, &key).is_none() {
+            if session.store.get::<ResultHead>(Shelf::Results, &key).is_none() {
                 session.store.put(Shelf::Results, &key, &head, &data)?;
             }
             session.store.put(Shelf::Results, &key_of_fingerprint(world, item, &reads), &key, &[])?;
         }
-        accept(item, Made { key, reads, entry: Entry { head, size: data.len() as u64 } });
-        item.unstored_payload = self.keeps_payloads.then_some(data);
+        mark_carried(item, AssetResult { key, reads, head, size: data.len() as u64 });
+        if self.keeps_payloads {
+            item.unstored_payload = Some(data);
+        }
         Ok(())
     }
 
@@ -93,7 +95,7 @@ impl Carrier<'_> {
             return false;
         };
         let Some(entry) = session.store.get(Shelf::Results, &pointer.head) else { return false };
-        accept(item, Made { key: pointer.head, reads, entry });
+        mark_carried(item, AssetResult { key: pointer.head, reads, head: entry.head, size: entry.size });
         true
     }
 
@@ -150,8 +152,8 @@ impl Carrier<'_> {
     }
 }
 
-fn accept(item: &mut Item<'_>, made: Made) {
-    item.made = Some(Box::new(made));
+fn mark_carried(item: &mut Item<'_>, result: AssetResult) {
+    item.result = Some(Box::new(result));
     item.status = AssetStatus::Carried;
     item.duration = None;
     item.diagnostics.clear();

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Options;
 use crate::files::Finder;
 use crate::project::Project;
 use crate::scan::Scan;
@@ -13,13 +14,13 @@ pub struct Inputs {
     pub folders: Vec<PathBuf>,
     /// The folders that blkbuild itself fills.
     pub unscanned: Vec<PathBuf>,
-    /// It has noted every other path, even if the project did not load.
+    /// Holds every other path that was read or looked for, even if the project did not load.
     pub finder: Arc<Finder>,
 }
 
 impl Inputs {
-    pub(super) fn new(is_wanted: bool) -> Self {
-        let finder = if is_wanted { Finder::noting() } else { Finder::default() };
+    pub(super) fn new(options: &Options) -> Self {
+        let finder = if options.lists_inputs { Finder::noting() } else { Finder::default() };
         Self { finder: Arc::new(finder), ..Self::default() }
     }
 

@@ -6,17 +6,16 @@ use serde::{Deserialize, Serialize};
 
 use super::keys::Basis;
 use super::ledger::Previous;
-use super::stored_warnings::{self, Anchors, Particulars};
+use super::stored_warnings::{self, Anchors, WarningDetails};
 use super::{AssetOutcome, AssetStatus, Mode, Reason, Rebuild, reasons};
-use crate::cache::Entry;
 use crate::classes::{self, Exporter, Form, Read, World};
 use crate::diagnostic::Diagnostic;
 use crate::files::Digest;
 use crate::scan::AssetId;
 
-/// The head of a result in the cache.
+/// All of a result but its payload. Stored in the cache.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Built {
+pub struct ResultHead {
     pub form: Form,
     /// `None` is an empty slot.
     pub references: Vec<Option<String>>,
@@ -24,29 +23,34 @@ pub struct Built {
     pub warnings: Vec<(String, Option<String>)>,
     /// One for each warning, or none. Readers ignore what follows the fields that they know, so this must stay last.
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "stored_warnings::if_present")]
-    pub particulars: Vec<Particulars>,
+    pub warning_details: Vec<WarningDetails>,
 }
 
-impl Built {
+impl ResultHead {
     pub fn warnings(&self, world: &World<'_>, id: AssetId) -> Vec<Diagnostic> {
         let mut restored = Vec::new();
         for (position, (message, help)) in self.warnings.iter().enumerate() {
-            let warning = help.iter().fold(Diagnostic::warning(message), |warning, help| warning.with_help(help));
-            restored.push(match self.particulars.get(position) {
-                Some(particulars) => Anchors { world, id }.restore(warning, particulars),
-                None => warning,
-            });
+            let mut warning = Diagnostic::warning(message);
+            if let Some(help) = help {
+                warning = warning.with_help(help);
+            }
+            if let Some(details) = self.warning_details.get(position) {
+                warning = Anchors { world, id }.restore(warning, details);
+            }
+            restored.push(warning);
         }
         restored
     }
 }
 
-/// A result that is in the local cache.
+/// What an exporter made of an asset. Its payload, the asset's bytes in a pack, stays in the local cache.
 #[derive(Debug)]
-pub struct Made {
+pub struct AssetResult {
     pub key: Digest,
     pub reads: Vec<Read>,
-    pub entry: Entry<Built>,
+    pub head: ResultHead,
+    /// Of the payload.
+    pub size: u64,
 }
 
 pub struct Item<'a> {
@@ -58,7 +62,7 @@ pub struct Item<'a> {
     pub is_forced: bool,
     pub status: AssetStatus,
     pub reasons: Vec<Reason>,
-    pub made: Option<Box<Made>>,
+    pub result: Option<Box<AssetResult>>,
     /// In a run that writes nothing, the bytes of a result that the cache lacks, if they are needed.
     pub unstored_payload: Option<Vec<u8>>,
     /// Whether it asks for something that only daBuild builds.
@@ -68,8 +72,13 @@ pub struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// Compares an asset with its last build. It comes out up to date, stale, or failed for want of an exporter.
-    pub fn survey(world: &World<'_>, id: AssetId, previous: Option<Previous<'a>>, rebuild: &Rebuild) -> Self {
+    /// The item comes out up to date, stale, or failed for want of an exporter.
+    pub fn compare_with_last_build(
+        world: &World<'_>,
+        id: AssetId,
+        previous: Option<Previous<'a>>,
+        rebuild: &Rebuild,
+    ) -> Self {
         let asset = world.asset(id);
         let found = classes::required_exporter(world.plan.project.preset, &asset.class);
         let exporter = found.as_ref().ok().map(|&exporter| (exporter, Basis::new(world, id, exporter)));
@@ -87,7 +96,7 @@ impl<'a> Item<'a> {
             is_forced,
             status,
             reasons,
-            made: None,
+            result: None,
             unstored_payload: None,
             needs_dabuild: false,
             diagnostics: Vec::new(),
@@ -101,7 +110,7 @@ impl<'a> Item<'a> {
 
     pub fn fail(&mut self, mut error: Diagnostic) {
         self.status = AssetStatus::Failed;
-        self.made = None;
+        self.result = None;
         self.needs_dabuild |= error.is_unsupported;
         if error.is_unsupported && error.help.is_none() {
             error = error.with_help("let daBuild build its pack, and then export with --keep-foreign");
@@ -117,8 +126,8 @@ impl<'a> Item<'a> {
 
     /// What its exporter read, apart from its settings and main source.
     pub fn reads(&self) -> &[Read] {
-        match (&self.made, self.previous) {
-            (Some(made), _) => &made.reads,
+        match (&self.result, self.previous) {
+            (Some(result), _) => &result.reads,
             (None, Some(previous)) if self.status == AssetStatus::UpToDate => previous.reads(),
             _ => &[],
         }
@@ -127,7 +136,7 @@ impl<'a> Item<'a> {
     /// The key of its result, once that is known.
     pub fn key(&self) -> Option<Digest> {
         let last = self.previous.filter(|_| self.status == AssetStatus::UpToDate);
-        self.made.as_ref().map(|made| made.key).or(last.map(|previous| previous.record.key))
+        self.result.as_ref().map(|result| result.key).or(last.map(|previous| previous.record.key))
     }
 
     pub fn into_outcome(mut self, world: &World<'_>, mode: Mode) -> AssetOutcome {
@@ -146,7 +155,7 @@ impl<'a> Item<'a> {
             rule: asset.rule().map(|rule| (rule.at, rule.find.written.as_str().into())),
             status: self.status,
             reasons: self.reasons,
-            size: self.made.map(|made| made.entry.size).or(kept_size),
+            size: self.result.map(|result| result.size).or(kept_size),
             previous_size,
             duration: self.duration,
         }

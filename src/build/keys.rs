@@ -10,10 +10,10 @@ use crate::formats::packing;
 use crate::scan::AssetId;
 use crate::text;
 
-/// Raise it when the build itself makes other entries of the same artifacts.
+/// Raise it when the same output of an exporter is stored as another result.
 const BUILD_VERSION: u32 = 1;
 
-/// The packing libraries that [`BUILD_VERSION`] stands for by itself.
+/// With these versions of the packing libraries, keys hold [`BUILD_VERSION`] alone.
 const USUAL_LIBRARIES: &str = "zstd 10600, liblzma 50080052, libdeflate-sys 1.27.1, meshopt 0.7.0";
 
 /// Another version of a library may make other bytes of the same data.
@@ -59,7 +59,7 @@ pub fn result_key(first_key: &Digest, reads: &[Read]) -> Digest {
     digest(&(first_key, reads))
 }
 
-/// The hash of a value's one encoding.
+/// The hash of a value's `postcard` encoding.
 pub fn digest(value: &impl Serialize) -> Digest {
     let bytes = postcard::to_stdvec(value).expect("plain data of known length always has an encoding");
     blake3::hash(&bytes).into()

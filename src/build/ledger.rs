@@ -25,7 +25,7 @@ pub struct Ledger {
     pub packs: BTreeMap<String, PackRecord>,
     /// Indexes and description files.
     pub side_files: BTreeMap<String, Written>,
-    /// Only in a ledger from before the record of owners, which takes it over. `None` is the root.
+    /// Only in a ledger that is older than the record of ownership, which then takes this over. `None` is the root.
     pub packages: BTreeMap<Option<Name>, PackageRecord>,
     /// Each asset's pack and position, made when an asset is first missed at its old place.
     #[serde(skip)]
@@ -45,7 +45,7 @@ pub struct PackRecord {
     pub assets: Vec<AssetRecord>,
     /// Most assets of a pack read the same things, so each list is stored once.
     pub read_lists: Vec<Vec<Read>>,
-    /// As binary BLK, by hash.
+    /// The settings of its assets as binary BLK, by their hashes.
     pub settings: BTreeMap<Digest, Vec<u8>>,
     /// The shared cache that is known to hold all of its assets.
     pub shared_with: Option<Digest>,

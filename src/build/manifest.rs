@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::assemble::Member;
-use super::stage::{AssembledFile, Piece};
+use super::stage::{AssembledFile, Segment};
 use crate::classes::Form;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::decentraland::content_hash;
@@ -23,18 +23,20 @@ pub fn timestamp() -> Result<u64> {
 
 /// What names other files comes after them, so that a reader never finds a name without its file.
 pub fn files(members: &[Member<'_>], timestamp: u64) -> Result<Vec<AssembledFile>> {
-    let (mut manifest, mut pieces, mut scene) = (Manifest::default(), IndexMap::new(), None);
-    for &(name, made) in members {
-        let Form::Content { hash, description, keeps_name } = &made.entry.head.form else { continue };
+    let mut manifest = Manifest::default();
+    let mut files = IndexMap::new();
+    let mut scene = None;
+    for &(name, result) in members {
+        let Form::Content { hash, description, keeps_name } = &result.head.form else { continue };
         manifest.add(name, hash)?;
-        let whole = || Piece::Cached(made.key, 0..made.entry.size);
-        pieces.entry(hash.clone()).or_insert_with(whole);
+        let payload = || Segment::Cached(result.key, 0..result.size);
+        files.entry(hash.clone()).or_insert_with(payload);
         if *keeps_name {
             ensure!(
                 !name.starts_with('.') && !name.contains(['/', '\\', ':']),
                 "`{name}` cannot be the name of a file"
             );
-            pieces.insert(name.to_owned(), whole());
+            files.insert(name.to_owned(), payload());
         }
         scene = scene.or(description.as_ref());
     }
@@ -49,6 +51,6 @@ pub fn files(members: &[Member<'_>], timestamp: u64) -> Result<Vec<AssembledFile
         (ENTITY_ID_FILE, format!("{id}\n")),
         (MANIFEST_FILE, format!("{:#}\n", manifest.to_json())),
     ];
-    pieces.extend(texts.map(|(name, text)| (name.to_owned(), Piece::Bytes(text.into_bytes()))));
-    Ok(pieces.into_iter().map(|(name, piece)| AssembledFile { name, pieces: vec![piece] }).collect())
+    files.extend(texts.map(|(name, text)| (name.to_owned(), Segment::Bytes(text.into_bytes()))));
+    Ok(files.into_iter().map(|(name, segment)| AssembledFile { name, segments: vec![segment] }).collect())
 }

@@ -6,6 +6,7 @@ mod baseline;
 mod budgets;
 mod earlier_outputs;
 mod editor_references;
+mod exporting;
 mod foreign;
 pub mod housekeeping;
 mod inputs;
@@ -13,18 +14,18 @@ mod item;
 mod keys;
 mod ledger;
 mod look_up;
-mod make;
 mod manifest;
+mod mixed_versions;
 mod old_packs;
 mod options;
 mod outcome;
 mod pack_job;
-mod produce;
 mod reachability;
 mod readers;
 mod reasons;
 mod references;
 mod request;
+mod results;
 mod run;
 mod selection;
 mod session;
@@ -35,7 +36,6 @@ mod stage;
 mod stored_warnings;
 mod target;
 mod ties;
-mod torn;
 mod validate;
 pub mod watch;
 mod workers;
@@ -75,7 +75,7 @@ pub fn export(path: &Path, options: &Options, progress: &dyn Progress) -> Outcom
     export_from(path, None, options, progress)
 }
 
-/// Like [`export`], for a caller that may have loaded the project already, with these complaints about its file.
+/// Like [`export`], for a caller that may have loaded the project already, with the diagnostics of its project file.
 pub fn export_from(
     path: &Path,
     mut loaded: Option<(&Loaded<'_>, &[Diagnostic])>,
@@ -97,8 +97,8 @@ pub fn export_from(
             };
             outcome.diagnostics.clear();
             let result = match loaded.take() {
-                Some((loaded, complaints)) => {
-                    outcome.diagnostics.extend_from_slice(complaints);
+                Some((loaded, project_diagnostics)) => {
+                    outcome.diagnostics.extend_from_slice(project_diagnostics);
                     try_to_build(loaded, &mut outcome)?
                 }
                 None => {
@@ -120,7 +120,7 @@ pub fn export_from(
 }
 
 fn open(path: &Path, options: &Options, outcome: &mut Outcome) -> Result<Project> {
-    outcome.inputs = Inputs::new(options.lists_inputs);
+    outcome.inputs = Inputs::new(options);
     let site = Site::find(path, &options.targets).map_err(|error| error.or_code(Code::BadProject))?;
     outcome.project_folder = site.folder.clone();
     load::open_site(&site, outcome.inputs.finder.clone(), &mut outcome.diagnostics)
@@ -185,16 +185,19 @@ fn attempt(
     if lock.is_none() && !options.mode.writes_nothing() {
         let on_wait = || progress.note(WAITING_FOR_LOCK);
         let acquire = if matches!(options.mode, Mode::FillCache(_)) { Lock::share } else { Lock::acquire };
-        if lock.insert(acquire(&state_folder, &on_wait)?).waited {
+        let acquired = lock.insert(acquire(&state_folder, &on_wait)?);
+        if acquired.waited {
             return Ok(Attempt::Outdated);
         }
     }
-    if lock.as_ref().is_some_and(|lock| lock.follows_crash) {
-        files::remove_partial_files(&state_folder);
-    }
-    diagnostics.extend(lock.as_ref().and_then(|lock| lock.warning.clone()));
-    if lock.is_some() {
-        diagnostics.extend(hashed_packs.save().err().map(|error| error.with_severity(diagnostic::Severity::Warning)));
+    if let Some(lock) = lock {
+        if lock.follows_crash {
+            files::remove_partial_files(&state_folder);
+        }
+        diagnostics.extend(lock.warning.clone());
+        if let Err(error) = hashed_packs.save() {
+            diagnostics.push(error.with_severity(diagnostic::Severity::Warning));
+        }
     }
     diagnostic::fill_codes(diagnostics, Code::Cache);
     let session =
@@ -216,7 +219,7 @@ fn attempt(
     Ok(Attempt::Done)
 }
 
-/// With the previous build, and with the budgets.
+/// Compares the sizes of the packs with those of the previous build, and with the budgets.
 fn compare_sizes(
     target: &mut TargetOutcome,
     plan: &Plan<'_>,
@@ -252,7 +255,8 @@ fn find_destinations(plans: &[Plan<'_>], is_patch_build: bool, errors: &mut Vec<
 /// The errors that keep the packs of these plans from each having a place on disk.
 pub fn check_destinations(plans: &[Plan<'_>]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
-    find_destinations(plans, false, &mut errors);
+    let is_patch_build = false;
+    find_destinations(plans, is_patch_build, &mut errors);
     errors.extend(plans.first().and_then(|plan| plan.project.state_folder().err()));
     errors
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::item::Built;
+use super::item::ResultHead;
 use crate::blk::Name;
 use crate::classes::Form;
 use crate::diagnostic::{Diagnostic, Result, ensure};
@@ -48,7 +48,7 @@ impl StoredName {
 
 /// One asset of a pack on disk.
 pub struct OldAsset {
-    pub head: Built,
+    pub head: ResultHead,
     bytes: Range<u64>,
 }
 
@@ -71,23 +71,24 @@ pub struct OldPacks {
 impl OldPacks {
     pub fn read(plan: &Plan<'_>, destinations: &Destinations, survey: &Survey) -> Self {
         let mut packs = BTreeMap::new();
-        let mut add = |place: &Path, file: &Path, package: &Option<Name>, is_only_released: bool| {
-            let assets = assets_in(file).unwrap_or_default();
-            let pack = OldPack { file: file.to_path_buf(), package: package.clone(), is_only_released, assets };
-            packs.insert(place.to_path_buf(), pack);
+        let read = |file: &Path, package: &Option<Name>| OldPack {
+            file: file.to_path_buf(),
+            package: package.clone(),
+            is_only_released: false,
+            assets: assets_in(file).unwrap_or_default(),
         };
         // With one pack nothing can move.
         if !plan.project.policy().has_one_pack {
             for (pack, place) in plan.packs.iter().zip(&destinations.places) {
                 if let Some(file) = place.file_in_use() {
-                    add(&place.path, file, &pack.package, false);
+                    packs.insert(place.path.clone(), read(file, &pack.package));
                 }
             }
             for (path, package) in &survey.unplanned_packs {
-                add(path, path, package, false);
+                packs.insert(path.clone(), read(path, package));
             }
             for (path, package) in survey.unplanned_released_packs(destinations) {
-                add(&path, &path, package, true);
+                packs.insert(path.clone(), OldPack { is_only_released: true, ..read(&path, package) });
             }
         }
         let mut holders: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -104,6 +105,7 @@ impl OldPacks {
         self.holders.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// Like [`Self::holders`], without the packs of a release that a patch cannot change.
     pub fn changeable_holders(&self, name: &StoredName) -> impl Iterator<Item = &Path> + use<'_> {
         self.holders(name).iter().filter(|place| !self.packs[*place].is_only_released).map(PathBuf::as_path)
     }
@@ -145,7 +147,10 @@ fn assets_in(path: &Path) -> Result<FxHashMap<StoredName, Option<OldAsset>>> {
         return Ok(assets);
     }
     let old_asset = |form, references, bytes| {
-        Some(OldAsset { head: Built { form, references, warnings: Vec::new(), particulars: Vec::new() }, bytes })
+        Some(OldAsset {
+            head: ResultHead { form, references, warnings: Vec::new(), warning_details: Vec::new() },
+            bytes,
+        })
     };
     match pack_head::read_contents(path)? {
         Contents::Textures(textures) => {

@@ -75,7 +75,7 @@ fn listed(counts: impl IntoIterator<Item = (usize, &'static str)>) -> String {
 pub struct TargetOutcome {
     pub target: Target,
     pub packs: Vec<PackOutcome>,
-    /// Stale packs, each with its size.
+    /// The packs that are deleted, each with its size.
     pub removed: Vec<(PathBuf, u64)>,
     /// Every write and removal in the game's folder, in the order in which they are made.
     pub changes: Vec<Change>,
@@ -138,7 +138,7 @@ impl TargetOutcome {
         let mut removed: BTreeMap<PathBuf, u64> = BTreeMap::new();
         for change in changes.iter().filter(|change| change.action == Action::Delete) {
             if matches!(change.file.kind, Kind::Pack | Kind::File) && change.why.takes_whole_pack() {
-                *removed.entry(change.file.whole.clone()).or_default() += change.old_size.unwrap_or(0);
+                *removed.entry(change.file.output_path.clone()).or_default() += change.old_size.unwrap_or(0);
             }
         }
         self.removed = removed.into_iter().collect();
@@ -151,7 +151,7 @@ impl TargetOutcome {
 pub struct DroppedAsset {
     pub name: Name,
     pub class: Name,
-    /// The one that held it.
+    /// The pack that held it.
     pub pack: PathBuf,
 }
 
@@ -166,7 +166,7 @@ pub struct PackOutcome {
     /// Of the file that is there now.
     pub size: Option<u64>,
     pub previous_size: Option<u64>,
-    /// Of its content, if this build vouches for that.
+    /// Of its content. `None` if it failed, or is still to be written.
     pub hash: Option<String>,
     /// Whether its content differs from the previous build's.
     pub has_changed: bool,

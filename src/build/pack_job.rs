@@ -26,12 +26,13 @@ pub struct PackJob<'a> {
     pub place: &'a Place,
     pub format: PackFormat,
     pub items: Vec<Item<'a>>,
+    /// Whether its items have been through `results::obtain`.
     pub has_results: bool,
     /// `Written` from the moment that it is staged.
     pub status: PackStatus,
     /// Whether the released copy is the right one, so that the patch needs none.
     pub is_released: bool,
-    /// Whether a run that writes nothing must have the bytes to say which files go.
+    /// Set in a run that writes nothing, if it must still build the assets, in memory, to say which files are deleted.
     pub keeps_payloads: bool,
     /// Why a partial build covers it, though it was not selected.
     pub joined_because: Option<Reason>,
@@ -47,22 +48,23 @@ pub struct PackJob<'a> {
 }
 
 impl<'a> PackJob<'a> {
-    /// Compares the pack and each of its assets with the last build.
-    pub fn survey(build: &'a TargetBuild<'a>, index: usize, rebuild: &Rebuild) -> Self {
+    pub fn compare_with_last_build(build: &'a TargetBuild<'a>, index: usize, rebuild: &Rebuild) -> Self {
         let TargetBuild { session, world, ledger, .. } = build;
         let pack = &world.plan.packs[index];
         let place = &build.destinations.places[index];
         let released = place.released.as_deref().and_then(|path| Some((path, build.record_of(path)?)));
         let previous = build.record_of(&place.path).or(released.map(|(_, record)| record));
-        let survey =
-            |(position, &id)| Item::survey(world, id, ledger.previous(world.asset(id), previous, position), rebuild);
+        let compare = |(position, &id)| {
+            let last_build = ledger.previous(world.asset(id), previous, position);
+            Item::compare_with_last_build(world, id, last_build, rebuild)
+        };
         let in_use = place.file_in_use();
         let mut job = Self {
             index,
             pack,
             place,
             format: build.formats.of(pack.kind),
-            items: pack.assets.par_iter().with_min_len(64).enumerate().map(survey).collect(),
+            items: pack.assets.par_iter().with_min_len(64).enumerate().map(compare).collect(),
             has_results: false,
             status: PackStatus::Stale,
             is_released: false,
@@ -145,17 +147,22 @@ impl<'a> PackJob<'a> {
     }
 
     /// Stages a pack that is stale, or in a run that writes no packs finds out what it can.
-    pub fn settle(&mut self, build: &'a TargetBuild<'a>) {
+    pub fn stage_if_stale(&mut self, build: &'a TargetBuild<'a>) {
         if self.items.iter().any(|item| item.status == AssetStatus::Failed) {
-            return self.keep_old_file();
+            self.keep_old_file();
+            return;
         }
         if self.status != PackStatus::Stale {
             return;
         }
         if build.session.options.mode != Mode::Write && !self.keeps_payloads {
-            return self.compare_keys(build);
+            self.compare_keys(build);
+            return;
         }
-        let Some(key) = self.key(build.world) else { return self.keep_old_file() };
+        let Some(key) = self.key(build.world) else {
+            self.keep_old_file();
+            return;
+        };
         if let Err(error) = self.stage(build, key) {
             self.error = Some(error.in_file(&self.place.path));
             self.keep_old_file();
@@ -168,12 +175,12 @@ impl<'a> PackJob<'a> {
         let is_forced = self.items.iter().any(|item| item.is_forced);
         let previous = self.previous.filter(|_| !is_forced).map(|record| &record.written);
         let members =
-            self.items.iter().filter_map(|item| Some((world.asset(item.id).name.as_str(), item.made.as_deref()?)));
+            self.items.iter().filter_map(|item| Some((world.asset(item.id).name.as_str(), item.result.as_deref()?)));
         let files = assemble::files(self.format, &members.collect::<Vec<_>>())?;
         let unstored = self.items.iter().filter_map(|item| item.key().zip(item.unstored_payload.as_deref())).collect();
-        let whole = stage::pack_file(&self.place.path, &self.pack.package);
-        let (written, staged) =
-            Stager { session, staging: &build.folder.staging, whole: &whole, unstored }.stage(key, &files, previous)?;
+        let output = stage::pack_file(&self.place.path, &self.pack.package);
+        let (written, staged) = Stager { session, staging: &build.folder.staging, output: &output, unstored }
+            .stage(key, &files, previous)?;
         self.is_released = self.place.released.as_ref().is_some_and(|path| written.is_intact(session, path));
         if !self.is_released {
             self.staged = staged;
@@ -182,7 +189,7 @@ impl<'a> PackJob<'a> {
         if self.staged.iter().any(|file| file.wanted.differs) {
             self.mark_changed(session.options.mode);
         }
-        self.new_record = Some(self.describe(world, written));
+        self.new_record = Some(self.make_record(world, written));
         Ok(())
     }
 
@@ -190,7 +197,7 @@ impl<'a> PackJob<'a> {
         self.status = if mode.writes_nothing() { PackStatus::Stale } else { PackStatus::Written };
     }
 
-    fn describe(&self, world: &World<'_>, written: Written) -> PackRecord {
+    fn make_record(&self, world: &World<'_>, written: Written) -> PackRecord {
         let mut record = PackRecord {
             written,
             assets: Vec::new(),
@@ -199,7 +206,8 @@ impl<'a> PackJob<'a> {
             shared_with: None,
         };
         let mut read_lists = IndexSet::new();
-        for (item, made) in self.items.iter().filter_map(|item| Some((item, item.made.as_ref()?))) {
+        for item in &self.items {
+            let Some(result) = &item.result else { continue };
             let asset = world.asset(item.id);
             let basis =
                 item.exporter.as_ref().filter(|_| item.status != AssetStatus::Carried).map(|(_, basis)| basis.clone());
@@ -211,11 +219,11 @@ impl<'a> PackJob<'a> {
                 name: asset.name.clone(),
                 class: asset.class.clone(),
                 basis,
-                read_list: read_lists.insert_full(&made.reads).0,
-                key: made.key,
-                size: made.entry.size,
-                has_warnings: !made.entry.head.warnings.is_empty(),
-                description: match &made.entry.head.form {
+                read_list: read_lists.insert_full(&result.reads).0,
+                key: result.key,
+                size: result.size,
+                has_warnings: !result.head.warnings.is_empty(),
+                description: match &result.head.form {
                     Form::Resource { description, .. } => description.clone(),
                     _ => None,
                 },

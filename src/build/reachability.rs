@@ -29,7 +29,7 @@ pub fn obstacle(plan: &Plan<'_>, user: AssetId, target: AssetId) -> Option<Obsta
         return Some(Obstacle::NotExported);
     }
     let is_loaded = plan.project.packages.depends_on(package_name(plan, user), package_name(plan, target));
-    (!is_loaded).then_some(Obstacle::NoDependency)
+    if is_loaded { None } else { Some(Obstacle::NoDependency) }
 }
 
 pub fn error(plan: &Plan<'_>, user: AssetId, target: AssetId, reference: &Reference, obstacle: Obstacle) -> Diagnostic {
@@ -102,5 +102,5 @@ fn severity_in_export(world: &World<'_>, target: AssetId, obstacle: Obstacle) ->
     }
     // A profile that rejects textures is for a game that draws nothing.
     let needs_no_textures = target.is_texture() && !world.is_exported_class(&target.class);
-    (!needs_no_textures).then_some(Severity::Error)
+    if needs_no_textures { None } else { Some(Severity::Error) }
 }

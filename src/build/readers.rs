@@ -9,13 +9,14 @@ use crate::classes::{self, Context, World};
 use crate::plan::Plan;
 use crate::scan::AssetId;
 
-/// For each of these files, in scan order, the assets that need it and were made from another.
+/// For each of these files, in scan order, the assets that read it beside their own file.
 pub fn readers_of<'a>(plan: &Plan<'_>, files: &[&'a Path]) -> FxHashMap<&'a Path, Vec<AssetId>> {
     let mut readers: FxHashMap<_, _> = files.iter().map(|&file| (file, Vec::new())).collect();
     if files.is_empty() {
         return readers;
     }
-    let world = World::unhashed(plan, false);
+    let is_draft = false;
+    let world = World::unhashed(plan, is_draft);
     let wanted_files = |id: AssetId| {
         let asset = world.asset(id);
         let exporter = classes::exporter(plan.project.preset, &asset.class).filter(|_| asset.twin.is_none());

@@ -18,14 +18,17 @@ pub fn for_change(world: &World<'_>, id: AssetId, basis: &Basis, previous: Optio
         reasons.push(Reason::new("the exporter is of another version"));
     }
     if before.settings != basis.settings {
-        previous.settings().iter().for_each(|old| compare_blocks(old, &world.settings(id), "", &mut reasons));
+        if let Some(old) = previous.settings() {
+            compare_blocks(&old, &world.settings(id), "", &mut reasons);
+        }
         if reasons.is_empty() {
             reasons.push(Reason { text: "its properties changed".into(), at: world.asset(id).defined_at() });
         }
     }
     if before.source != basis.source {
-        let [old, new] = [before, basis].map(|basis| basis.source.as_ref().unwrap_or(&Answer::Absent));
-        reasons.push(Reason::new(format!("{} {}", world.asset(id).input_name(), change(old, new, true))));
+        let old = before.source.as_ref().unwrap_or(&Answer::Absent);
+        let new = basis.source.as_ref().unwrap_or(&Answer::Absent);
+        reasons.push(Reason::new(format!("{} {}", world.asset(id).input_name(), change_of_file_or_asset(old, new))));
     }
     reasons.extend(for_reads(world, id, previous.reads()));
     reasons
@@ -38,22 +41,29 @@ pub fn for_reads(world: &World<'_>, id: AssetId, reads: &[Read]) -> Vec<Reason> 
         let new = world.answer(id, query);
         if new != *old {
             let (what, at) = world.describe(id, query);
-            let is_presence = matches!(old, Answer::File { .. }) || matches!(new, Answer::File { .. });
-            let is_presence = is_presence
-                || (query.subject.is_some() && matches!(query.question, Question::Name | Question::NameSuffix));
-            reasons.push(Reason { text: format!("{what} {}", change(old, &new, is_presence)), at });
+            let is_file = matches!(old, Answer::File { .. }) || matches!(new, Answer::File { .. });
+            let is_asset = query.subject.is_some() && matches!(query.question, Question::Name | Question::NameSuffix);
+            let change =
+                if is_file || is_asset { change_of_file_or_asset(old, &new) } else { change_of_value(old, &new) };
+            reasons.push(Reason { text: format!("{what} {change}"), at });
         }
     }
     reasons
 }
 
-fn change(old: &Answer, new: &Answer, is_presence: bool) -> String {
+fn change_of_file_or_asset(old: &Answer, new: &Answer) -> String {
+    match (old, new) {
+        (Answer::Absent, _) => "appeared".to_owned(),
+        (_, Answer::Absent) => "is gone".to_owned(),
+        (Answer::Text(_), Answer::Text(new)) => format!("is now {new}"),
+        _ => "changed".to_owned(),
+    }
+}
+
+fn change_of_value(old: &Answer, new: &Answer) -> String {
     // A project's value is answered as `type=value`.
     let shown = |text: &str| text.split_once('=').map_or(text, |(_, value)| value).to_owned();
     match (old, new) {
-        (Answer::Absent, _) if is_presence => "appeared".to_owned(),
-        (_, Answer::Absent) if is_presence => "is gone".to_owned(),
-        (Answer::Text(_), Answer::Text(new)) if is_presence => format!("is now {new}"),
         (Answer::Text(old), Answer::Text(new)) => format!("{} -> {}", shown(old), shown(new)),
         (Answer::Absent, Answer::Text(new)) => format!("unset -> {}", shown(new)),
         (Answer::Text(old), Answer::Absent) => format!("{} -> unset", shown(old)),
@@ -75,7 +85,8 @@ fn compare_blocks(old: &Block, new: &Block, path: &str, reasons: &mut Vec<Reason
     }
     let names: IndexSet<_> = new.blocks.iter().chain(&old.blocks).map(|block| block.name.as_str()).collect();
     for name in names {
-        let [old_count, new_count] = [old, new].map(|block| block.blocks_named(name).count());
+        let old_count = old.blocks_named(name).count();
+        let new_count = new.blocks_named(name).count();
         if old_count != new_count {
             let what = if new_count > old_count { "added" } else { "removed" };
             reasons.push(Reason { text: format!("{path}{name}{{}} {what}"), at: new.child(name).at.or(new.at) });

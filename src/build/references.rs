@@ -2,11 +2,11 @@
 
 use crate::classes::{Context, Exporter, Reference};
 use crate::code::Code;
-use crate::diagnostic::{Diagnostic, Result, causes, shown_path};
+use crate::diagnostic::{Diagnostic, Result, Severity, causes, shown_path};
 use crate::plan::Plan;
 use crate::scan::Asset;
 
-/// It looks through the context, so a target that appears or goes rebuilds the resource.
+/// Each name is looked up through the context, so the resource is rebuilt when the asset that it names appears or goes.
 /// Where several references are broken, all but the last go to `more_errors`.
 pub fn stored_names(
     plan: &Plan<'_>,
@@ -18,9 +18,10 @@ pub fn stored_names(
     if asset.is_texture() {
         return Ok(Vec::new());
     }
-    let (mut names, mut errors) = (Vec::new(), Vec::from_iter(name_clash(context, asset)));
+    let mut names = Vec::new();
+    let mut errors = Vec::from_iter(name_clash(context, asset));
     for reference in exporter.references(context)?.iter().filter(|reference| reference.listed) {
-        match slot(plan, reference, context, asset) {
+        match stored_name(plan, reference, context, asset) {
             Ok(name) => names.push(name),
             Err(warning) if !warning.is_error() => context.warn(warning),
             Err(error) => errors.push(error),
@@ -28,14 +29,24 @@ pub fn stored_names(
     }
     let last = errors.pop();
     more_errors.append(&mut errors);
-    last.map_or(Ok(names), Err)
+    match last {
+        Some(error) => Err(error),
+        None => Ok(names),
+    }
 }
 
-fn slot(plan: &Plan<'_>, reference: &Reference, context: &Context<'_>, asset: &Asset) -> Result<Option<String>> {
+/// `None` for an empty slot. The error is only a warning if the reference is optional.
+fn stored_name(plan: &Plan<'_>, reference: &Reference, context: &Context<'_>, asset: &Asset) -> Result<Option<String>> {
     let Some(name) = &reference.name else { return Ok(None) };
     let class = reference.class;
-    let stored = context.stored_name(name, class).ok_or_else(|| broken(plan, reference, name, !reference.optional))?;
-    to_itself(asset, reference).map_or(Ok(Some(stored.to_owned())), Err)
+    let Some(stored) = context.stored_name(name, class) else {
+        let severity = if reference.optional { Severity::Warning } else { Severity::Error };
+        return Err(broken(plan, reference, name, severity));
+    };
+    if let Some(error) = to_itself(asset, reference) {
+        return Err(error);
+    }
+    Ok(Some(stored.to_owned()))
 }
 
 pub fn to_itself(asset: &Asset, reference: &Reference) -> Option<Diagnostic> {
@@ -45,9 +56,9 @@ pub fn to_itself(asset: &Asset, reference: &Reference) -> Option<Diagnostic> {
 }
 
 /// For a reference that names no asset.
-pub fn broken(plan: &Plan<'_>, reference: &Reference, name: &str, is_error: bool) -> Diagnostic {
+pub fn broken(plan: &Plan<'_>, reference: &Reference, name: &str, severity: Severity) -> Diagnostic {
     let message = format!("it refers to the {} `{name}`, and there is no such asset", reference.class);
-    let diagnostic = if is_error { Diagnostic::error(message) } else { Diagnostic::warning(message) };
+    let diagnostic = Diagnostic::error(message).with_severity(severity);
     let prebuilt = plan.scan.mounted.find_any(name, reference.class);
     let help = match prebuilt.and_then(|asset| Some((asset, asset.unmounted?))) {
         Some((asset, why)) => {

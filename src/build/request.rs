@@ -1,4 +1,4 @@
-//! Turns the fate of each pack into what the build asks of the game's folder.
+//! Turns the status of each pack into what the build asks of the game's folder.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -44,19 +44,22 @@ pub fn add_staged(request: &mut Request, files: Vec<StagedFile>) {
 }
 
 fn add_files(build: &TargetBuild<'_>, job: &mut PackJob<'_>, request: &mut Request) {
-    let whole = stage::pack_file(&job.place.path, &job.pack.package);
+    let output = stage::pack_file(&job.place.path, &job.pack.package);
     if job.new_record.is_some() {
-        return add_staged(request, std::mem::take(&mut job.staged));
+        add_staged(request, std::mem::take(&mut job.staged));
+        return;
     }
     if let Some(record) = job.record() {
-        return request.wanted.extend(record.written.unchanged_files(&whole));
+        request.wanted.extend(record.written.unchanged_files(&output));
+        return;
     }
     // A dry run, which has not built the assets.
     if !matches!(job.format, PackFormat::SeparateTextures) {
-        return request.wanted.push(Wanted { file: whole, hash: None, differs: true });
+        request.wanted.push(Wanted { file: output, hash: None, differs: true });
+        return;
     }
     for item in &job.items {
-        let file = stage::part_of(&whole, &assemble::separate_texture_name(&build.world.asset(item.id).name));
+        let file = stage::part_of(&output, &assemble::separate_texture_name(&build.world.asset(item.id).name));
         request.wanted.push(Wanted { file, hash: None, differs: !job.holds_current(item) });
     }
 }

@@ -14,8 +14,8 @@ use super::session::Session;
 use super::target::TargetBuild;
 use super::ties::Ties;
 use super::{
-    DroppedAsset, Mode, PackStatus, TargetOutcome, attribution, earlier_outputs, foreign, make, reachability, request,
-    side_files, torn,
+    DroppedAsset, Mode, PackStatus, TargetOutcome, attribution, earlier_outputs, foreign, mixed_versions, reachability,
+    request, results, side_files,
 };
 use crate::classes::World;
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -43,9 +43,9 @@ pub fn build_target(
     let (outcome, update) = run_stages(&build, selected, diagnostics);
     drop(build);
     if writes_packs {
-        if ledger.update(update) {
-            let saved = ledger.save(&session.state_folder, plan);
-            diagnostics.extend(saved.err().map(|error| error.with_severity(Severity::Warning)));
+        let has_changed = ledger.update(update);
+        if has_changed && let Err(error) = ledger.save(&session.state_folder, plan) {
+            diagnostics.push(error.with_severity(Severity::Warning));
         }
         session.note_built(&ledger);
     }
@@ -59,26 +59,27 @@ fn run_stages(
 ) -> (TargetOutcome, Update) {
     let TargetBuild { session, world, .. } = build;
     let mode = session.options.mode;
-    let mut jobs = survey(build, selected);
+    let mut jobs = compare_with_last_build(build, selected);
+    // The old packs that no asset goes to any more, and that this run is to delete.
     let mut emptied = BTreeSet::new();
     let mut ties = None;
     match mode {
         Mode::IndexOnly => {}
         Mode::FillCache(shard) => {
             shard.keep_own_share(world, &mut jobs);
-            make::results(session, world, &mut jobs);
+            results::obtain(session, world, &mut jobs);
         }
         _ if session.options.selection.is_full() => {
             emptied = build.folder.survey.unplanned_packs.keys().map(|path| path.as_path()).collect();
-            make::results(session, world, &mut jobs);
+            results::obtain(session, world, &mut jobs);
         }
-        _ => emptied = make_with_tied_packs(build, ties.insert(Ties::new(build)), &mut jobs),
+        _ => emptied = obtain_results_with_tied_packs(build, ties.insert(Ties::new(build)), &mut jobs),
     }
     if mode != Mode::IndexOnly {
-        torn::fail_mixed_versions(world, &mut jobs);
+        mixed_versions::fail_assets(world, &mut jobs);
         session.workers.run(|| reachability::check_all(world, &mut jobs));
-        settle_packs(build, &mut jobs);
-        report(world, &mut jobs, diagnostics);
+        stage_packs(build, &mut jobs);
+        collect_diagnostics(world, &mut jobs, diagnostics);
     }
 
     let mut outcome = TargetOutcome::new(&world.plan.target);
@@ -112,49 +113,49 @@ fn run_stages(
     (outcome, update)
 }
 
-fn survey<'a>(build: &'a TargetBuild<'a>, selected: &[usize]) -> Vec<PackJob<'a>> {
+fn compare_with_last_build<'a>(build: &'a TargetBuild<'a>, selected: &[usize]) -> Vec<PackJob<'a>> {
     let session = build.session;
     session.progress.begin("Checking", selected.len());
-    let survey = |&index: &usize| {
-        let job = PackJob::survey(build, index, &session.options.rebuild);
+    let compare = |&index: &usize| {
+        let job = PackJob::compare_with_last_build(build, index, &session.options.rebuild);
         session.progress.advance(&job.pack.name);
         job
     };
-    session.workers.run(|| selected.par_iter().map(survey).collect())
+    session.workers.run(|| selected.par_iter().map(compare).collect())
 }
 
-/// For a partial build. What an asset refers to is known only once it is made, and may tie further packs in.
-fn make_with_tied_packs<'a>(
+/// For a partial build. What an asset refers to is known only once it has a result, and may tie further packs in.
+fn obtain_results_with_tied_packs<'a>(
     build: &'a TargetBuild<'a>,
     ties: &mut Ties<'a>,
     jobs: &mut Vec<PackJob<'a>>,
 ) -> BTreeSet<&'a Path> {
     loop {
-        let emptied = build.session.workers.run(|| ties.widen(jobs));
+        let emptied = build.session.workers.run(|| ties.add_tied_jobs(jobs));
         if jobs.iter().all(|job| job.has_results) {
             return emptied;
         }
-        make::results(build.session, build.world, jobs);
+        results::obtain(build.session, build.world, jobs);
         for job in jobs.iter() {
             ties.learn_references(job);
         }
     }
 }
 
-fn settle_packs<'a>(build: &'a TargetBuild<'a>, jobs: &mut [PackJob<'a>]) {
+fn stage_packs<'a>(build: &'a TargetBuild<'a>, jobs: &mut [PackJob<'a>]) {
     let session = build.session;
     session.progress.begin("Writing", jobs.len());
-    let settle = |job: &mut PackJob<'a>| {
+    let stage = |job: &mut PackJob<'a>| {
         if session.options.keep_foreign {
             foreign::carry_over(build, job);
         }
-        job.settle(build);
+        job.stage_if_stale(build);
         session.progress.advance(&job.pack.name);
     };
-    session.workers.run(|| jobs.par_iter_mut().with_max_len(1).for_each(settle));
+    session.workers.run(|| jobs.par_iter_mut().with_max_len(1).for_each(stage));
 }
 
-fn report(world: &World<'_>, jobs: &mut [PackJob<'_>], diagnostics: &mut Vec<Diagnostic>) {
+fn collect_diagnostics(world: &World<'_>, jobs: &mut [PackJob<'_>], diagnostics: &mut Vec<Diagnostic>) {
     let items = jobs.iter_mut().flat_map(|job| &mut job.items);
     diagnostics.extend(attribution::grouped(world, items.map(|item| (item.id, std::mem::take(&mut item.diagnostics)))));
     diagnostics.extend(jobs.iter_mut().filter_map(|job| job.error.take()));
@@ -183,7 +184,7 @@ fn change_game_folder(
     // A pack that is a folder also changes by losing a file.
     let changed_folders =
         decision.changes.iter().filter(|change| change.why == Cause::NotMade && change.file.kind == Kind::File);
-    let changed_folders: FxHashSet<_> = changed_folders.map(|change| &change.file.whole).collect();
+    let changed_folders: FxHashSet<_> = changed_folders.map(|change| &change.file.output_path).collect();
     for job in jobs.iter_mut().filter(|job| changed_folders.contains(&job.place.path)) {
         job.mark_changed(options.mode);
     }
@@ -229,7 +230,7 @@ fn dropped_assets(build: &TargetBuild<'_>, jobs: &[PackJob<'_>], emptied: &BTree
 /// A pack's new record, if it differs from the one in the ledger.
 fn changed_record(build: &TargetBuild<'_>, job: &PackJob<'_>) -> Option<(String, PackRecord)> {
     let record = job.record()?;
-    let filled = make::cache_to_fill(build.session).filter(|_| build.session.options.mode == Mode::Write);
+    let filled = results::cache_to_fill(build.session).filter(|_| build.session.options.mode == Mode::Write);
     let shared_with = filled.filter(|_| !build.session.may_not_have_shared(record)).or(record.shared_with);
     let has_changed = job.new_record.is_some() || shared_with != record.shared_with;
     has_changed.then(|| (build.ledger_name(job.path()), PackRecord { shared_with, ..record.clone() }))

@@ -23,9 +23,9 @@ pub struct Selection {
     pub is_lenient: bool,
 }
 
-/// One name that the user gave.
+/// One name or pattern that the user selected packs by.
 #[derive(Clone, Copy)]
-enum Wish<'a> {
+enum Criterion<'a> {
     Pack(&'a str),
     Package(&'a str),
     Asset(&'a str),
@@ -33,7 +33,7 @@ enum Wish<'a> {
     Pattern(&'a Pattern),
 }
 
-impl Wish<'_> {
+impl Criterion<'_> {
     fn is_met_by(self, pack: &Pack, plan: &Plan<'_>) -> bool {
         let mut assets = pack.assets.iter().map(|&id| &plan.scan.assets[id]);
         match self {
@@ -49,7 +49,7 @@ impl Wish<'_> {
         }
     }
 
-    fn unmet(self, plans: &[Plan<'_>]) -> Diagnostic {
+    fn error_for_no_match(self, plans: &[Plan<'_>]) -> Diagnostic {
         let packs = || plans.iter().flat_map(|plan| &plan.packs);
         let assets = || plans.iter().take(1).flat_map(|plan| plan.scan.assets.as_slice());
         let (message, nearest) = match self {
@@ -79,17 +79,18 @@ impl Selection {
         self.kind.is_none() && self.filters().is_empty()
     }
 
-    /// A pack must meet one wish of each filter.
-    fn filters(&self) -> Vec<Vec<Wish<'_>>> {
-        fn wishes<'a>(names: &'a [String], wish: fn(&'a str) -> Wish<'a>) -> Vec<Wish<'a>> {
-            names.iter().map(|name| wish(name)).collect()
+    /// A pack must meet one criterion of each filter.
+    fn filters(&self) -> Vec<Vec<Criterion<'_>>> {
+        fn criteria<'a>(names: &'a [String], criterion: fn(&'a str) -> Criterion<'a>) -> Vec<Criterion<'a>> {
+            names.iter().map(|name| criterion(name)).collect()
         }
-        let patterns = self.patterns.iter().map(|pattern| Wish::Pattern(pattern)).collect();
-        let mut filters = vec![wishes(&self.packs, Wish::Pack), wishes(&self.assets, Wish::Asset), patterns];
+        let patterns = self.patterns.iter().map(|pattern| Criterion::Pattern(pattern)).collect();
+        let mut filters =
+            vec![criteria(&self.packs, Criterion::Pack), criteria(&self.assets, Criterion::Asset), patterns];
         if self.is_lenient {
             filters = vec![filters.concat()];
         }
-        filters.extend([wishes(&self.packages, Wish::Package), wishes(&self.classes, Wish::Class)]);
+        filters.extend([criteria(&self.packages, Criterion::Package), criteria(&self.classes, Criterion::Class)]);
         filters.retain(|filter| !filter.is_empty());
         filters
     }
@@ -98,17 +99,17 @@ impl Selection {
     pub fn packs_of(&self, plans: &[Plan<'_>], diagnostics: &mut Vec<Diagnostic>) -> Vec<Vec<usize>> {
         let filters = self.filters();
         let reported = diagnostics.len();
-        for &wish in filters.iter().flatten() {
-            if !plans.iter().any(|plan| plan.packs.iter().any(|pack| wish.is_met_by(pack, plan))) {
-                let is_forgiven = self.is_lenient && !matches!(wish, Wish::Asset(_));
+        for &criterion in filters.iter().flatten() {
+            if !plans.iter().any(|plan| plan.packs.iter().any(|pack| criterion.is_met_by(pack, plan))) {
+                let is_forgiven = self.is_lenient && !matches!(criterion, Criterion::Asset(_));
                 let severity = if is_forgiven { Severity::Warning } else { Severity::Error };
-                diagnostics.push(wish.unmet(plans).with_severity(severity));
+                diagnostics.push(criterion.error_for_no_match(plans).with_severity(severity));
             }
         }
         let select = |plan: &Plan<'_>| -> Vec<usize> {
             let passes = |pack: &Pack| {
                 self.kind.is_none_or(|kind| kind == pack.kind)
-                    && filters.iter().all(|filter| filter.iter().any(|wish| wish.is_met_by(pack, plan)))
+                    && filters.iter().all(|filter| filter.iter().any(|criterion| criterion.is_met_by(pack, plan)))
             };
             (0..plan.packs.len()).filter(|&index| passes(&plan.packs[index])).collect()
         };

@@ -15,7 +15,7 @@ pub const BUILDING: &str = "Building";
 
 pub(super) const WAITING_FOR_LOCK: &str = "waiting for another blkbuild to finish with this project";
 
-/// Hears how far a build has come. `()` ignores it.
+/// Is told how far a build has come. `()` ignores it.
 pub trait Progress: Sync {
     /// Starts a stage of `total` steps, and ends the one before.
     fn begin(&self, _stage: &str, _total: usize) {}
@@ -46,7 +46,8 @@ impl<'a> Session<'a> {
         let open = |cache: &SharedCache| Shared::open(&cache.url, cache.read_only || options.mode.writes_nothing());
         let shared = options.shared_cache.as_ref().map(open).transpose()?;
         let transfers = shared.as_ref().map(|_| Workers::new(Some(TRANSFER_THREADS), None)).transpose()?;
-        let (store, hashes) = (Store::new(&state_folder), FileHashes::load(&state_folder));
+        let store = Store::new(&state_folder);
+        let hashes = FileHashes::load(&state_folder);
         Ok(Self { options, workers, progress, state_folder, store, hashes, shared, transfers })
     }
 

@@ -9,7 +9,7 @@ use crate::classes::World;
 use crate::scan::AssetId;
 
 const MAX_SHARDS: u32 = 1024;
-/// What an asset costs before its first byte, in bytes of source.
+/// The fixed cost of any asset, counted in bytes of source.
 const LEAST_WEIGHT: u64 = 4096;
 /// How far above the mean a share may grow. The less slack, the more assets move when one is added.
 const SLACK_PERCENT: u64 = 5;
@@ -59,7 +59,8 @@ fn divide(assets: &[(u64, String)], count: u32) -> Vec<u32> {
     let room = mean + mean * SLACK_PERCENT / 100;
     let mut order: Vec<usize> = (0..assets.len()).collect();
     order.sort_by_key(|&index| (Reverse(assets[index].0), &assets[index].1));
-    let (mut loads, mut owners) = (vec![0; count as usize], vec![0; assets.len()]);
+    let mut loads = vec![0; count as usize];
+    let mut owners = vec![0; assets.len()];
     for index in order {
         let (weight, name) = &assets[index];
         let with_room = (0..count).filter(|&shard| loads[shard as usize] + weight <= room);
@@ -82,13 +83,16 @@ mod tests {
     fn shares_are_balanced() {
         let assets = assets(1000);
         let mut loads = [0; 7];
-        divide(&assets, 7).iter().zip(&assets).for_each(|(&owner, (weight, _))| loads[owner as usize] += weight);
+        for (&owner, (weight, _)) in divide(&assets, 7).iter().zip(&assets) {
+            loads[owner as usize] += weight;
+        }
         assert!(loads.iter().max().unwrap() * 7 * 100 <= loads.iter().sum::<u64>() * 106, "{loads:?}");
     }
 
     #[test]
     fn a_new_asset_moves_few_others() {
-        let (before, after) = (divide(&assets(1000), 7), divide(&assets(1001), 7));
+        let before = divide(&assets(1000), 7);
+        let after = divide(&assets(1001), 7);
         let moved = before.iter().zip(&after).filter(|(before, after)| before != after).count();
         assert!(moved < 100, "{moved}");
     }

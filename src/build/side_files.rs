@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ledger::PackRecord;
 use super::old_packs::{self, StoredName};
 use super::pack_job::PackJob;
-use super::stage::{AssembledFile, Piece, Stager, Written};
+use super::stage::{AssembledFile, Segment, Stager, Written};
 use super::target::TargetBuild;
 use super::{Mode, PackStatus, keys, request};
 use crate::blk::Name;
@@ -20,7 +20,7 @@ use crate::output::index::{IndexedPack, NewIndex};
 use crate::output::{self, Cause, Kind, OutputFile, Package, Place, Request, Wanted};
 use crate::plan::{Pack, PackKind};
 
-/// For the ledger, by name.
+/// The ledger's records of the side files, which are the indexes and description files, by name.
 pub type Records = BTreeMap<String, Written>;
 
 /// Covers every package in a full build, and otherwise those in which a pack was built or emptied.
@@ -95,25 +95,25 @@ struct SideFiles<'a> {
 }
 
 impl SideFiles<'_> {
-    fn goes(&self, pack: &Path) -> bool {
+    fn is_removed(&self, pack: &Path) -> bool {
         self.request.retired.get(pack).is_some_and(|cause| cause.takes_whole_pack())
     }
 
     /// Whether a pack is on disk, and stays there. A burst that was taken back can leave an empty folder, which is none.
     fn stays(&self, pack: &Path) -> bool {
-        !self.goes(pack) && pack.exists() && !files::is_empty_folder(pack)
+        !self.is_removed(pack) && pack.exists() && !files::is_empty_folder(pack)
     }
 
-    /// The packs of this run that are, or in a dry run would be, as the plan wants them.
-    fn settled(&self) -> FxHashSet<&Path> {
+    /// The packs of this run that have not failed.
+    fn sound_packs(&self) -> FxHashSet<&Path> {
         self.jobs.iter().filter(|job| job.status != PackStatus::Failed).map(|job| job.place.path.as_path()).collect()
     }
 
     /// The ledger's records of the packs that stay as they are, for when the description file is missing or has a new name.
     fn records_of_old_packs(&self) -> Vec<&PackRecord> {
-        let settled = self.settled();
+        let sound = self.sound_packs();
         let places = self.places.iter().map(|place| place.path.as_path()).chain(self.unplanned.iter().copied());
-        let old = places.filter(|path| !settled.contains(path) && self.stays(path));
+        let old = places.filter(|path| !sound.contains(path) && self.stays(path));
         old.filter_map(|path| {
             self.build.record_of(path).filter(|record| record.written.is_intact(self.build.session, path))
         })
@@ -158,8 +158,8 @@ impl SideFiles<'_> {
 
     /// The old blocks, less those of the models whose packs are replaced or deleted.
     fn kept_blocks(&self, file: &Path, class: &str) -> Result<Blocks> {
-        let settled = self.settled();
-        let has_old_packs = settled.len() < self.packs.len() || self.unplanned.iter().any(|path| self.stays(path));
+        let sound = self.sound_packs();
+        let has_old_packs = sound.len() < self.packs.len() || self.unplanned.iter().any(|path| self.stays(path));
         if !has_old_packs && self.package.patch.is_none() {
             return Ok(Blocks::new());
         }
@@ -168,7 +168,7 @@ impl SideFiles<'_> {
         let listed = self.build.folder.survey.old_lists.get(self.name).into_iter().flatten();
         let of_others = listed.filter(|old| !old.holds_textures && !old_packs.packs.contains_key(&old.path));
         let held_by_others: FxHashSet<_> = of_others.flat_map(|old| old_packs::names_in(&old.path)).collect();
-        let is_replaced = |pack: &Path| settled.contains(pack) || self.goes(pack);
+        let is_replaced = |pack: &Path| sound.contains(pack) || self.is_removed(pack);
         let mut blocks = descriptions::read(file)?;
         blocks.retain(|name, _| {
             let name = StoredName::of_class(name, class);
@@ -207,7 +207,7 @@ impl SideFiles<'_> {
             }
         }
         let new = NewIndex::new(self.build.world.plan, self.package, packs);
-        self.add(&file, keys::digest(&new.summary()), || new.to_bytes())
+        self.add(&file, keys::digest(&new.key_text()), || new.to_bytes())
     }
 
     fn indexed_packs(&self) -> Result<BTreeMap<String, IndexedPack>> {
@@ -226,11 +226,11 @@ impl SideFiles<'_> {
                 packs.insert(listed, self.as_on_disk(path, holds_textures)?);
             }
         }
-        let settled = self.jobs.iter().filter(|job| !job.is_released);
-        let settled: FxHashMap<_, _> = settled.filter_map(|job| Some((&job.place.path, job.record()?))).collect();
+        let unreleased = self.jobs.iter().filter(|job| !job.is_released);
+        let records: FxHashMap<_, _> = unreleased.filter_map(|job| Some((&job.place.path, job.record()?))).collect();
         for (pack, Place { listed, path, .. }) in self.packs.iter().zip(self.places) {
             let holds_textures = pack.kind == PackKind::Textures;
-            let indexed = match settled.get(path) {
+            let indexed = match records.get(path) {
                 Some(record) => IndexedPack {
                     entry: ListedPack { holds_textures, md5: record.written.md5() },
                     file: self.request.staged.get(path).map_or(path.as_path(), |staged| staged.path()).to_path_buf(),
@@ -271,10 +271,10 @@ impl SideFiles<'_> {
             self.records.insert(name, previous.clone());
             return Ok(());
         }
-        let pieces = vec![Piece::Bytes(content().map_err(|error| error.in_file(&file.path))?)];
+        let segments = vec![Segment::Bytes(content().map_err(|error| error.in_file(&file.path))?)];
         let stager =
-            Stager { session, staging: &self.build.folder.staging, whole: file, unstored: FxHashMap::default() };
-        let (written, staged) = stager.stage(key, &[AssembledFile { name: String::new(), pieces }], None)?;
+            Stager { session, staging: &self.build.folder.staging, output: file, unstored: FxHashMap::default() };
+        let (written, staged) = stager.stage(key, &[AssembledFile { name: String::new(), segments }], None)?;
         request::add_staged(self.request, staged);
         self.records.insert(name, written);
         Ok(())

@@ -19,19 +19,20 @@ use crate::output::{self, Kind, OutputFile, Staging, Wanted};
 
 const BATCH_SIZE: usize = 1 << 20;
 
+/// A stretch of a file's bytes. It is hashed by position into the ledger's keys, so a new variant goes last.
 #[derive(Serialize)]
-pub enum Piece {
+pub enum Segment {
     Bytes(Vec<u8>),
     Zeros(u64),
     /// Some or all of the payload of a result in the cache.
     Cached(Digest, Range<u64>),
 }
 
-/// A file as the pieces to write one after another.
+/// A file as the segments to write one after another.
 pub struct AssembledFile {
     /// Its path below the pack if that is a folder, or else empty.
     pub name: String,
-    pub pieces: Vec<Piece>,
+    pub segments: Vec<Segment>,
 }
 
 /// A pack or a side file as it was written: one file, or a folder of them. Part of the ledger.
@@ -46,7 +47,7 @@ pub struct Written {
 struct WrittenFile {
     /// As in [`AssembledFile`].
     name: String,
-    /// The hash of the list of its pieces.
+    /// The hash of the list of its segments.
     key: Digest,
     hash: Digest,
     size: u64,
@@ -79,27 +80,27 @@ impl Written {
     }
 
     /// Its files, for an output that is on disk as this.
-    pub fn unchanged_files(&self, whole: &OutputFile) -> Vec<Wanted> {
+    pub fn unchanged_files(&self, output: &OutputFile) -> Vec<Wanted> {
         let wanted =
-            |file: &WrittenFile| Wanted { file: part_of(whole, &file.name), hash: Some(file.hash), differs: false };
+            |file: &WrittenFile| Wanted { file: part_of(output, &file.name), hash: Some(file.hash), differs: false };
         self.files.iter().map(wanted).collect()
     }
 }
 
 impl WrittenFile {
-    fn is_intact(&self, session: &Session<'_>, whole: &Path) -> bool {
-        session.hashes.of(&file_path(whole, &self.name)) == Some(self.hash)
+    fn is_intact(&self, session: &Session<'_>, output: &Path) -> bool {
+        session.hashes.of(&file_path(output, &self.name)) == Some(self.hash)
     }
 }
 
-fn file_path(whole: &Path, name: &str) -> PathBuf {
-    if name.is_empty() { whole.to_path_buf() } else { files::join(whole, name) }
+fn file_path(output: &Path, name: &str) -> PathBuf {
+    if name.is_empty() { output.to_path_buf() } else { files::join(output, name) }
 }
 
 /// The file of a pack that has this [`AssembledFile::name`].
-pub fn part_of(whole: &OutputFile, name: &str) -> OutputFile {
-    let kind = if name.is_empty() { whole.kind } else { Kind::File };
-    OutputFile { path: file_path(&whole.path, name), kind, ..whole.clone() }
+pub fn part_of(output: &OutputFile, name: &str) -> OutputFile {
+    let kind = if name.is_empty() { output.kind } else { Kind::File };
+    OutputFile { path: file_path(&output.path, name), kind, ..output.clone() }
 }
 
 pub fn pack_file(path: &Path, package: &Option<Name>) -> OutputFile {
@@ -116,13 +117,13 @@ pub struct StagedFile {
 pub struct Stager<'a> {
     pub session: &'a Session<'a>,
     pub staging: &'a Staging,
-    pub whole: &'a OutputFile,
+    pub output: &'a OutputFile,
     /// The payloads that are not in the cache, since the run writes nothing.
     pub unstored: FxHashMap<Digest, &'a [u8]>,
 }
 
 impl Stager<'_> {
-    /// `key` is the hash of all that decides the bytes. `previous` spares the files that were made of the same pieces.
+    /// `key` is the hash of all that decides the bytes. `previous` spares the files that were made of the same segments.
     pub fn stage(
         &self,
         key: Digest,
@@ -136,13 +137,16 @@ impl Stager<'_> {
             let mut payload = None;
             let mut staged = Vec::new();
             for file in group {
-                let file_key = keys::digest(&file.pieces);
+                let file_key = keys::digest(&file.segments);
                 let known = known.get(&file.name).filter(|known| known.key == file_key);
-                if let Some(&known) = known.filter(|known| known.is_intact(self.session, &self.whole.path)) {
-                    staged.push(self.describe(known.clone(), false, None));
+                if let Some(&known) = known.filter(|known| known.is_intact(self.session, &self.output.path)) {
+                    staged.push(self.unchanged(known.clone()));
                     continue;
                 }
-                if let (None, Some(result), [_, _, ..]) = (&payload, only_result(file), group) {
+                if payload.is_none()
+                    && group.len() > 1
+                    && let Some(result) = only_result(file)
+                {
                     payload = Some(self.read_payload(result)?);
                 }
                 staged.push(self.stage_file(file, file_key, payload.as_deref())?);
@@ -156,8 +160,13 @@ impl Stager<'_> {
         Ok((Written { key, files }, staged))
     }
 
-    fn describe(&self, written: WrittenFile, differs: bool, new: Option<ClosedFile>) -> (WrittenFile, StagedFile) {
-        let wanted = Wanted { file: part_of(self.whole, &written.name), hash: Some(written.hash), differs };
+    fn unchanged(&self, written: WrittenFile) -> (WrittenFile, StagedFile) {
+        let wanted = Wanted { file: part_of(self.output, &written.name), hash: Some(written.hash), differs: false };
+        (written, StagedFile { wanted, new: None })
+    }
+
+    fn changed(&self, written: WrittenFile, new: Option<ClosedFile>) -> (WrittenFile, StagedFile) {
+        let wanted = Wanted { file: part_of(self.output, &written.name), hash: Some(written.hash), differs: true };
         (written, StagedFile { wanted, new })
     }
 
@@ -167,16 +176,16 @@ impl Stager<'_> {
         key: Digest,
         payload: Option<&[u8]>,
     ) -> Result<(WrittenFile, StagedFile)> {
-        let place = part_of(self.whole, &file.name);
-        files::refuse_links_below(self.whole.path.parent().unwrap_or(&self.whole.path), &place.path)?;
+        let place = part_of(self.output, &file.name);
+        files::refuse_links_below(self.output.path.parent().unwrap_or(&self.output.path), &place.path)?;
         let mut new =
             if self.session.options.mode.writes_nothing() { None } else { Some(self.staging.create(&place)?) };
         let written = self.write(file, key, payload, new.as_mut())?;
         let has_same_size = fs::metadata(&place.path).is_ok_and(|old| old.len() == written.size);
-        if has_same_size && written.is_intact(self.session, &self.whole.path) {
-            return Ok(self.describe(written, false, None));
+        if has_same_size && written.is_intact(self.session, &self.output.path) {
+            return Ok(self.unchanged(written));
         }
-        Ok(self.describe(written, true, new.map(AtomicFile::close).transpose()?))
+        Ok(self.changed(written, new.map(AtomicFile::close).transpose()?))
     }
 
     fn read_payload(&self, result: &Digest) -> Result<Vec<u8>> {
@@ -211,7 +220,13 @@ impl Stager<'_> {
                 hasher.update(batch);
                 target.as_mut().map_or(Ok(()), |target| target.write(batch))
             };
-            rayon::join(|| md5.as_mut().map(|md5| md5.update(batch)), write_and_hash).1
+            let update_md5 = || {
+                if let Some(md5) = &mut md5 {
+                    md5.update(batch);
+                }
+            };
+            let ((), written) = rayon::join(update_md5, write_and_hash);
+            written
         };
         let mut batch = Vec::new();
         let mut sink = |bytes: &[u8]| {
@@ -222,12 +237,12 @@ impl Stager<'_> {
             }
             Ok(())
         };
-        for piece in &file.pieces {
-            match (piece, payload) {
-                (Piece::Bytes(bytes), _) => sink(bytes)?,
-                (Piece::Zeros(count), _) => sink(&vec![0; *count as usize])?,
-                (Piece::Cached(_, range), Some(payload)) => sink(slice(payload, range))?,
-                (Piece::Cached(result, range), None) => self.stream(result, range.clone(), &mut sink)?,
+        for segment in &file.segments {
+            match (segment, payload) {
+                (Segment::Bytes(bytes), _) => sink(bytes)?,
+                (Segment::Zeros(count), _) => sink(&vec![0; *count as usize])?,
+                (Segment::Cached(_, range), Some(payload)) => sink(slice(payload, range))?,
+                (Segment::Cached(result, range), None) => self.stream(result, range.clone(), &mut sink)?,
             }
         }
         flush(&batch)?;
@@ -236,17 +251,17 @@ impl Stager<'_> {
     }
 }
 
-/// The result that a file is a plain part of.
+/// The key of the result that all of a file's bytes come from, if there is one.
 fn only_result(file: &AssembledFile) -> Option<&Digest> {
-    match file.pieces.as_slice() {
-        [Piece::Cached(result, _)] => Some(result),
+    match file.segments.as_slice() {
+        [Segment::Cached(result, _)] => Some(result),
         _ => None,
     }
 }
 
 fn slice<'a>(payload: &'a [u8], range: &Range<u64>) -> &'a [u8] {
-    let [start, end] = [range.start, range.end].map(|at| at.min(payload.len() as u64) as usize);
-    &payload[start..end]
+    let clamped = |offset: u64| offset.min(payload.len() as u64) as usize;
+    &payload[clamped(range.start)..clamped(range.end)]
 }
 
 /// The size of a pack, if it is there.

@@ -13,13 +13,13 @@ use crate::scan::AssetId;
 
 /// What a warning has beside its message and help.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Particulars {
-    id: Name,
+pub struct WarningDetails {
+    code: Name,
     place: Option<Anchor>,
     related: Vec<(String, Anchor)>,
 }
 
-/// Stored by position, so new kinds go at the end.
+/// A place in a file, in a form that survives edits. Stored by position, so new kinds go at the end.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Anchor {
     /// The rule or file that makes the asset.
@@ -32,12 +32,12 @@ enum Anchor {
     File { path: Option<String>, line: u32, column: u32 },
 }
 
-/// The particulars end the head of a result, and a head may end without them.
-pub fn if_present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Particulars>, D::Error> {
+/// The details are the last field of a result's head, and a stored head may end before them.
+pub fn if_present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<WarningDetails>, D::Error> {
     Ok(Vec::deserialize(deserializer).unwrap_or_default())
 }
 
-/// Those of a block and of all that it holds, in an order that only its content decides.
+/// The places of a block and of all that it holds, in an order that only its content decides.
 fn places(block: &Block) -> Vec<Option<Location>> {
     let params = block.params.iter().map(|param| param.at);
     [block.at].into_iter().chain(params).chain(block.blocks.iter().flat_map(places)).collect()
@@ -61,29 +61,32 @@ pub struct Anchors<'a> {
 
 impl Anchors<'_> {
     /// `reads` are those of the export that gave the warning.
-    pub fn store(&self, warning: &Diagnostic, reads: &[Read]) -> Particulars {
+    pub fn store(&self, warning: &Diagnostic, reads: &[Read]) -> WarningDetails {
         let related = warning.related.iter().map(|(role, place)| (role.clone(), self.anchor(*place, reads)));
         let place = warning.location.map(|place| self.anchor(place, reads));
-        Particulars { id: warning.code.id().into(), place, related: related.collect() }
+        WarningDetails { code: warning.code.id().into(), place, related: related.collect() }
     }
 
-    pub fn restore(&self, warning: Diagnostic, particulars: &Particulars) -> Diagnostic {
-        let place = particulars.place.as_ref().and_then(|anchor| self.place(anchor));
-        let mut warning = warning.with_code(Code::from_id(&particulars.id).unwrap_or(Code::Other)).at(place);
-        for (role, anchor) in &particulars.related {
+    pub fn restore(&self, warning: Diagnostic, details: &WarningDetails) -> Diagnostic {
+        let place = details.place.as_ref().and_then(|anchor| self.place(anchor));
+        let mut warning = warning.with_code(Code::from_id(&details.code).unwrap_or(Code::Other)).at(place);
+        for (role, anchor) in &details.related {
             warning = warning.with_related(role, self.place(anchor));
         }
         warning
     }
 
     fn anchor(&self, place: Location, reads: &[Read]) -> Anchor {
-        let (world, asset) = (self.world, self.world.asset(self.id));
+        let world = self.world;
+        let asset = world.asset(self.id);
         if asset.defined_at() == Some(place) {
             return Anchor::Definition;
         }
         let others = reads.iter().filter(|read| read.query.question == Question::Settings);
         for owner in [None].into_iter().chain(others.map(|read| read.query.subject.clone())) {
-            if let Some(position) = self.settings_of(owner.as_ref()).iter().position(|&each| each == Some(place)) {
+            if let Some(position) =
+                self.places_in_settings_of(owner.as_ref()).iter().position(|&each| each == Some(place))
+            {
                 return Anchor::Setting { asset: owner, position };
             }
         }
@@ -96,10 +99,11 @@ impl Anchors<'_> {
     }
 
     fn place(&self, anchor: &Anchor) -> Option<Location> {
-        let (world, asset) = (self.world, self.world.asset(self.id));
+        let world = self.world;
+        let asset = world.asset(self.id);
         match anchor {
             Anchor::Definition => asset.defined_at(),
-            Anchor::Setting { asset, position } => *self.settings_of(asset.as_ref()).get(*position)?,
+            Anchor::Setting { asset, position } => *self.places_in_settings_of(asset.as_ref()).get(*position)?,
             Anchor::Project(names) => {
                 let (last, above) = names.split_last()?;
                 let block = world.plan.project.settings.descend(above)?;
@@ -112,7 +116,7 @@ impl Anchors<'_> {
         }
     }
 
-    fn settings_of(&self, owner: Option<&(Name, Name)>) -> Vec<Option<Location>> {
+    fn places_in_settings_of(&self, owner: Option<&(Name, Name)>) -> Vec<Option<Location>> {
         let query = crate::classes::Query { subject: owner.cloned(), question: Question::Settings };
         self.world.subject(self.id, &query).map(|id| places(&self.world.settings(id))).unwrap_or_default()
     }

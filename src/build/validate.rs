@@ -25,7 +25,8 @@ pub enum Scope {
 
 /// Checks the assets of these packages (`*` is the root), or of all if none is named.
 pub fn validate(plan: &Plan<'_>, scope: Scope, packages: &[String]) -> Vec<Diagnostic> {
-    let world = World::unhashed(plan, true);
+    let is_draft = true;
+    let world = World::unhashed(plan, is_draft);
     let is_in_packages = |id: AssetId| {
         let package = plan.placement(id).package.as_deref().unwrap_or("*");
         packages.is_empty() || packages.iter().any(|wanted| wanted.eq_ignore_ascii_case(package))
@@ -61,18 +62,19 @@ fn overfull_packs(plan: &Plan<'_>) -> Vec<Diagnostic> {
     texture_packs.filter_map(check).collect()
 }
 
-/// The project is sound, and builds with `--keep-foreign`.
+/// What only daBuild builds is just a warning, since the project is sound and builds with `--keep-foreign`.
 fn soften_unsupported(finding: Diagnostic) -> Diagnostic {
-    match finding.is_unsupported {
-        true => finding
-            .with_severity(Severity::Warning)
-            .with_help("its pack fails, unless daBuild builds it and you export with --keep-foreign"),
-        false => finding,
+    if !finding.is_unsupported {
+        return finding;
     }
+    finding
+        .with_severity(Severity::Warning)
+        .with_help("its pack fails, unless daBuild builds it and you export with --keep-foreign")
 }
 
 fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<Diagnostic>) -> Result<()> {
-    let (asset, context) = (world.asset(id), Context::new(world, id));
+    let asset = world.asset(id);
+    let context = Context::new(world, id);
     let is_thorough = scope != Scope::BrokenReferences;
     if is_thorough && !asset.is_texture() && world.plan.placement(id).pack.is_some() {
         findings.extend(references::name_clash(&context, asset));
@@ -84,8 +86,10 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
     };
     let lacking = lacking_files(world, id, exporter)?;
     // References may be read from a missing file, which would be reported twice.
-    let references =
-        exporter.references(&context).or_else(|error| if lacking.is_empty() { Err(error) } else { Ok(Vec::new()) })?;
+    let references = match exporter.references(&context) {
+        Err(_) if !lacking.is_empty() => Vec::new(),
+        references => references?,
+    };
     let mut of_references: Vec<_> =
         references.iter().filter_map(|reference| check_reference(world, id, reference, scope)).collect();
     if !is_thorough || !lacking.is_empty() {
@@ -99,11 +103,11 @@ fn check_asset(world: &World<'_>, id: AssetId, scope: Scope, findings: &mut Vec<
     let context = Context::new(world, id);
     let returned = exporter.check(&context);
     let recording = context.finish();
-    findings.extend(with_causes(of_references, [recording.errors, returned, recording.warnings].concat()));
+    findings.extend(with_broken_references(of_references, [recording.errors, returned, recording.warnings].concat()));
     Ok(())
 }
 
-/// An error for each file of an asset that is missing, or is only a pointer.
+/// An error for each file of an asset that is missing, or is only a Git LFS pointer.
 fn lacking_files(world: &World<'_>, id: AssetId, exporter: &dyn Exporter) -> Result<Vec<Diagnostic>> {
     let mut errors = Vec::new();
     for name in exporter.source_files(&Context::new(world, id))? {
@@ -126,7 +130,7 @@ fn lacking_files(world: &World<'_>, id: AssetId, exporter: &dyn Exporter) -> Res
 }
 
 /// An exporter stops at the first broken reference, in words of its own, and `broken` has them all.
-fn with_causes(mut broken: Vec<Diagnostic>, of_exporter: Vec<Diagnostic>) -> Vec<Diagnostic> {
+fn with_broken_references(mut broken: Vec<Diagnostic>, of_exporter: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let is_broken = |finding: &Diagnostic| finding.is_error() && finding.code == Code::BrokenReference;
     let is_explained = broken.iter().any(is_broken);
     broken.extend(of_exporter.into_iter().filter(|finding| !(is_explained && is_broken(finding))));
@@ -143,18 +147,22 @@ pub fn as_checked(world: &World<'_>, id: AssetId, exporter: &dyn Exporter, error
     let broken = references.iter().filter(|reference| !reference.optional).filter_map(|reference| {
         let name = reference.name.as_ref()?;
         let is_missing = matches!(world.plan.resolve(name, reference.class), Resolved::Missing);
-        is_missing.then(|| references::broken(world.plan, reference, name, true))
+        is_missing.then(|| references::broken(world.plan, reference, name, Severity::Error))
     });
-    with_causes(broken.collect(), errors)
+    with_broken_references(broken.collect(), errors)
 }
 
 fn check_reference(world: &World<'_>, id: AssetId, reference: &Reference, scope: Scope) -> Option<Diagnostic> {
-    let (plan, name, class) = (world.plan, reference.name.as_ref()?, reference.class);
+    let plan = world.plan;
+    let name = reference.name.as_ref()?;
+    let class = reference.class;
     let target = match plan.resolve(name, class) {
         Resolved::Own(target) | Resolved::NotExported(target) => target,
         Resolved::Mounted(_) => return None,
         Resolved::Missing => {
-            return Some(references::broken(plan, reference, name, !reference.optional || scope != Scope::Exported));
+            let is_tolerated = reference.optional && scope == Scope::Exported;
+            let severity = if is_tolerated { Severity::Warning } else { Severity::Error };
+            return Some(references::broken(plan, reference, name, severity));
         }
     };
     if scope == Scope::BrokenReferences {

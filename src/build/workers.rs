@@ -11,7 +11,7 @@ use crate::memory;
 const STACK_SIZE: usize = 32 << 20;
 /// Jobs below this are over so soon that each thread takes them itself, one after another.
 const SMALL_JOB: u64 = 4 << 20;
-/// Under a cap on memory, what allows one thread: its stack and its allocators' arenas count in full, used or not.
+/// Under a cap on memory there is one thread for each this many bytes: its stack and its allocators' arenas count in full, used or not.
 const CAP_PER_THREAD: u64 = 256 << 20;
 const BUDGET_IF_UNKNOWN: u64 = 2 << 30;
 
@@ -22,7 +22,7 @@ pub struct Workers {
 
 enum Task<J> {
     One(J),
-    /// As many as are left.
+    /// Small jobs, one after another, until none is left.
     SmallJobs,
 }
 
@@ -56,7 +56,11 @@ impl Workers {
         tasks.extend((0..runner_count).map(|_| (SMALL_JOB, Task::SmallJobs)));
         self.hand_out(tasks, |task| match task {
             Task::One(job) => work(job),
-            Task::SmallJobs => std::iter::from_fn(next_small).for_each(|(_, job)| work(job)),
+            Task::SmallJobs => {
+                while let Some((_, job)) = next_small() {
+                    work(job);
+                }
+            }
         });
     }
 
@@ -79,7 +83,8 @@ impl Workers {
                 now.jobs += 1;
                 now.memory += memory;
                 drop(now);
-                let (work, job_ended) = (&work, &job_ended);
+                let work = &work;
+                let job_ended = &job_ended;
                 scope.spawn(move |_| {
                     work(job);
                     let mut now = lock();

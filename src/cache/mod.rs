@@ -13,4 +13,4 @@ pub use file_hashes::FileHashes;
 pub use lock::Lock;
 pub use sealed::{load_record, save_record};
 pub use shared::Shared;
-pub use store::{Entry, Shelf, Store, Stored};
+pub use store::{EntryFile, Shelf, Store};

@@ -56,7 +56,7 @@ pub struct Entry<T> {
 
 /// An entry's file.
 #[derive(Debug)]
-pub struct Stored {
+pub struct EntryFile {
     pub shelf: Shelf,
     pub key: Digest,
     pub path: PathBuf,
@@ -103,19 +103,19 @@ impl Store {
         let start = sealed::seal(key, head, payload).map_err(|error| error.in_file(&path))?;
         let size = start.len() + payload.len();
         let _turn = self.turns[usize::from(key[0]) % TURN_COUNT].lock().unwrap_or_else(PoisonError::into_inner);
-        let is_written = size <= MOST_WRITTEN_IN_PLACE && write_new(&path, &[&start, payload].concat()).is_ok();
+        let is_written = size <= MOST_WRITTEN_IN_PLACE && write_new(&path, &start, payload).is_ok();
         let written = if is_written { Ok(()) } else { files::write_unsynced(&path, &[&start, payload]) };
-        self.count_in(shelf, key, size as u64, written)
+        self.count_write(shelf, key, size as u64, written)
     }
 
     /// Starts to take in the file of an entry from another store.
-    pub(super) fn receive<'a>(&'a self, shelf: Shelf, key: &'a Digest) -> Arrival<'a> {
-        Arrival { store: self, shelf, key, file: None, size: 0 }
+    pub(super) fn receive<'a>(&'a self, shelf: Shelf, key: &'a Digest) -> IncomingEntry<'a> {
+        IncomingEntry { store: self, shelf, key, file: None, size: 0 }
     }
 
     /// Windows does not replace a file that another thread or process has open. So a write that failed is no error if
     /// a whole entry is there.
-    fn count_in(&self, shelf: Shelf, key: &Digest, size: u64, written: Result<()>) -> Result<()> {
+    fn count_write(&self, shelf: Shelf, key: &Digest, size: u64, written: Result<()>) -> Result<()> {
         match written {
             Ok(()) => {
                 self.added.fetch_add(size, Ordering::Relaxed);
@@ -132,13 +132,13 @@ impl Store {
     }
 
     /// Every entry, unverified.
-    pub fn contents(&self) -> Vec<Stored> {
+    pub fn contents(&self) -> Vec<EntryFile> {
         let describe = |(shelf, file): (Shelf, walkdir::DirEntry)| {
             let hex = format!("{}{}", file.path().parent()?.file_name()?.to_str()?, file.file_name().to_str()?);
             let key = blake3::Hash::from_hex(hex).ok()?.into();
             let metadata = file.metadata().ok()?;
             let last_used = metadata.modified().ok()?;
-            Some(Stored { shelf, key, size: metadata.len(), last_used, path: file.into_path() })
+            Some(EntryFile { shelf, key, size: metadata.len(), last_used, path: file.into_path() })
         };
         self.files().filter_map(describe).collect()
     }
@@ -163,13 +163,14 @@ impl Store {
     /// Streams part of a result's payload in pieces. After an error, what `sink` got must be thrown away.
     pub fn stream(&self, key: &Digest, range: Range<u64>, sink: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let path = self.path(Shelf::Results, key);
-        let (mut written, mut position) = (Ok(()), 0);
+        let mut written = Ok(());
+        let mut position = 0;
         let mut forward = |chunk: &[u8]| {
-            let [start, end] =
-                [range.start, range.end].map(|at| at.saturating_sub(position).min(chunk.len() as u64) as usize);
+            let in_chunk = |offset: u64| offset.saturating_sub(position).min(chunk.len() as u64) as usize;
+            let wanted = &chunk[in_chunk(range.start)..in_chunk(range.end)];
             position += chunk.len() as u64;
             if written.is_ok() {
-                written = sink(&chunk[start..end]);
+                written = sink(wanted);
             }
         };
         if sealed::read::<()>(&path, key, &mut forward).is_none() {
@@ -181,13 +182,19 @@ impl Store {
 }
 
 /// Fails if the file is there already, or its folder is not.
-fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let written = File::create_new(path)?.write_all(bytes);
-    written.inspect_err(|_| drop(fs::remove_file(path)))
+fn write_new(path: &Path, start: &[u8], payload: &[u8]) -> io::Result<()> {
+    let mut file = File::create_new(path)?;
+    // For so few bytes, a copy costs less than a second write.
+    let written = file.write_all(&[start, payload].concat());
+    drop(file);
+    if written.is_err() {
+        let _ = fs::remove_file(path);
+    }
+    written
 }
 
 /// The file of an entry, as it comes in piece by piece. Dropped, it leaves nothing behind.
-pub(super) struct Arrival<'a> {
+pub(super) struct IncomingEntry<'a> {
     store: &'a Store,
     shelf: Shelf,
     key: &'a Digest,
@@ -196,7 +203,7 @@ pub(super) struct Arrival<'a> {
     size: u64,
 }
 
-impl Arrival<'_> {
+impl IncomingEntry<'_> {
     /// An error is kept for [`Self::adopt`].
     pub fn write(&mut self, bytes: &[u8]) {
         let file = self.file.get_or_insert_with(|| {
@@ -218,7 +225,7 @@ impl Arrival<'_> {
         let file = self.file.unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into()));
         let renamed = file.and_then(|file| fs::rename(file.into_temp_path(), &path));
         let written = renamed.map_err(|error| Diagnostic::io("write", &path, &error));
-        self.store.count_in(self.shelf, self.key, self.size, written)
+        self.store.count_write(self.shelf, self.key, self.size, written)
     }
 }
 
@@ -241,9 +248,9 @@ mod tests {
     fn a_transfer_that_was_killed_is_cleaned_up() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::new(folder.path());
-        let mut arrival = store.receive(Shelf::Results, &[7; 32]);
-        arrival.write(b"half");
-        arrival.file.unwrap().unwrap().keep().unwrap();
+        let mut incoming = store.receive(Shelf::Results, &[7; 32]);
+        incoming.write(b"half");
+        incoming.file.unwrap().unwrap().keep().unwrap();
         assert_eq!((store.files().count(), store.contents().len()), (1, 0));
         store.remove_unfinished(SystemTime::now());
         assert_eq!(store.files().count(), 0);
@@ -254,7 +261,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::new(folder.path());
         let key = [7; 32];
-        let lose = || store.count_in(Shelf::Results, &key, 1, Err(Diagnostic::error("access is denied")));
+        let lose = || store.count_write(Shelf::Results, &key, 1, Err(Diagnostic::error("access is denied")));
         assert!(lose().is_err());
         store.put(Shelf::Results, &key, &"head", b"payload").unwrap();
         assert!(lose().is_ok());

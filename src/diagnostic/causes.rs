@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Diagnostic, Result};
 use crate::code::Code;
+use crate::files;
 
 /// No Git LFS pointer is longer.
 pub const MAX_LFS_POINTER_SIZE: u64 = 1024;
@@ -25,12 +26,17 @@ pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {
 
 /// Off Windows, `D:\game` would be a folder named `D:`, and `\\server\share` one named `server`.
 pub fn refuse_windows_root(written: &str) -> Result<()> {
-    let what = match written.trim_start().as_bytes() {
-        _ if cfg!(windows) => return Ok(()),
-        [letter, b':', ..] if letter.is_ascii_alphabetic() => "a drive letter",
-        [b'\\', b'\\', ..] => "the name of a network share",
-        [b'/', b'/', first, ..] if *first != b'/' => "the name of a network share",
-        _ => return Ok(()),
+    if cfg!(windows) {
+        return Ok(());
+    }
+    let path = written.trim_start();
+    let what = if matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic()) {
+        "a drive letter"
+    } else if files::names_share(path) || path.starts_with(r"\\") {
+        // The second test is for those who double each backslash, though BLK does not ask for it.
+        "the name of a network share"
+    } else {
+        return Ok(());
     };
     Err(Diagnostic::error(format!("the path `{written}` starts with {what}, which only Windows has"))
         .with_code(Code::MisreadValue)

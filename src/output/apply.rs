@@ -11,6 +11,7 @@ use super::{Action, Cause, Change, Kind, StagedFiles, Staging};
 use crate::diagnostic::Result;
 use crate::files::{self, Finder, windows};
 
+/// Held during a burst: the short run of renames and removals that takes a target from its old files to its new ones.
 static BURST: Mutex<()> = Mutex::new(());
 
 /// Runs `exit` at a moment when every index agrees with its packs.
@@ -32,7 +33,8 @@ pub fn apply(changes: &[Change], mut staged: StagedFiles, staging: &Staging) -> 
     let _burst = BURST.lock().unwrap_or_else(PoisonError::into_inner);
     let mut done = Vec::new();
     for (number, change) in changes.iter().enumerate() {
-        let result = make(change, number, &mut staged, staging, &mut done).and_then(|()| stop_for_test(number + 1));
+        let result =
+            make_change(change, number, &mut staged, staging, &mut done).and_then(|()| stop_for_test(number + 1));
         if let Err(error) = result {
             undo(done);
             return Err(error);
@@ -49,7 +51,7 @@ pub fn apply(changes: &[Change], mut staged: StagedFiles, staging: &Staging) -> 
     Ok(())
 }
 
-fn make<'a>(
+fn make_change<'a>(
     change: &'a Change,
     number: usize,
     staged: &mut StagedFiles,
@@ -75,9 +77,10 @@ fn put_aside(change: &Change, number: usize, staging: &Staging) -> io::Result<Op
         return Ok(None);
     }
     let folder_stays = change.file.kind == Kind::File && matches!(change.why, Cause::Differs | Cause::NotMade);
-    let folder = Staging::folder_for(&change.file.whole, folder_stays);
+    let output_path = &change.file.output_path;
+    let folder = if folder_stays { Staging::folder_inside(output_path) } else { Staging::folder_beside(output_path) };
     let aside = folder.join(files::partial_name(&staging.mark(folder), &format!("old{number}")));
-    // A second name leaves the file in its place until the new one takes it. Not every file system has those.
+    // A hard link leaves the file in its place until the new one takes it. Not every file system has those.
     let is_linked = cfg!(unix) && change.action == Action::Write && fs::hard_link(path, &aside).is_ok();
     if !is_linked {
         windows::rename(path, &aside)?;
@@ -93,7 +96,9 @@ fn undo(done: Vec<Done<'_>>) {
             continue;
         };
         remove_empty_folders(path);
-        let _ = path.parent().map(fs::create_dir_all);
+        if let Some(folder) = path.parent() {
+            let _ = fs::create_dir_all(folder);
+        }
         // A rename between two names of one file does nothing, and leaves both.
         if windows::rename(&old, path).is_ok() {
             let _ = fs::remove_file(&old);

@@ -23,14 +23,14 @@ pub enum Kind {
 pub struct OutputFile {
     pub path: PathBuf,
     pub kind: Kind,
-    /// The folder that it is a file of. For every other kind, its own path.
-    pub whole: PathBuf,
+    /// The pack, index or description file that it makes up. That is `path` itself, unless the pack is a folder.
+    pub output_path: PathBuf,
     pub package: Option<Name>,
 }
 
 impl OutputFile {
     pub fn new(path: &Path, kind: Kind, package: &Option<Name>) -> Self {
-        Self { path: path.to_path_buf(), kind, whole: path.to_path_buf(), package: package.clone() }
+        Self { path: path.to_path_buf(), kind, output_path: path.to_path_buf(), package: package.clone() }
     }
 }
 
@@ -47,18 +47,18 @@ pub struct Wanted {
 /// What shows that a file on disk is this project's and target's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Proof {
-    /// They wrote it, and it has not changed since.
+    /// blkbuild wrote it for them, and it has not changed since.
     Written,
     /// Their old pack list names it.
     Listed,
-    /// They wrote a file of that name, and someone has changed it since.
+    /// blkbuild wrote a file of that name for them, and someone has changed it since.
     NameOnly,
     None,
 }
 
 /// A file on disk that may have to go, or that lies in the way of a wanted one.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct FileOnDisk {
     pub file: OutputFile,
     pub size: u64,
     pub proof: Proof,
@@ -66,18 +66,19 @@ pub struct Found {
     pub other_owner: Option<String>,
 }
 
+/// Why a file is written or deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     Missing,
     Differs,
     /// A pack that no asset goes to.
     NoAssets,
-    /// A file of a pack that stays.
+    /// A file that no asset makes any more, in a pack that is a folder and stays.
     NotMade,
-    /// A patch's pack.
+    /// A pack of a patch that no longer differs from the released one.
     SameAsRelease,
     Failed,
-    /// An index or a description file.
+    /// An index or a description file that the package no longer has.
     NotNeeded,
 }
 
@@ -139,7 +140,7 @@ pub struct Facts<'a> {
     pub wanted: &'a [Wanted],
     /// The packs and side files that lose every file that is not wanted. Whatever is not named here stays.
     pub retired: &'a BTreeMap<PathBuf, Cause>,
-    pub found: &'a BTreeMap<PathBuf, Found>,
+    pub found: &'a BTreeMap<PathBuf, FileOnDisk>,
     /// The packages whose folders may not change.
     pub protected: &'a BTreeSet<Option<Name>>,
     /// True for a Dagor game, where the packs of daBuild are there to be replaced.
@@ -186,7 +187,7 @@ fn removals<'a>(facts: &Facts<'a>) -> BTreeMap<&'a Path, Change> {
     let wanted: BTreeSet<_> = facts.wanted.iter().map(|wanted| &wanted.file.path).collect();
     let mut removals = BTreeMap::new();
     for (path, found) in facts.found {
-        let Some(&why) = facts.retired.get(&found.file.whole) else { continue };
+        let Some(&why) = facts.retired.get(&found.file.output_path) else { continue };
         let is_ours = matches!(found.proof, Proof::Written | Proof::Listed) && found.other_owner.is_none();
         if is_ours && !wanted.contains(path) {
             let removal = Change { file: found.file.clone(), action: Action::Delete, why, old_size: Some(found.size) };
@@ -196,7 +197,7 @@ fn removals<'a>(facts: &Facts<'a>) -> BTreeMap<&'a Path, Change> {
     removals
 }
 
-fn refuse_to_replace(old: &Found, facts: &Facts<'_>) -> Option<Refusal> {
+fn refuse_to_replace(old: &FileOnDisk, facts: &Facts<'_>) -> Option<Refusal> {
     let path = old.file.path.clone();
     if facts.replaces_files_of_others {
         return None;
@@ -204,11 +205,14 @@ fn refuse_to_replace(old: &Found, facts: &Facts<'_>) -> Option<Refusal> {
     if let Some(owner) = &old.other_owner {
         return Some(Refusal::OwnedByAnother { path, owner: owner.clone() });
     }
-    (old.proof == Proof::None && !facts.replaces_unowned_files).then_some(Refusal::NotOurs(path))
+    if old.proof == Proof::None && !facts.replaces_unowned_files {
+        return Some(Refusal::NotOurs(path));
+    }
+    None
 }
 
 /// The files above a path, and those below it.
-fn obstacles<'a>(path: &Path, found: &'a BTreeMap<PathBuf, Found>) -> Vec<&'a Path> {
+fn obstacles<'a>(path: &Path, found: &'a BTreeMap<PathBuf, FileOnDisk>) -> Vec<&'a Path> {
     let above = path.ancestors().skip(1).filter_map(|folder| found.get_key_value(folder));
     let from_here = found.range(path.to_path_buf()..).take_while(|(other, _)| other.starts_with(path));
     let below = from_here.filter(|(other, _)| *other != path);

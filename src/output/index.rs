@@ -68,7 +68,7 @@ impl<'a> NewIndex<'a> {
     }
 
     /// All that decides the bytes. The headers need no place in it, since the list holds each pack's hash.
-    pub fn summary(&self) -> String {
+    pub fn key_text(&self) -> String {
         match self.index {
             Index::Archive { prefix, list_name, headers, .. } => {
                 format!("{}\0{prefix}\0{list_name}\0{headers}\0{}", self.list_text(), self.platform)

@@ -16,7 +16,7 @@ use crate::project::PackageLayout;
 
 #[derive(Clone)]
 pub struct Package {
-    /// With a patch, that of the patch folder.
+    /// Where this build writes: the package's own folder, or that of its patch.
     pub layout: PackageLayout,
     /// Set if this build writes to the package's patch.
     pub patch: Option<Patch>,
@@ -33,7 +33,7 @@ pub struct Patch {
 
 /// Where one pack goes.
 pub struct Place {
-    /// As the pack list gives it.
+    /// Its path from the package's folder, as the pack list gives it.
     pub listed: String,
     pub path: PathBuf,
     /// The released copy, which a patch leaves alone.
@@ -41,7 +41,7 @@ pub struct Place {
 }
 
 pub struct Destinations {
-    /// Those that have packs, and the root.
+    /// The packages that have packs, and the root.
     pub packages: BTreeMap<Option<Name>, Package>,
     /// One for each pack of the plan, in its order.
     pub places: Vec<Place>,
@@ -52,19 +52,19 @@ impl Package {
     pub fn new(plan: &Plan<'_>, name: Option<&str>, is_patch_build: bool) -> Result<Self> {
         let released = plan.project.layout(&plan.target, name)?;
         let project_folder = &plan.project.folder;
-        let found = patch::find(&released, project_folder)?;
+        let state = patch::state(&released, project_folder)?;
         if !is_patch_build {
-            let is_protected = matches!(found, patch::Found::ForThisRelease(..) | patch::Found::Unreadable(_));
+            let is_protected = matches!(state, patch::State::ForThisRelease(..) | patch::State::Unreadable(_));
             return Ok(Self { layout: released, patch: None, is_protected });
         }
-        match found {
-            patch::Found::Unreadable(error) => Err(error),
-            patch::Found::Nothing => Ok(Self { layout: released, patch: None, is_protected: false }),
-            patch::Found::ForThisRelease(layout, base_md5) => {
+        match state {
+            patch::State::Unreadable(error) => Err(error),
+            patch::State::NotStarted => Ok(Self { layout: released, patch: None, is_protected: false }),
+            patch::State::ForThisRelease(layout, base_md5) => {
                 let patch = Patch { released, base_md5 };
                 Ok(Self { layout: *layout, patch: Some(patch), is_protected: false })
             }
-            patch::Found::ForAnotherRelease => {
+            patch::State::ForAnotherRelease => {
                 let release = shown_path(&released.folder, project_folder);
                 Err(Diagnostic::error(format!("this patch was started for another release than the one in {release}"))
                     .in_file(&patch::archive(&released.folder, project_folder))
@@ -109,7 +109,9 @@ impl Destinations {
         names.dedup();
         for name in names {
             match Package::new(plan, name.as_deref(), is_patch_build) {
-                Ok(package) => _ = destinations.packages.insert(name.clone(), package),
+                Ok(package) => {
+                    destinations.packages.insert(name.clone(), package);
+                }
                 Err(error) => errors.push(error),
             }
         }

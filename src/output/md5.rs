@@ -12,7 +12,11 @@ pub fn md5_of(path: &Path) -> Result<String> {
     let failed = |error| Diagnostic::io("read", path, &error);
     let mut file = BufReader::with_capacity(1 << 16, files::open(path).map_err(failed)?);
     let mut md5 = Md5::new();
-    while let chunk @ [_, ..] = file.fill_buf().map_err(failed)? {
+    loop {
+        let chunk = file.fill_buf().map_err(failed)?;
+        if chunk.is_empty() {
+            break;
+        }
         md5.update(chunk);
         let used = chunk.len();
         file.consume(used);

@@ -1,4 +1,4 @@
-//! The record of every file that blkbuild has written to a game's folder. It is the authority to delete one.
+//! The record of ownership: every file that blkbuild has written to a game's folder. It is the authority to delete one.
 //!
 //! Paths count from the state folder, so the record holds in a checkout that is moved, and between checkouts that share a cache.
 
@@ -42,23 +42,24 @@ pub struct OwnedFile {
 pub type OwnedFiles = BTreeMap<String, OwnedFile>;
 
 #[derive(Clone)]
-pub struct Record {
+pub struct Ownership {
     state_folder: PathBuf,
-    pub stored: Stored,
-    on_disk: Stored,
+    pub stored: StoredOwnership,
+    /// `stored` as it was last loaded or saved.
+    on_disk: StoredOwnership,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stored {
+pub struct StoredOwnership {
     pub owners: BTreeMap<Owner, OwnedFiles>,
     /// Where a run that has not finished is staging files, or left them when it was killed.
     pub staging_folders: Vec<String>,
 }
 
-impl Record {
+impl Ownership {
     /// A record that is missing or damaged is empty.
     pub fn load(state_folder: &Path) -> Self {
-        let stored: Stored = cache::load_record(&state_folder.join(FILE_NAME)).unwrap_or_default();
+        let stored: StoredOwnership = cache::load_record(&state_folder.join(FILE_NAME)).unwrap_or_default();
         Self { state_folder: state_folder.to_path_buf(), on_disk: stored.clone(), stored }
     }
 
@@ -79,7 +80,7 @@ impl Record {
     pub fn entry(&self, file: &OutputFile, package_folder: &Path, hashes: Vec<Digest>) -> (String, OwnedFile) {
         let owned = OwnedFile {
             kind: file.kind,
-            pack: (file.kind == Kind::File).then(|| self.name_of(&file.whole)),
+            pack: (file.kind == Kind::File).then(|| self.name_of(&file.output_path)),
             package: file.package.clone(),
             package_folder: self.name_of(package_folder),
             hashes,
@@ -99,8 +100,8 @@ impl Record {
 /// The files that any target of a project has written.
 pub fn files_written_by(project: &Project) -> FxHashSet<PathBuf> {
     let Ok(state_folder) = project.state_folder() else { return FxHashSet::default() };
-    let record = Record::load(&state_folder);
-    let name = record.name_of(project.file.as_ref().unwrap_or(&project.folder));
-    let owned = record.stored.owners.iter().filter(|(owner, _)| owner.project == name);
-    owned.flat_map(|(_, files)| files.keys()).map(|file| record.path_of(file)).collect()
+    let ownership = Ownership::load(&state_folder);
+    let name = ownership.name_of(project.file.as_ref().unwrap_or(&project.folder));
+    let owned = ownership.stored.owners.iter().filter(|(owner, _)| owner.project == name);
+    owned.flat_map(|(_, files)| files.keys()).map(|file| ownership.path_of(file)).collect()
 }

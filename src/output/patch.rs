@@ -13,8 +13,9 @@ const PATCH_ARCHIVE: &str = "grp_hdr.vromfs.bin";
 const PATCH_LIST: &str = "respacks.blk";
 pub const BASE_KEY: &str = "base_grpHdr_md5";
 
-pub enum Found {
-    Nothing,
+/// Whether a package has a patch.
+pub enum State {
+    NotStarted,
     /// With the layout of the patch's folder, and the MD5 of the released index.
     ForThisRelease(Box<PackageLayout>, String),
     ForAnotherRelease,
@@ -34,10 +35,10 @@ pub fn archive(released_folder: &Path, project_folder: &Path) -> PathBuf {
 }
 
 /// Fails if the patch's folder cannot be reached.
-pub fn find(released: &PackageLayout, project_folder: &Path) -> Result<Found> {
+pub fn state(released: &PackageLayout, project_folder: &Path) -> Result<State> {
     let path = archive(&released.folder, project_folder);
     if files::metadata_if_present(&path)?.is_none() {
-        return Ok(Found::Nothing);
+        return Ok(State::NotStarted);
     }
     let (own_prefix, headers) = match &released.index {
         Index::Archive { prefix, headers, .. } => (prefix.as_str(), *headers),
@@ -48,19 +49,19 @@ pub fn find(released: &PackageLayout, project_folder: &Path) -> Result<Found> {
             Index::Archive { path: path.clone(), prefix: prefix.to_owned(), list_name: PATCH_LIST.to_owned(), headers };
         let list = match index::read(&index) {
             Ok(list) => list,
-            Err(cause) => return Ok(Found::Unreadable(unreadable(&path, &cause))),
+            Err(cause) => return Ok(State::Unreadable(unreadable(&path, &cause))),
         };
         let Some(base_md5) = list.options.str(BASE_KEY) else { continue };
         let released_md5 = md5_of(&released.folder.join(PATCH_ARCHIVE)).ok();
         let Some(released_md5) = released_md5.filter(|md5| md5.eq_ignore_ascii_case(base_md5)) else {
-            return Ok(Found::ForAnotherRelease);
+            return Ok(State::ForAnotherRelease);
         };
         let mut layout = released.clone();
         layout.folder = folder(&released.folder, project_folder);
         layout.index = index;
-        return Ok(Found::ForThisRelease(Box::new(layout), released_md5));
+        return Ok(State::ForThisRelease(Box::new(layout), released_md5));
     }
-    Ok(Found::Nothing)
+    Ok(State::NotStarted)
 }
 
 fn unreadable(path: &Path, cause: &Diagnostic) -> Diagnostic {

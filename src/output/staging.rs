@@ -17,17 +17,26 @@ impl Staging {
         Self { project: project.to_path_buf() }
     }
 
-    /// Where the files of a pack, or a side file, wait. A folder may be a mount point, so its files wait inside it.
-    pub(super) fn folder_for(whole: &Path, is_folder: bool) -> &Path {
-        if is_folder && whole.is_dir() { whole } else { whole.parent().unwrap_or(whole) }
+    /// Where a pack that is one file, an index or a description file waits.
+    pub(super) fn folder_beside(output_path: &Path) -> &Path {
+        output_path.parent().unwrap_or(output_path)
+    }
+
+    /// Where the files of a pack that is a folder wait: inside it if it exists, since it may be a mount point.
+    pub(super) fn folder_inside(output_path: &Path) -> &Path {
+        if output_path.is_dir() { output_path } else { Self::folder_beside(output_path) }
     }
 
     pub fn create(&self, file: &OutputFile) -> Result<AtomicFile> {
-        let folder = Self::folder_for(&file.whole, file.kind == Kind::File);
+        let folder = if file.kind == Kind::File {
+            Self::folder_inside(&file.output_path)
+        } else {
+            Self::folder_beside(&file.output_path)
+        };
         AtomicFile::create_in(folder, &self.mark(folder), &file.path)
     }
 
-    /// It does not change when the project and its game move together.
+    /// The part of a staged file's name that says whose it is. It does not change when the project and its game move together.
     pub(super) fn mark(&self, folder: &Path) -> String {
         blake3::hash(files::relative_text(&self.project, folder).as_bytes()).to_hex()[..8].to_owned()
     }

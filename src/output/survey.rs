@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::others::target_with_same_folder;
-use super::owned::{OwnedFiles, Record};
+use super::owned::{OwnedFiles, Ownership};
 use super::real_path::KnownPaths;
 use super::{Destinations, Kind, OutputFile, Package, index, scene_list};
 use crate::blk::Name;
@@ -28,7 +28,7 @@ pub struct OldFile {
 pub type OldFiles = BTreeMap<PathBuf, OldFile>;
 
 /// An entry of an old pack list.
-pub struct OldEntry {
+pub struct OldListEntry {
     pub listed: String,
     pub path: PathBuf,
     pub holds_textures: bool,
@@ -38,7 +38,7 @@ pub struct OldEntry {
 pub struct Survey {
     /// Those of the plan, and those that had packs before.
     pub packages: BTreeMap<Option<Name>, Package>,
-    pub old_lists: BTreeMap<Option<Name>, Vec<OldEntry>>,
+    pub old_lists: BTreeMap<Option<Name>, Vec<OldListEntry>>,
     pub old_files: OldFiles,
     /// The packs that no asset goes to any more, each with its package.
     pub unplanned_packs: BTreeMap<PathBuf, Option<Name>>,
@@ -51,7 +51,7 @@ impl Survey {
     pub(super) fn new(
         plan: &Plan<'_>,
         destinations: &Destinations,
-        record: &Record,
+        ownership: &Ownership,
         owned: &OwnedFiles,
     ) -> Result<Self> {
         let with_assets = plan.scan.assets.ids().map(|id| &plan.placement(id).package);
@@ -80,13 +80,13 @@ impl Survey {
         // What lies in a folder that cannot be reached could be neither deleted nor forgotten.
         let folders: BTreeSet<_> = owned.values().map(|file| (&file.package, &file.package_folder)).collect();
         for (name, folder) in folders {
-            let folder = record.path_of(folder);
+            let folder = ownership.path_of(folder);
             if survey.packages.get(name).is_none_or(|package| package.layout.folder == folder) {
                 files::metadata_if_present(&folder)?;
             }
         }
         let mut planned = KnownPaths::new(destinations.planned_files(plan).into_iter().map(|(path, _)| path));
-        survey.add_owned_files(record, owned, &mut planned);
+        survey.add_owned_files(ownership, owned, &mut planned);
 
         let with_packs: BTreeSet<_> = plan.packs.iter().map(|pack| &pack.package).collect();
         for (name, package) in survey.packages.clone() {
@@ -100,7 +100,12 @@ impl Survey {
         if plan.project.preset.is_some_and(|preset| preset.kind == PresetKind::Decentraland) {
             for place in &destinations.places {
                 for path in scene_list::listed_files(&place.path) {
-                    survey.mark_listed(OutputFile { path, kind: Kind::File, whole: place.path.clone(), package: None });
+                    survey.mark_listed(OutputFile {
+                        path,
+                        kind: Kind::File,
+                        output_path: place.path.clone(),
+                        package: None,
+                    });
                 }
             }
         }
@@ -119,23 +124,23 @@ impl Survey {
         found
     }
 
-    fn add_owned_files(&mut self, record: &Record, owned: &OwnedFiles, planned: &mut KnownPaths) {
+    fn add_owned_files(&mut self, ownership: &Ownership, owned: &OwnedFiles, planned: &mut KnownPaths) {
         let folders: BTreeMap<_, _> =
-            self.packages.iter().map(|(name, package)| (name, record.name_of(&package.layout.folder))).collect();
+            self.packages.iter().map(|(name, package)| (name, ownership.name_of(&package.layout.folder))).collect();
         for (name, entry) in owned {
             if folders.get(&entry.package) != Some(&entry.package_folder) {
                 self.owned_elsewhere.insert(name.clone(), entry.clone());
                 continue;
             }
-            let recorded_whole = record.path_of(entry.pack.as_ref().unwrap_or(name));
-            let planned_whole = planned.find(&recorded_whole);
-            let is_planned = planned_whole.is_some();
-            let whole = planned_whole.unwrap_or(recorded_whole);
-            let path = if entry.kind == Kind::File { record.path_of(name) } else { whole.clone() };
+            let recorded_output = ownership.path_of(entry.pack.as_ref().unwrap_or(name));
+            let planned_output = planned.find(&recorded_output);
+            let is_planned = planned_output.is_some();
+            let output_path = planned_output.unwrap_or(recorded_output);
+            let path = if entry.kind == Kind::File { ownership.path_of(name) } else { output_path.clone() };
             if !is_planned && matches!(entry.kind, Kind::Pack | Kind::File) {
-                self.unplanned_packs.insert(whole.clone(), entry.package.clone());
+                self.unplanned_packs.insert(output_path.clone(), entry.package.clone());
             }
-            let file = OutputFile { path: path.clone(), kind: entry.kind, whole, package: entry.package.clone() };
+            let file = OutputFile { path: path.clone(), kind: entry.kind, output_path, package: entry.package.clone() };
             self.old_files.insert(path, OldFile { file, hashes: entry.hashes.clone(), is_listed: false });
         }
     }
@@ -191,7 +196,7 @@ impl Survey {
             self.mark_listed(OutputFile {
                 path,
                 kind: Kind::File,
-                whole: folder.to_path_buf(),
+                output_path: folder.to_path_buf(),
                 package: package.clone(),
             });
         }
@@ -209,11 +214,11 @@ pub fn separate_textures(folder: &Path) -> impl Iterator<Item = PathBuf> + use<>
 }
 
 /// A list that is missing or damaged has none.
-fn entries_of(layout: &PackageLayout) -> Vec<OldEntry> {
+fn entries_of(layout: &PackageLayout) -> Vec<OldListEntry> {
     let finder = Finder::default();
     let entry = |(listed, pack): (String, ListedPack)| {
         let path = layout.listed_file(&listed, pack.holds_textures, &finder)?;
-        Some(OldEntry { listed, path, holds_textures: pack.holds_textures })
+        Some(OldListEntry { listed, path, holds_textures: pack.holds_textures })
     };
     index::read(&layout.index).unwrap_or_default().packs.into_iter().filter_map(entry).collect()
 }

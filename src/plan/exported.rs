@@ -26,8 +26,8 @@ pub fn is_exported_class(project: &Project, target: &Target, class: &str, trail:
 
 /// The conditions that are checked before a pack is looked for.
 pub fn may_have_pack(plan: &Plan<'_>, asset: &Asset, trail: &mut Trail) -> bool {
-    if let Some(bar) = asset.bar {
-        trail.note(None, || bar.describe().to_owned());
+    if let Some(ban) = asset.ban {
+        trail.note(None, || ban.describe().to_owned());
         return false;
     }
     let settings = plan.scan.folder(asset.folder).settings();

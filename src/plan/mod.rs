@@ -135,7 +135,7 @@ impl<'a> Plan<'a> {
             let names = asset.props.params.iter().map(|param| &param.name);
             let has_own_keys =
                 names.chain(asset.props.blocks.iter().map(|block| &block.name)).any(|name| is_routing_key(name));
-            let (placement, pack) = if has_own_keys || asset.bar.is_some() {
+            let (placement, pack) = if has_own_keys || asset.ban.is_some() {
                 place()
             } else {
                 by_folder.entry((asset.folder, &asset.class, pack_name::group_key(asset))).or_insert_with(place).clone()

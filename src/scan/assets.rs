@@ -1,4 +1,4 @@
-//! Assets, and the table that settles two of one name.
+//! Assets, and the table of them, which decides between two of one name.
 
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Bar, FolderId, Rule};
+use super::{Ban, FolderId, Rule};
 use crate::blk::{Block, Name};
 use crate::diagnostic::{Diagnostic, Location, Result, shown_path};
 use crate::project::Project;
@@ -29,7 +29,7 @@ pub enum Origin {
     Rule(Arc<Rule>),
 }
 
-/// The extra assets that the texture passes copy from a texture.
+/// The kinds of asset that the texture passes add beside a texture: its `$hq` part and its `$tq` part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Twin {
     HighQuality,
@@ -49,7 +49,12 @@ pub struct Asset {
     pub origin: Origin,
     pub twin: Option<Twin>,
     /// Why a scene or a mod may not publish it.
-    pub bar: Option<Bar>,
+    pub ban: Option<Ban>,
+}
+
+/// An asset's name without `$hq` and the like.
+pub fn base_name(name: &str) -> &str {
+    name.split_once('$').map_or(name, |(base, _)| base)
 }
 
 impl Asset {
@@ -59,7 +64,7 @@ impl Asset {
 
     /// The name without `$hq` and the like.
     pub fn base_name(&self) -> &str {
-        self.name.split('$').next().unwrap_or_default()
+        base_name(&self.name)
     }
 
     /// Whether a user's `NAME` or `NAME:CLASS` means this asset.
@@ -92,18 +97,19 @@ impl Asset {
 #[derive(Clone, Debug)]
 pub struct Displaced {
     pub asset: Asset,
-    pub reason: Reason,
+    pub reason: Displacement,
 }
 
+/// Why an asset gave way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub enum Displacement {
     ExplicitWins,
     Ignored,
     Overridden,
     Hidden,
 }
 
-impl Reason {
+impl Displacement {
     pub fn describe(self) -> &'static str {
         match self {
             Self::ExplicitWins => "an explicit asset wins over one that a rule makes",
@@ -137,7 +143,8 @@ impl Assets {
     fn key(&self, name: &str, class: &str) -> Name {
         let mut key = Name::with_capacity(name.len() + class.len() + 1);
         key.extend([name, "\0", class]);
-        key[if self.names_keep_case { name.len() } else { 0 }..].make_ascii_lowercase();
+        let folded_from = if self.names_keep_case { name.len() } else { 0 };
+        key[folded_from..].make_ascii_lowercase();
         key
     }
 
@@ -160,13 +167,13 @@ impl Assets {
         };
         let earlier = &self.list[*position as usize];
         let reason = match (earlier.rule(), later.rule()) {
-            _ if layer_of(&later) > layer_of(earlier) => Reason::Hidden,
-            (None, Some(_)) => return Ok(Some(Displaced { asset: later, reason: Reason::ExplicitWins })),
+            _ if layer_of(&later) > layer_of(earlier) => Displacement::Hidden,
+            (None, Some(_)) => return Ok(Some(Displaced { asset: later, reason: Displacement::ExplicitWins })),
             (Some(_), Some(rule)) if rule.ignores_duplicate => {
-                return Ok(Some(Displaced { asset: later, reason: Reason::Ignored }));
+                return Ok(Some(Displaced { asset: later, reason: Displacement::Ignored }));
             }
-            (Some(_), None) => Reason::ExplicitWins,
-            (Some(_), Some(rule)) if rule.overrides_duplicate => Reason::Overridden,
+            (Some(_), None) => Displacement::ExplicitWins,
+            (Some(_), Some(rule)) if rule.overrides_duplicate => Displacement::Overridden,
             _ => return Err(duplicate(earlier, &later, path_of, project)),
         };
         let displaced = Displaced { asset: earlier.clone(), reason };

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use compact_str::CompactStringExt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Rule, spelling};
+use super::{Rule, ok_or_report, spelling};
 use crate::blk::{Block, Document, Name};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pattern::{PatternSet, Sieve};
@@ -72,7 +72,7 @@ impl Folder {
         self.settings().child("export")
     }
 
-    /// One of the four switches, all of which are on by default and never inherited.
+    /// A switch of its `.folder.blk`, such as `exported` or `scan_assets`. All are on by default, and none is inherited.
     pub fn switch(&self, name: &str) -> bool {
         self.settings().bool(name).unwrap_or(true)
     }
@@ -132,7 +132,7 @@ pub(super) struct KnownSets(Mutex<FxHashMap<Vec<Name>, Arc<OnceLock<PatternSet>>
 impl FolderConfig {
     /// `None` if the file or one of its rules is faulty, so that no file is then judged by the wrong rules.
     pub(super) fn new(loaded: Result<Document>, sets: &KnownSets, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
-        let mut settings = loaded.map_err(|error| diagnostics.push(error)).ok()?.root;
+        let mut settings = ok_or_report(loaded, diagnostics)?.root;
         spelling::check_folder(&settings, diagnostics);
         let blocks: Vec<Block> = settings.blocks.extract_if(.., |block| block.name == "virtual_res_blk").collect();
         let mut next_pattern = 0;

@@ -5,7 +5,7 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
-use super::Folder;
+use super::{EntryKind, Folder, ok_or_report};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::project::{IgnoreRules, Project};
 use crate::text;
@@ -23,7 +23,7 @@ impl IgnoreList {
     /// `None` if this kind of project ignores nothing.
     pub fn of(project: &Project, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
         let rules = project.preset?.ignore_rules()?;
-        let mut lines = own_lines(project, rules.file).map_err(|error| diagnostics.push(error)).unwrap_or_default();
+        let mut lines = ok_or_report(own_lines(project, rules.file), diagnostics).unwrap_or_default();
         lines.extend(rules.always.split_whitespace().map(|pattern| (pattern.to_owned(), None)));
         let mut builder = GitignoreBuilder::new(&project.folder);
         // The official tools ignore case too.
@@ -32,7 +32,7 @@ impl IgnoreList {
         for (pattern, at) in &lines {
             diagnostics.extend(builder.add_line(None, pattern).err().map(|error| faulty(error).at(*at)));
         }
-        let matcher = builder.build().map_err(|error| diagnostics.push(faulty(error))).ok()?;
+        let matcher = ok_or_report(builder.build().map_err(faulty), diagnostics)?;
         let lines = lines.into_iter().map(|(pattern, at)| (pattern.trim_end().to_owned(), at)).collect();
         Some(Self { rules, matcher, lines })
     }
@@ -44,11 +44,12 @@ impl IgnoreList {
     /// Like [`Self::reason`], for a file.
     pub fn file_reason(&self, folder: &Folder, name: &str) -> Option<(String, Option<Location>)> {
         let is_exempt = folder.shown_path.is_empty() && name.eq_ignore_ascii_case(self.rules.never);
-        self.reason(&folder.path_of(name), false).filter(|_| !is_exempt)
+        self.reason(&folder.path_of(name), EntryKind::File).filter(|_| !is_exempt)
     }
 
     /// Why a path is ignored, if it is, and the line that says so. The folders above it are not looked at.
-    pub fn reason(&self, path: &Path, is_folder: bool) -> Option<(String, Option<Location>)> {
+    pub fn reason(&self, path: &Path, kind: EntryKind) -> Option<(String, Option<Location>)> {
+        let is_folder = kind == EntryKind::Folder;
         let ignore::Match::Ignore(glob) = self.matcher.matched(path, is_folder) else { return None };
         let pattern = glob.original();
         let at = self.lines.get(pattern.trim_end()).copied().flatten();
@@ -61,7 +62,8 @@ impl IgnoreList {
 
 fn own_lines(project: &Project, file: &str) -> Result<Vec<(String, Option<Location>)>> {
     let Some(path) = project.find(&project.folder.join(file))? else { return Ok(Vec::new()) };
-    let (bytes, file) = (project.roots.finder.read(&path, MAX_FILE_SIZE)?, Location::of_file(&path));
+    let bytes = project.roots.finder.read(&path, MAX_FILE_SIZE)?;
+    let file = Location::of_file(&path);
     if bytes.contains(&0) {
         return Err(Diagnostic::error("this file is UTF-16, or not text").at(file).with_help("save it as UTF-8"));
     }

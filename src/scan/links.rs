@@ -33,7 +33,9 @@ impl Visits {
         let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         let count = counts.entry(link).or_default();
         *count += 1;
-        self.is_over_limit.fetch_or(*count > MAX_WAYS_TO_A_LINK, Ordering::Relaxed);
+        if *count > MAX_WAYS_TO_A_LINK {
+            self.is_over_limit.store(true, Ordering::Relaxed);
+        }
         !self.is_over_limit.load(Ordering::Relaxed)
     }
 

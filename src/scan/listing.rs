@@ -14,6 +14,12 @@ use crate::text;
 /// Emacs marks a file that is being edited with a dangling link, whose name starts like this.
 const EDITOR_LOCK: &str = ".#";
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
 /// A link counts as what it leads to. Pipes and devices are left out.
 #[derive(Default)]
 pub struct Listing {
@@ -51,7 +57,7 @@ impl Listing {
     }
 
     /// Makes it the listing of an earlier revision.
-    pub fn undo(&mut self, changes: &BTreeMap<String, Former>) {
+    pub fn revert_to_revision(&mut self, changes: &BTreeMap<String, Former>) {
         let is_kept = |name: &Name| !changes.contains_key(name.as_str());
         self.files.retain(is_kept);
         self.broken_links.retain(|(name, _)| is_kept(name));
@@ -71,7 +77,7 @@ impl Listing {
     }
 
     /// Adds the traced files that do not exist, and the folders on the way to them.
-    pub fn imagine(&mut self, folder: &Path, traced: &Traced) {
+    pub fn add_traced(&mut self, folder: &Path, traced: &Traced) {
         let mut seen = FxHashSet::default();
         for below in traced.at_or_below(folder).filter_map(|path| path.strip_prefix(folder).ok()) {
             let mut parts = below.iter();

@@ -23,18 +23,19 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-pub use assets::{Asset, AssetId, Assets, Displaced, Origin, Twin};
+pub use assets::{Asset, AssetId, Assets, Displaced, Origin, Twin, base_name};
 pub use folder::{Folder, FolderId};
 pub use mounted::{MountedAsset, Unmounted};
 pub use rule::Rule;
-pub use screen::Bar;
+pub use screen::Ban;
 pub use short_form::is_image;
 pub use walk::RULE_FILE;
 
 use crate::blk::Name;
 use crate::code::Code;
-use crate::diagnostic::{self, Diagnostic, Severity};
+use crate::diagnostic::{self, Diagnostic, Result, Severity};
 use crate::project::{Base, Project};
+use listing::EntryKind;
 use trace::FileTrace;
 use traced::Traced;
 use usage::Usage;
@@ -59,29 +60,36 @@ pub struct Scan {
     unseen_bases: usize,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Build,
+    /// Also fills in [`Scan::usage`].
+    Audit,
+}
+
 impl Scan {
     /// Scans every base. Each `traced` path, which is absolute, gets a trace, and is scanned as if it existed.
     pub fn new(project: &Project, traced: &[PathBuf]) -> Self {
-        Self::run(project, traced, false)
+        Self::run(project, traced, Purpose::Build)
     }
 
     /// A slower scan that also notes how each rule fared.
     pub fn audited(project: &Project) -> Self {
-        Self::run(project, &[], true)
+        Self::run(project, &[], Purpose::Audit)
     }
 
-    fn run(project: &Project, traced: &[PathBuf], audits: bool) -> Self {
+    fn run(project: &Project, traced: &[PathBuf], purpose: Purpose) -> Self {
         let mut scan = Self { assets: Assets::of(project), ..Self::default() };
-        // At a revision, git vouches for a base that had files then.
-        let is_vouched_for = |base: &&Base| matches!(project.roots.finder.changes_in(&base.path), Ok(Some(_)));
-        let doubtful = project.bases.iter().filter(|base| !is_vouched_for(base));
-        scan.diagnostics.extend(doubtful.filter_map(|base| base.error_if_unseen(&project.folder)));
+        // At a revision, a base that had files then need not be on disk now.
+        let is_known_to_git = |base: &&Base| matches!(project.roots.finder.changes_in(&base.path), Ok(Some(_)));
+        let on_disk = project.bases.iter().filter(|base| !is_known_to_git(base));
+        scan.diagnostics.extend(on_disk.filter_map(|base| base.error_if_unseen(&project.folder)));
         diagnostic::remove_repeats(&mut scan.diagnostics);
         diagnostic::fill_codes(&mut scan.diagnostics, Code::BadProject);
         scan.unseen_bases = scan.diagnostics.len();
         let traced = Traced::new(traced);
         let ignored = ignore::IgnoreList::of(project, &mut scan.diagnostics);
-        let walker = walk::Walker::new(project, ignored.as_ref(), audits);
+        let walker = walk::Walker::new(project, ignored.as_ref(), purpose == Purpose::Audit);
         let preset_rules = walker.preset_rules(&mut scan.diagnostics);
         // Mods share the folders above them.
         let mut rules_above = FxHashMap::default();
@@ -94,7 +102,7 @@ impl Scan {
             }
             let found = walker.base(index, &inherited, &traced);
             scan.assets.reserve(found.asset_count());
-            scan.absorb(project, found, None);
+            scan.add_folder(project, found, None);
         }
         scan.diagnostics.extend(walker.link_visits.error());
         scan.assets.compact();
@@ -102,7 +110,7 @@ impl Scan {
         scan
     }
 
-    fn absorb(&mut self, project: &Project, mut found: walk::Found, parent: Option<FolderId>) {
+    fn add_folder(&mut self, project: &Project, mut found: walk::WalkedFolder, parent: Option<FolderId>) {
         let id = FolderId(self.folders.len() as u32);
         if let Some(config) = &found.folder.config {
             self.usage.note_rules(config);
@@ -110,7 +118,7 @@ impl Scan {
         self.folders.push(Folder { parent, ..found.folder });
         self.diagnostics.append(&mut found.files.diagnostics);
         self.traces.append(&mut found.files.traces);
-        self.usage.absorb(found.files.usage);
+        self.usage.merge(found.files.usage);
         self.unmatched.extend(found.files.unmatched.into_iter().map(|file| (id, file)));
         for mut displaced in found.files.displaced {
             displaced.asset.folder = id;
@@ -125,7 +133,7 @@ impl Scan {
             }
         }
         for child in found.children {
-            self.absorb(project, child, Some(id));
+            self.add_folder(project, child, Some(id));
         }
     }
 
@@ -158,6 +166,17 @@ impl Scan {
     /// The same file, relative to the project folder and with `/`.
     pub fn shown_source(&self, asset: &Asset) -> String {
         self.folder(asset.folder).shown_path_of(&asset.file)
+    }
+}
+
+/// Keeps an error among the diagnostics, so that the scan can go on and find the others.
+fn ok_or_report<T>(result: Result<T>, diagnostics: &mut Vec<Diagnostic>) -> Option<T> {
+    match result {
+        Ok(value) => Some(value),
+        Err(error) => {
+            diagnostics.push(error);
+            None
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::Folder;
 use super::tags::Tags;
+use super::{Folder, ok_or_report};
 use crate::blk::{self, Block, Name, Precedence, Value};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::pattern::{Captures, Case, Pattern, Room};
@@ -52,9 +52,8 @@ impl Rule {
     /// Reports every fault of the rule. `next_pattern` counts the patterns of its file.
     pub(super) fn new(block: Block, next_pattern: &mut usize, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
         let mut faults = Vec::new();
-        let mut compile = |param: &blk::Param| {
-            Pattern::new(param.value.as_str()?, Case::Ignore, param.at).map_err(|error| faults.push(error)).ok()
-        };
+        let mut compile =
+            |param: &blk::Param| ok_or_report(Pattern::new(param.value.as_str()?, Case::Ignore, param.at), &mut faults);
         let find = block.param("find").and_then(&mut compile);
         let excludes: Vec<_> = block.params_named("exclude").filter_map(compile).collect();
         if block.str("find").is_none() {
@@ -68,7 +67,8 @@ impl Rule {
         }
         let is_sound = faults.is_empty();
         diagnostics.append(&mut faults);
-        let first_pattern = std::mem::replace(next_pattern, *next_pattern + 1 + excludes.len());
+        let first_pattern = *next_pattern;
+        *next_pattern += 1 + excludes.len();
         let flag = |name: &str, default: bool| block.bool(name).unwrap_or(default);
         let contents = block.block("contents").cloned().unwrap_or_else(|| Block { at: block.at, ..Block::default() });
         Some(Self {
@@ -149,5 +149,8 @@ fn expand(block: &mut Block, captures: &Captures<'_>, room: &mut Room) -> Result
             *string = captures.expand(string, room).map_err(|error| error.at(param.at))?;
         }
     }
-    block.blocks.iter_mut().try_for_each(|child| expand(child, captures, room))
+    for child in &mut block.blocks {
+        expand(child, captures, room)?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::ignore::IgnoreList;
-use super::listing::Listing;
+use super::listing::{EntryKind, Listing};
 use super::version_control;
 use crate::diagnostic::Diagnostic;
 use crate::files::{self, Content};
@@ -34,21 +34,21 @@ const KEY_STORES: [&str; 16] = [
 
 pub enum Verdict {
     Clean,
-    /// It is blkbuild's own, and is passed over for this reason.
-    Own(&'static str),
-    Barred(Bar),
+    /// It is blkbuild's own or version control's, and is passed over for this reason.
+    Skipped(&'static str),
+    Banned(Ban),
 }
 
 /// Why a file may not be published. It is an error, since the project may need the file and would ship broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bar {
+pub enum Ban {
     PrivateKey,
     Outside,
     Ignored,
     Unreadable,
 }
 
-impl Bar {
+impl Ban {
     pub fn describe(self) -> &'static str {
         match self {
             Self::PrivateKey => "it holds a private key",
@@ -77,17 +77,17 @@ pub fn is_scene_output(listing: &Listing) -> bool {
     [MANIFEST_FILE, ENTITY_ID_FILE].iter().all(|wanted| listing.files.iter().any(|name| name == wanted))
 }
 
-/// The screen of one scene or mod.
+/// Judges the files of one scene or mod.
 pub struct Screen<'a> {
     project: &'a Project,
     ignored: Option<&'a IgnoreList>,
     /// The real path of the scene's or the mod's folder.
     home: PathBuf,
-    own: &'a Own,
+    own: &'a OwnOutputs,
 }
 
 /// The places that this run writes to.
-pub struct Own {
+pub struct OwnOutputs {
     /// Real paths.
     folders: Vec<PathBuf>,
     /// The real path of a preset's output in lower case. A copy made on Windows may have it in any case.
@@ -96,7 +96,7 @@ pub struct Own {
     streams: Vec<Handle>,
 }
 
-impl Own {
+impl OwnOutputs {
     pub fn of(project: &Project) -> Self {
         let output = project.preset_output().map(|output| files::find_or_extend(&output).unwrap_or(output));
         Self {
@@ -106,73 +106,73 @@ impl Own {
         }
     }
 
-    pub fn is_folder(&self, real_path: &Path) -> bool {
+    pub fn has_folder(&self, real_path: &Path) -> bool {
         self.folders.iter().any(|folder| folder == real_path)
             || self.folded_output.as_ref().is_some_and(|output| output == Path::new(&files::folded(real_path)))
     }
 }
 
 impl<'a> Screen<'a> {
-    pub fn new(project: &'a Project, home: &Path, ignored: Option<&'a IgnoreList>, own: &'a Own) -> Self {
+    pub fn new(project: &'a Project, home: &Path, ignored: Option<&'a IgnoreList>, own: &'a OwnOutputs) -> Self {
         Self { project, ignored, home: files::real_path(home), own }
     }
 
     /// Judges a file by its name and content, and if it is a link by the real path of its target.
     pub fn judge_file(&self, path: &Path, target: Option<&Path>) -> Verdict {
-        if let Some(bar) = target.and_then(|target| self.judge_target(target, false)) {
-            return Verdict::Barred(bar);
+        if let Some(ban) = target.and_then(|target| self.judge_target(target, EntryKind::File)) {
+            return Verdict::Banned(ban);
         }
         let name = files::name_as_text(target.unwrap_or(path).file_name().unwrap_or_default());
         if KEY_STORES.iter().any(|ending| text::strip_suffix_folded(&name, ending).is_some()) {
-            return Verdict::Barred(Bar::PrivateKey);
+            return Verdict::Banned(Ban::PrivateKey);
         }
         if version_control::is_reserved_name(&name) {
-            return Verdict::Own("it belongs to a version control system");
+            return Verdict::Skipped("it belongs to a version control system");
         }
-        let Ok(path) = self.project.roots.finder.content_of(path) else { return Verdict::Barred(Bar::Unreadable) };
+        let Ok(path) = self.project.roots.finder.content_of(path) else { return Verdict::Banned(Ban::Unreadable) };
         let Ok(handle) = files::open(&path).and_then(Handle::from_file) else {
-            // A file that `explain` only imagines is as good as empty.
+            // A file that `explain` is asked about, and that does not exist, is as good as empty.
             return if matches!(path.try_exists(), Ok(false)) {
                 Verdict::Clean
             } else {
-                Verdict::Barred(Bar::Unreadable)
+                Verdict::Banned(Ban::Unreadable)
             };
         };
         if self.own.streams.contains(&handle) {
-            return Verdict::Own("it is the log that blkbuild is printing to");
+            return Verdict::Skipped("it is the log that blkbuild is printing to");
         }
         match files::recognise(handle.as_file()) {
             Ok(None) => Verdict::Clean,
-            Ok(Some(Content::Report)) => Verdict::Own("it is one of blkbuild's reports"),
-            Ok(Some(Content::Log)) => Verdict::Own("it is a log of what blkbuild printed"),
-            Ok(Some(Content::CacheEntry)) => Verdict::Own("it is part of blkbuild's cache"),
-            Ok(Some(Content::PrivateKey)) => Verdict::Barred(Bar::PrivateKey),
-            Err(_) => Verdict::Barred(Bar::Unreadable),
+            Ok(Some(Content::Report)) => Verdict::Skipped("it is one of blkbuild's reports"),
+            Ok(Some(Content::Log)) => Verdict::Skipped("it is a log of what blkbuild printed"),
+            Ok(Some(Content::CacheEntry)) => Verdict::Skipped("it is part of blkbuild's cache"),
+            Ok(Some(Content::PrivateKey)) => Verdict::Banned(Ban::PrivateKey),
+            Err(_) => Verdict::Banned(Ban::Unreadable),
         }
     }
 
     /// Judges the file that an asset's `name:t` chooses, which reaches as far as a link does.
-    pub fn judge_named_source(&self, path: &Path) -> Option<Bar> {
+    pub fn judge_named_source(&self, path: &Path) -> Option<Ban> {
         let path = self.project.find(path).ok().flatten().filter(|path| path.is_file())?;
         match self.judge_file(&path, Some(&files::real_path(&path))) {
             Verdict::Clean => None,
-            Verdict::Own(_) => Some(Bar::Ignored),
-            Verdict::Barred(bar) => Some(bar),
+            Verdict::Skipped(_) => Some(Ban::Ignored),
+            Verdict::Banned(ban) => Some(ban),
         }
     }
 
     /// Judges a real path by where it lies.
-    pub fn judge_target(&self, target: &Path, is_folder: bool) -> Option<Bar> {
-        let Ok(below) = target.strip_prefix(&self.home) else { return Some(Bar::Outside) };
+    pub fn judge_target(&self, target: &Path, kind: EntryKind) -> Option<Ban> {
+        let Ok(below) = target.strip_prefix(&self.home) else { return Some(Ban::Outside) };
         let is_ignored = |part: &Path| {
             let name = files::name_as_text(part.file_name().unwrap_or_default());
-            let is_folder = is_folder || part != below;
+            let kind = if part == below { kind } else { EntryKind::Folder };
             name.starts_with('.')
                 || version_control::is_reserved_name(&name)
-                || self.own.is_folder(&self.home.join(part))
-                || self.ignored.is_some_and(|list| list.reason(&self.project.folder.join(part), is_folder).is_some())
+                || self.own.has_folder(&self.home.join(part))
+                || self.ignored.is_some_and(|list| list.reason(&self.project.folder.join(part), kind).is_some())
         };
-        below.ancestors().filter(|part| !part.as_os_str().is_empty()).any(is_ignored).then_some(Bar::Ignored)
+        below.ancestors().filter(|part| !part.as_os_str().is_empty()).any(is_ignored).then_some(Ban::Ignored)
     }
 
     /// Whether a link is the way to the output, as `build` is when it leads to another disk.

@@ -29,7 +29,10 @@ pub fn check_folder(settings: &Block, diagnostics: &mut Vec<Diagnostic>) {
         check_blocks(rule, &[("content", "contents{}"), TAG], diagnostics);
         let contents = rule.child("contents");
         check_blocks(contents, &[TAG], diagnostics);
-        std::iter::once(contents).chain(&contents.blocks).for_each(|props| check_props(props, diagnostics));
+        check_props(contents, diagnostics);
+        for tag in &contents.blocks {
+            check_props(tag, diagnostics);
+        }
     }
 }
 
@@ -58,9 +61,10 @@ fn meant_file(name: &str) -> Option<&'static str> {
         let bare = right.trim_start_matches('.');
         let ending = text::strip_prefix_folded(stem, bare.trim_end_matches(".blk"));
         let is_slip = |ending: &str| {
-            let endings: &[&str] = match bare.ends_with(".blk") {
-                true => &[".blk", ".blk.txt", ".blk.blk", ".blk.rtf", ".blk.", ".blk ", "s.blk", ".bkl", "_blk"],
-                false => &["", ".txt"],
+            let endings: &[&str] = if bare.ends_with(".blk") {
+                &[".blk", ".blk.txt", ".blk.blk", ".blk.rtf", ".blk.", ".blk ", "s.blk", ".bkl", "_blk"]
+            } else {
+                &["", ".txt"]
             };
             endings.iter().any(|slip| slip.eq_ignore_ascii_case(ending))
         };

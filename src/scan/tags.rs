@@ -27,7 +27,9 @@ impl Tags {
             let name = Name::new(&tag.name[PREFIX.len()..]);
             tags.most_parts = tags.most_parts.max(name.split('/').count());
             match tags.blocks.entry(name.to_ascii_lowercase()) {
-                Entry::Vacant(free) => drop(free.insert(Block { name, ..tag })),
+                Entry::Vacant(free) => {
+                    free.insert(Block { name, ..tag });
+                }
                 Entry::Occupied(earlier) => diagnostics.push(
                     Diagnostic::warning(format!("this second `{}` block is ignored", tag.name))
                         .with_code(Code::RepeatedKey)

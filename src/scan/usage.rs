@@ -40,7 +40,7 @@ pub struct RuleUse {
     pub odd_groups: Option<OddGroups>,
 }
 
-/// A file whose asset would be another with a usual regex engine.
+/// A file of which a usual regex engine's groups would make another asset than daBuild's do.
 #[derive(Debug)]
 pub struct OddGroups {
     pub file: String,
@@ -78,8 +78,10 @@ impl Usage {
         }
     }
 
-    pub(super) fn absorb(&mut self, mut later: Self) {
-        later.rules.into_values().for_each(|rule| self.add(rule));
+    pub(super) fn merge(&mut self, mut later: Self) {
+        for rule in later.rules.into_values() {
+            self.add(rule);
+        }
         self.turned_away.append(&mut later.turned_away);
         self.case_clashes.append(&mut later.case_clashes);
         self.is_partial |= later.is_partial;
@@ -89,7 +91,9 @@ impl Usage {
         let mut first_spellings = FxHashMap::default();
         for name in names {
             let first = *first_spellings.entry(name.to_lowercase()).or_insert(name);
-            self.case_clashes.extend((first != name).then(|| [folder.path_of(first), folder.path_of(name)]));
+            if first != name {
+                self.case_clashes.push([folder.path_of(first), folder.path_of(name)]);
+            }
         }
     }
 }

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use super::folder::{FolderConfig, KnownSets};
 use super::ignore::IgnoreList;
 use super::links::{self, Visits};
-use super::listing::Listing;
+use super::listing::{EntryKind, Listing};
 use super::offer::{FolderFiles, Offers};
-use super::screen::{self, Own, Screen, Verdict};
+use super::screen::{self, OwnOutputs, Screen, Verdict};
 use super::trace::{FileTrace, Handling};
 use super::traced::Traced;
-use super::{Folder, spelling, version_control};
+use super::{Folder, ok_or_report, spelling, version_control};
 use crate::blk::{self, Name};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::files;
@@ -25,13 +25,13 @@ const MAX_FOLDER_DEPTH: usize = 256;
 const IN_VERSION_CONTROL: &str = "it lies in a folder of a version control system";
 
 /// One folder and everything below it.
-pub struct Found {
+pub struct WalkedFolder {
     pub folder: Folder,
     pub files: FolderFiles,
-    pub children: Vec<Found>,
+    pub children: Vec<WalkedFolder>,
 }
 
-impl Found {
+impl WalkedFolder {
     pub fn asset_count(&self) -> usize {
         self.files.assets.as_slice().len() + self.children.iter().map(Self::asset_count).sum::<usize>()
     }
@@ -40,7 +40,7 @@ impl Found {
 pub struct Walker<'a> {
     project: &'a Project,
     ignored: Option<&'a IgnoreList>,
-    own: Own,
+    own: OwnOutputs,
     sets: KnownSets,
     pub link_visits: Visits,
     audits: bool,
@@ -81,8 +81,14 @@ impl Skip {
 
 impl<'a> Walker<'a> {
     pub fn new(project: &'a Project, ignored: Option<&'a IgnoreList>, audits: bool) -> Self {
-        let (sets, link_visits) = Default::default();
-        Self { project, ignored, own: Own::of(project), sets, link_visits, audits }
+        Self {
+            project,
+            ignored,
+            own: OwnOutputs::of(project),
+            sets: KnownSets::default(),
+            link_visits: Visits::default(),
+            audits,
+        }
     }
 
     /// The rules that a preset puts above every base.
@@ -99,7 +105,7 @@ impl<'a> Walker<'a> {
     }
 
     fn rule_file(&self, folder: &Path, diagnostics: &mut Vec<Diagnostic>) -> Option<PathBuf> {
-        self.project.find(&folder.join(RULE_FILE)).map_err(|error| diagnostics.push(error)).ok()?
+        ok_or_report(self.project.find(&folder.join(RULE_FILE)), diagnostics).flatten()
     }
 
     fn load_rules(&self, path: &Path, diagnostics: &mut Vec<Diagnostic>) -> Option<Arc<FolderConfig>> {
@@ -107,7 +113,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks the project's base of this number.
-    pub fn base(&self, base: usize, inherited: &[Arc<FolderConfig>], traced: &Traced) -> Found {
+    pub fn base(&self, base: usize, inherited: &[Arc<FolderConfig>], traced: &Traced) -> WalkedFolder {
         let path = &self.project.bases[base].path;
         let folder = Folder {
             path: path.clone(),
@@ -120,32 +126,33 @@ impl<'a> Walker<'a> {
         };
         let home = self.project.bases[base].published_from.as_ref();
         let screen = home.map(|home| Screen::new(self.project, home, self.ignored, &self.own));
-        if let Some(bar) = screen.as_ref().and_then(|screen| screen.judge_target(&folder.real_path, true))
+        if let Some(ban) = screen.as_ref().and_then(|screen| screen.judge_target(&folder.real_path, EntryKind::Folder))
             && path.is_symlink()
         {
             let mut found = FolderFiles::default();
-            found.diagnostics.push(bar.error(path, self.project));
-            Skip::new(format!("a folder above it is a link, and {}", bar.describe()), None)
+            found.diagnostics.push(ban.error(path, self.project));
+            Skip::new(format!("a folder above it is a link, and {}", ban.describe()), None)
                 .record(path, traced, &mut found);
-            return Found { folder, files: found, children: Vec::new() };
+            return WalkedFolder { folder, files: found, children: Vec::new() };
         }
         self.visit(folder, Descent { configs: inherited, depth: 0, link_holders: &[], screen: screen.as_ref(), traced })
     }
 
-    fn visit(&self, mut folder: Folder, descent: Descent<'_>) -> Found {
+    fn visit(&self, mut folder: Folder, descent: Descent<'_>) -> WalkedFolder {
         let mut found = FolderFiles::default();
         let listing = self.list(&folder, descent, &mut found.diagnostics);
         if descent.depth > 0 && version_control::is_repository(folder.name(), &listing) {
             Skip::new(IN_VERSION_CONTROL, None).record(&folder.path, descent.traced, &mut found);
-            return Found { folder, files: found, children: Vec::new() };
+            return WalkedFolder { folder, files: found, children: Vec::new() };
         }
         if descent.depth > 0 && descent.screen.is_some() && screen::is_scene_output(&listing) {
             Skip::new("it lies in the output of a scene", None).record(&folder.path, descent.traced, &mut found);
-            return Found { folder, files: found, children: Vec::new() };
+            return WalkedFolder { folder, files: found, children: Vec::new() };
         }
         if self.audits {
             found.usage.note_entries(&folder, listing.files.iter().chain(&listing.folders));
         }
+        // The listing is sorted, so the names that start with a dot are among the first.
         let mut first_names = listing.files.iter().take_while(|name| name.as_bytes() < b"/".as_slice());
         let has_rule_file = first_names.any(|name| name.eq_ignore_ascii_case(RULE_FILE));
         if descent.depth == 0 && self.project.file.is_none() && self.project.preset.is_none() {
@@ -167,10 +174,10 @@ impl<'a> Walker<'a> {
     }
 
     fn list(&self, folder: &Folder, descent: Descent<'_>, diagnostics: &mut Vec<Diagnostic>) -> Listing {
-        // A base is judged by itself, and `explain` imagines folders.
+        // A missing base is reported elsewhere, and `explain` may ask about a file in a folder that does not exist.
         let may_be_absent = descent.depth == 0 || descent.traced.has_any_below(&folder.path);
         let changes = self.project.roots.finder.changes_in(&folder.path);
-        let changes = changes.map_err(|error| diagnostics.push(error)).unwrap_or_default();
+        let changes = ok_or_report(changes, diagnostics).flatten();
         let mut listing = Listing::read(&folder.path).unwrap_or_else(|error| {
             if !(may_be_absent && error.kind() == ErrorKind::NotFound) && changes.is_none() {
                 diagnostics.push(Diagnostic::io("list", &folder.path, &error));
@@ -178,22 +185,28 @@ impl<'a> Walker<'a> {
             Listing::default()
         });
         if let Some(changes) = changes {
-            listing.undo(changes);
+            listing.revert_to_revision(changes);
         }
         let is_required_base = descent.depth == 0 && self.project.bases[folder.base].is_required;
         if listing.is_empty() && !is_required_base && folder.path != self.project.folder {
             diagnostics.extend(files::refuse_mount_point(&folder.path).err());
         }
-        listing.imagine(&folder.path, descent.traced);
+        listing.add_traced(&folder.path, descent.traced);
         listing.sort();
         listing
     }
 
-    fn visit_entries(&self, folder: Folder, listing: &Listing, descent: Descent<'_>, found: FolderFiles) -> Found {
+    fn visit_entries(
+        &self,
+        folder: Folder,
+        listing: &Listing,
+        descent: Descent<'_>,
+        found: FolderFiles,
+    ) -> WalkedFolder {
         let mut files = self.offer_files(&folder, listing, descent, found);
         self.check_links(&folder, listing, &mut files.diagnostics);
         let children = self.visit_children(&folder, listing, descent, &mut files);
-        Found { folder, files, children }
+        WalkedFolder { folder, files, children }
     }
 
     /// A dangling link may stand for a file or for a folder, so it is an error unless neither would be scanned.
@@ -201,8 +214,9 @@ impl<'a> Walker<'a> {
         let scans_any = folder.switch("scan_assets") || folder.switch("scan_folders");
         for (name, error) in &listing.broken_links {
             let path = folder.path_of(name);
-            let is_ignored =
-                self.ignored.is_some_and(|list| !list.is_source(name) && list.reason(&path, true).is_some());
+            let is_ignored = self
+                .ignored
+                .is_some_and(|list| !list.is_source(name) && list.reason(&path, EntryKind::Folder).is_some());
             let is_scanned = scans_any && !is_ignored && !version_control::is_reserved_name(name);
             if is_scanned || name.eq_ignore_ascii_case(RULE_FILE) {
                 self.project.roots.finder.note(&path);
@@ -254,16 +268,16 @@ impl<'a> Walker<'a> {
             offers.offer(name, is_traced);
             return Ok(());
         };
-        self.skip_if_really_ignored(folder, name, false, descent)?;
-        let bar = match screen.judge_file(&folder.path_of(name), target.map(PathBuf::as_path)) {
-            Verdict::Own(reason) => return Err(Skip::new(reason, None)),
-            Verdict::Barred(bar) => Some(bar),
+        self.skip_if_really_ignored(folder, name, EntryKind::File, descent)?;
+        let ban = match screen.judge_file(&folder.path_of(name), target.map(PathBuf::as_path)) {
+            Verdict::Skipped(reason) => return Err(Skip::new(reason, None)),
+            Verdict::Banned(ban) => Some(ban),
             Verdict::Clean => None,
         };
         offers.offer(name, is_traced);
-        offers.bar_last(|asset| match asset.input_name() {
-            named if named != name => bar.or_else(|| screen.judge_named_source(&files::join(&folder.path, named))),
-            _ => bar,
+        offers.ban_last(|asset| match asset.input_name() {
+            named if named != name => ban.or_else(|| screen.judge_named_source(&files::join(&folder.path, named))),
+            _ => ban,
         });
         Ok(())
     }
@@ -273,12 +287,12 @@ impl<'a> Walker<'a> {
         &self,
         folder: &Folder,
         name: &str,
-        is_folder: bool,
+        kind: EntryKind,
         descent: Descent<'_>,
     ) -> Result<(), Skip> {
         let screen = descent.screen.filter(|_| !descent.link_holders.is_empty());
-        match screen.and_then(|screen| screen.judge_target(&folder.real_path_of(name), is_folder)) {
-            Some(bar) => Err(Skip::new(format!("a folder above it is a link, and {}", bar.describe()), None)),
+        match screen.and_then(|screen| screen.judge_target(&folder.real_path_of(name), kind)) {
+            Some(ban) => Err(Skip::new(format!("a folder above it is a link, and {}", ban.describe()), None)),
             None => Ok(()),
         }
     }
@@ -289,7 +303,7 @@ impl<'a> Walker<'a> {
         listing: &Listing,
         descent: Descent<'_>,
         found: &mut FolderFiles,
-    ) -> Vec<Found> {
+    ) -> Vec<WalkedFolder> {
         if descent.depth >= MAX_FOLDER_DEPTH && !listing.folders.is_empty() {
             let message = format!("folders are nested deeper than the limit of {MAX_FOLDER_DEPTH}");
             found.diagnostics.push(Diagnostic::error(message).in_file(&parent.path));
@@ -322,13 +336,13 @@ impl<'a> Walker<'a> {
         if version_control::is_reserved_name(child.name()) {
             return Err(Skip::new(IN_VERSION_CONTROL, None));
         }
-        if self.own.is_folder(&child.real_path) {
+        if self.own.has_folder(&child.real_path) {
             return Err(Skip::new("it lies in a folder that blkbuild writes to", None));
         }
-        if let Some((reason, at)) = self.ignored.and_then(|list| list.reason(&child.path, true)) {
+        if let Some((reason, at)) = self.ignored.and_then(|list| list.reason(&child.path, EntryKind::Folder)) {
             return Err(Skip::new(reason, at));
         }
-        self.skip_if_really_ignored(parent, child.name(), true, descent)
+        self.skip_if_really_ignored(parent, child.name(), EntryKind::Folder, descent)
     }
 
     fn admit_link(
@@ -342,9 +356,9 @@ impl<'a> Walker<'a> {
             if screen.leads_to_output(&child.path) {
                 return Err(Skip::new("it lies in a folder that blkbuild writes to", None));
             }
-            if let Some(bar) = screen.judge_target(&child.real_path, true) {
-                diagnostics.push(bar.error(&child.path, self.project));
-                return Err(Skip::new(format!("a folder above it is a link, and {}", bar.describe()), None));
+            if let Some(ban) = screen.judge_target(&child.real_path, EntryKind::Folder) {
+                diagnostics.push(ban.error(&child.path, self.project));
+                return Err(Skip::new(format!("a folder above it is a link, and {}", ban.describe()), None));
             }
         }
         if let Err(error) = links::refuse_cycle(&child.real_path, descent.link_holders) {

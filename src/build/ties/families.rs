@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::build::old_packs::StoredName;
 use crate::build::target::TargetBuild;
+use crate::scan;
 
 /// A chain of difference textures is never this long, but a faulty one may be a cycle.
 const MAX_BASE_TEXTURES: usize = 8;
@@ -19,7 +20,7 @@ pub struct Part<'a> {
     pub pack: &'a Path,
     /// The positions of its pack in the plan, and of itself in that pack. `None` if it is only on disk.
     pub planned_at: Option<(usize, usize)>,
-    /// The first is by the plan's bases, and the second by those on disk.
+    /// Positions in [`Families::all`]: its family by the `baseTex` of the plan, and by that of the packs on disk.
     pub families: [usize; 2],
 }
 
@@ -40,7 +41,7 @@ pub struct Families<'a> {
 type Bases = FxHashMap<String, String>;
 
 fn stem(name: &str) -> String {
-    name.split('$').next().unwrap_or_default().to_ascii_lowercase()
+    scan::base_name(name).to_ascii_lowercase()
 }
 
 fn first_of_chain(name: &str, bases: &Bases) -> String {

@@ -72,7 +72,8 @@ impl<'a> Links<'a> {
         }
     }
 
-    pub fn of(&self, pack: &Path) -> Vec<(&'a Path, String)> {
-        self.0.get(pack).into_iter().flatten().map(|(&other, why)| (other, why.clone())).collect()
+    /// The packs that this one is linked to, each with the reason.
+    pub fn of(&self, pack: &Path) -> impl Iterator<Item = (&'a Path, &str)> + use<'a, '_> {
+        self.0.get(pack).into_iter().flatten().map(|(&other, why)| (other, why.as_str()))
     }
 }

@@ -68,7 +68,11 @@ impl Watcher {
         if self.is_due {
             return;
         }
-        while self.events.recv().is_ok_and(|event| !self.take_in(event)) {}
+        while let Ok(event) = self.events.recv() {
+            if self.take_in(event) {
+                break;
+            }
+        }
         let started = Instant::now();
         let mut last = started;
         while started.elapsed() < LONGEST_WAIT && last.elapsed() < QUIET {

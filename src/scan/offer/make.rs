@@ -45,7 +45,7 @@ impl Offers<'_> {
     }
 
     fn asset(&self, name: Name, class: Name, file: &Name, props: Arc<Block>, origin: Origin) -> Asset {
-        Asset { name, class, folder: FolderId::default(), file: file.clone(), props, origin, twin: None, bar: None }
+        Asset { name, class, folder: FolderId::default(), file: file.clone(), props, origin, twin: None, ban: None }
     }
 
     pub(super) fn virtual_asset(
@@ -65,7 +65,8 @@ impl Offers<'_> {
             ));
         }
         let prepared = self.prepare(rule);
-        let (mut props, rule_class) = (prepared.template.fill(captures)?, prepared.class.clone());
+        let mut props = prepared.template.fill(captures)?;
+        let rule_class = prepared.class.clone();
         if rule.loads_source {
             let mut own = self.load_props(file, rule.class.as_deref(), is_traced)?;
             blk::merge(&mut own, &props, Precedence::Target);

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::assets::Reason;
+use super::assets::Displacement;
 use super::audit::Audit;
 use super::folder::FolderConfig;
 use super::rule::{Contents, Template};
 use super::trace::{Attempt, FileTrace, Handling, Hit, Outcome, Tag};
 use super::usage::Usage;
-use super::{Asset, Assets, Bar, Displaced, Folder, Rule};
+use super::{Asset, Assets, Ban, Displaced, Folder, Rule, ok_or_report};
 use crate::blk::{Block, Name};
 use crate::diagnostic::{Diagnostic, Location, Result};
 use crate::pattern::{Candidates, Captures};
@@ -36,6 +36,13 @@ struct Prepared {
     template: Template,
     /// The rule's own class as the project spells it.
     class: Option<Name>,
+}
+
+/// What a rule makes of one file.
+enum Tried<'s> {
+    Hit(Asset, Captures<'s>),
+    /// With the way in which it misses.
+    Miss(Outcome),
 }
 
 /// Where the search for a rule goes next.
@@ -80,7 +87,9 @@ impl<'a> Offers<'a> {
     }
 
     pub fn finish(mut self) -> FolderFiles {
-        self.audit.into_iter().for_each(|audit| self.found.usage.absorb(audit.finish()));
+        if let Some(audit) = self.audit {
+            self.found.usage.merge(audit.finish());
+        }
         self.found
     }
 
@@ -89,7 +98,9 @@ impl<'a> Offers<'a> {
         let handling = match explicit_name(file) {
             Some((name, class)) => {
                 match self.explicit_asset(file, name, class, is_traced) {
-                    Ok(asset) => drop(self.add(asset)),
+                    Ok(asset) => {
+                        self.add(asset);
+                    }
                     Err(error) => self.found.diagnostics.push(error.in_file(&self.folder.path_of(file))),
                 }
                 Handling::Explicit
@@ -109,14 +120,14 @@ impl<'a> Offers<'a> {
     }
 
     /// Marks the assets of the last file that may not be published. That is an error, unless the rules keep them out too.
-    pub fn bar_last(&mut self, bar_of: impl Fn(&Asset) -> Option<Bar>) {
+    pub fn ban_last(&mut self, ban_of: impl Fn(&Asset) -> Option<Ban>) {
         for asset in self.found.assets.since_mut(self.made_before) {
-            asset.bar = bar_of(asset);
-            let Some(bar) = asset.bar else { continue };
+            asset.ban = ban_of(asset);
+            let Some(ban) = asset.ban else { continue };
             let has_built_form =
                 self.project.exportable_classes.iter().any(|class| class.eq_ignore_ascii_case(&asset.class));
             if has_built_form && self.folder.switch("exported") && asset.props.bool("export") != Some(false) {
-                let error = bar.error(&self.folder.path_of(&asset.file), self.project);
+                let error = ban.error(&self.folder.path_of(&asset.file), self.project);
                 let named_at = asset.props.param("name").and_then(|name| name.at);
                 self.found.diagnostics.push(error.with_related("its source is named here", named_at));
             }
@@ -124,9 +135,9 @@ impl<'a> Offers<'a> {
     }
 
     /// Returns why an asset gave way, if one did.
-    fn add(&mut self, asset: Asset) -> Option<Reason> {
+    fn add(&mut self, asset: Asset) -> Option<Displacement> {
         let added = self.found.assets.add(asset, |asset| self.folder.path_of(&asset.file), |_| 0, self.project);
-        let displaced = added.map_err(|error| self.found.diagnostics.push(error)).ok().flatten()?;
+        let displaced = ok_or_report(added, &mut self.found.diagnostics).flatten()?;
         let reason = displaced.reason;
         self.found.displaced.push(displaced);
         Some(reason)
@@ -134,8 +145,11 @@ impl<'a> Offers<'a> {
 
     /// Returns the attempts if the file is traced; otherwise it stops at the first rule that is not reached.
     fn try_rules(&mut self, file: &Name, is_traced: bool) -> Vec<Attempt> {
-        let (name, path) = (text::to_bytes(file), std::cell::OnceCell::new());
-        let (mut attempts, mut next, mut is_taken) = (Vec::new(), Next::Rule, false);
+        let name = text::to_bytes(file);
+        let path = std::cell::OnceCell::new();
+        let mut attempts = Vec::new();
+        let mut next = Next::Rule;
+        let mut is_taken = false;
         let mut stopper = None;
         for config in self.configs.iter().rev() {
             match next {
@@ -143,7 +157,8 @@ impl<'a> Offers<'a> {
                 Next::Stop(_) | Next::NotInherited(_) if !is_traced => break,
                 _ => {}
             }
-            let mut candidates = [None, None];
+            let mut for_name = None;
+            let mut for_path = None;
             let rules =
                 if is_traced { Cow::Borrowed(&config.rules[..]) } else { config.likely_rules(self.folder, file) };
             for rule in rules.iter() {
@@ -152,7 +167,7 @@ impl<'a> Offers<'a> {
                         let path =
                             || path.get_or_init(|| text::to_bytes(&self.folder.path_below_base(file)).into_owned());
                         let subject: &[u8] = if rule.finds_in_path { path() } else { &name };
-                        let candidates = &mut candidates[usize::from(rule.finds_in_path)];
+                        let candidates = if rule.finds_in_path { &mut for_path } else { &mut for_name };
                         let candidates = candidates.get_or_insert_with(|| config.pattern_set().candidates(subject));
                         // Nearly every rule misses nearly every file, so that case is spared all else.
                         if !is_traced && candidates.is_surely_missed(rule.first_pattern) {
@@ -160,7 +175,9 @@ impl<'a> Offers<'a> {
                         }
                         let (outcome, after) = self.try_rule(rule, candidates, file, subject, is_traced);
                         is_taken |= matches!(outcome, Outcome::Hit(_) | Outcome::Failed(_));
-                        self.audit.iter_mut().for_each(|audit| audit.note_outcome(rule, file, &outcome));
+                        if let Some(audit) = &mut self.audit {
+                            audit.note_outcome(rule, file, &outcome);
+                        }
                         if let Next::File(at) | Next::Stop(at) = after {
                             stopper.get_or_insert(at);
                         }
@@ -180,9 +197,9 @@ impl<'a> Offers<'a> {
             }
         }
         if let Some(audit) = &mut self.audit {
-            let unproven = audit.note_file(self.configs);
+            let with_unused_rules = audit.note_file(self.configs);
             if let Some(stopper) = stopper {
-                self.audit_unreached(file, &unproven, stopper);
+                self.audit_unreached(file, &with_unused_rules, stopper);
             }
         }
         if !is_taken {
@@ -193,12 +210,15 @@ impl<'a> Offers<'a> {
 
     /// Notes the rules that would have taken a file, had the rule at `stopper` not ended the search.
     fn audit_unreached(&mut self, file: &str, configs: &[&FolderConfig], stopper: Option<Location>) {
-        let subjects = [text::to_bytes(file), text::to_bytes(&self.folder.path_below_base(file)).into_owned().into()];
+        let name = text::to_bytes(file);
+        let path = text::to_bytes(&self.folder.path_below_base(file)).into_owned();
         for config in configs {
-            let mut candidates = subjects.each_ref().map(|subject| config.pattern_set().candidates(subject));
+            let mut for_name = config.pattern_set().candidates(&name);
+            let mut for_path = config.pattern_set().candidates(&path);
             for rule in config.likely_rules(self.folder, file).iter() {
-                if self.audit.as_ref().is_some_and(|audit| audit.lacks_match(rule))
-                    && matches!(self.miss(rule, &mut candidates[usize::from(rule.finds_in_path)]), Ok(None))
+                let candidates = if rule.finds_in_path { &mut for_path } else { &mut for_name };
+                if self.audit.as_ref().is_some_and(|audit| audit.is_unmatched_so_far(rule))
+                    && matches!(self.miss(rule, candidates), Ok(None))
                     && let Some(audit) = &mut self.audit
                 {
                     audit.note_shadowed(rule, file, stopper);
@@ -215,28 +235,24 @@ impl<'a> Offers<'a> {
         subject: &[u8],
         is_traced: bool,
     ) -> (Outcome, Next) {
-        let made = self.test(rule, candidates, subject).and_then(|tested| match tested {
-            Ok(captures) => Ok(Ok((self.virtual_asset(rule, &captures, file, is_traced)?, captures))),
-            Err(miss) => Ok(Err(miss)),
-        });
         let stop = if rule.stops { Next::Stop(rule.at) } else { Next::Rule };
-        match made {
-            Ok(Ok((asset, captures))) => {
+        match self.apply_rule(rule, candidates, file, subject, is_traced) {
+            Ok(Tried::Hit(asset, captures)) => {
                 let mut hit =
                     Hit { name: asset.name.clone(), class: asset.class.clone(), groups: vec![], tags: vec![] };
                 if is_traced {
                     hit.groups = captures.groups().map(|group| Some(text::from_bytes(group?).into_owned())).collect();
                     hit.tags = self.traced_tags(&rule.contents);
                 }
-                if let Some((audit, prepared)) =
-                    self.audit.as_mut().and_then(|audit| Some((audit, self.prepared.get(&Arc::as_ptr(rule))?)))
+                if let Some(audit) = &mut self.audit
+                    && let Some(prepared) = self.prepared.get(&Arc::as_ptr(rule))
                 {
                     audit.compare_groups(rule, &prepared.template, file, &captures);
                 }
-                let was_ignored = self.add(asset) == Some(Reason::Ignored);
+                let was_ignored = self.add(asset) == Some(Displacement::Ignored);
                 (Outcome::Hit(hit), if was_ignored && rule.stops { Next::File(rule.at) } else { stop })
             }
-            Ok(Err(miss)) => (miss, Next::Rule),
+            Ok(Tried::Miss(miss)) => (miss, Next::Rule),
             Err(error) => {
                 self.found.diagnostics.push(error.clone());
                 (Outcome::Failed(error), stop)
@@ -251,19 +267,23 @@ impl<'a> Offers<'a> {
         contents.tags.iter().map(traced).collect()
     }
 
-    /// The match, or the way in which the rule misses.
-    fn test<'s>(
+    fn apply_rule<'s>(
         &mut self,
-        rule: &Rule,
+        rule: &Arc<Rule>,
         candidates: &mut Candidates<'_>,
+        file: &Name,
         subject: &'s [u8],
-    ) -> Result<Result<Captures<'s>, Outcome>> {
-        match self.miss(rule, candidates)? {
-            Some(miss) => Ok(Err(miss)),
-            None => Ok(rule.find.search(subject)?.ok_or(Outcome::Missed)),
+        is_traced: bool,
+    ) -> Result<Tried<'s>> {
+        if let Some(miss) = self.miss(rule, candidates)? {
+            return Ok(Tried::Miss(miss));
         }
+        let Some(captures) = rule.find.search(subject)? else { return Ok(Tried::Miss(Outcome::Missed)) };
+        let asset = self.virtual_asset(rule, &captures, file, is_traced)?;
+        Ok(Tried::Hit(asset, captures))
     }
 
+    /// The way in which a rule misses the file, if it does.
     fn miss(&mut self, rule: &Rule, candidates: &mut Candidates<'_>) -> Result<Option<Outcome>> {
         if !candidates.is_found(rule.first_pattern, &rule.find)? {
             return Ok(Some(Outcome::Missed));
@@ -273,7 +293,10 @@ impl<'a> Offers<'a> {
                 return Ok(Some(Outcome::Excluded(index)));
             }
         }
-        Ok((rule.only_tagged && !self.prepare(rule).template.is_tagged).then_some(Outcome::Untagged))
+        if rule.only_tagged && !self.prepare(rule).template.is_tagged {
+            return Ok(Some(Outcome::Untagged));
+        }
+        Ok(None)
     }
 
     fn prepare(&mut self, rule: &Rule) -> &Prepared {

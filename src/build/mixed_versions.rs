@@ -28,7 +28,7 @@ fn files_read<'a>(world: &World<'a>, item: &'a Item<'_>) -> impl Iterator<Item =
     own.into_iter().chain(item.reads().iter().filter_map(file_of))
 }
 
-pub fn fail_mixed_versions(world: &World<'_>, jobs: &mut [PackJob<'_>]) {
+pub fn fail_assets(world: &World<'_>, jobs: &mut [PackJob<'_>]) {
     let with_result = || jobs.iter().flat_map(|job| &job.items).filter(|item| item.key().is_some());
     let is_new = |item: &&Item<'_>| item.status != AssetStatus::UpToDate;
     let versions: FxHashMap<_, _> = with_result().filter(is_new).flat_map(|item| files_read(world, item)).collect();
@@ -36,18 +36,18 @@ pub fn fail_mixed_versions(world: &World<'_>, jobs: &mut [PackJob<'_>]) {
         return;
     }
     let all_reads = with_result().flat_map(|item| files_read(world, item));
-    let torn: FxHashSet<_> = all_reads
+    let resaved: FxHashSet<_> = all_reads
         .filter(|(file, answer)| versions.get(file).is_some_and(|other| other != answer))
         .map(|(file, _)| file)
         .collect();
-    if torn.is_empty() {
+    if resaved.is_empty() {
         return;
     }
-    let torn_file = |item: &Item<'_>| {
-        files_read(world, item).find(|(file, _)| torn.contains(file)).map(|((_, name), _)| name.to_owned())
+    let resaved_file = |item: &Item<'_>| {
+        files_read(world, item).find(|(file, _)| resaved.contains(file)).map(|((_, name), _)| name.to_owned())
     };
     let mixed: FxHashMap<_, _> =
-        with_result().filter(is_new).filter_map(|item| Some((item.id, torn_file(item)?))).collect();
+        with_result().filter(is_new).filter_map(|item| Some((item.id, resaved_file(item)?))).collect();
     for item in jobs.iter_mut().flat_map(|job| &mut job.items) {
         if let Some(name) = mixed.get(&item.id) {
             item.fail(Diagnostic::error(format!("{name} was saved during the build")).with_help("run the build again"));

@@ -3,7 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
-use super::item::{Built, Item};
+use super::item::{Item, ResultHead};
 use super::keys::OWN_SOURCE;
 use super::session::Session;
 use super::stored_warnings::Anchors;
@@ -12,13 +12,13 @@ use crate::classes::{Context, World};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Afterwards the item is built or failed. If it is built, this gives its bytes.
-pub fn export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> Option<Vec<u8>> {
+pub fn run_exporter(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> Option<Vec<u8>> {
     let started = Instant::now();
     // A fault of ours fails one pack, like any other error of an exporter.
     let attempt = panic::catch_unwind(AssertUnwindSafe(|| try_export(session, world, item)));
-    let fault =
-        |_| Err(Diagnostic::error("blkbuild met an internal error").with_help("please report it, with this asset"));
-    let payload = attempt.unwrap_or_else(fault);
+    let payload = attempt.unwrap_or_else(|_panic| {
+        Err(Diagnostic::error("blkbuild met an internal error").with_help("please report it, with this asset"))
+    });
     match &payload {
         Ok(_) => item.status = AssetStatus::Built,
         Err(error) => item.fail(error.clone()),
@@ -46,23 +46,25 @@ fn try_export(session: &Session<'_>, world: &World<'_>, item: &mut Item<'_>) -> 
         item.diagnostics.append(&mut errors);
         return Err(last);
     }
-    let (artifact, references) = (artifact?, references?);
+    let artifact = artifact?;
+    let references = references?;
     let mut reads = recording.reads.ok_or_else(|| {
         Diagnostic::error("one of its files was saved while it was being read").with_help("run the build again")
     })?;
-    // The source may have been saved since the survey, and the key must describe the bytes that were read.
-    if let (Some(source), Some(position)) = (&mut basis.source, reads.iter().position(|read| read.query == OWN_SOURCE))
+    // The source may have been saved since it was compared with the last build, and the key must describe the bytes that were read.
+    if let Some(source) = &mut basis.source
+        && let Some(position) = reads.iter().position(|read| read.query == OWN_SOURCE)
     {
         *source = reads.remove(position).answer;
     }
     let first_key = basis.first_key(world, item.id, *exporter);
     let anchors = Anchors { world, id: item.id };
-    let head = Built {
+    let head = ResultHead {
         form: artifact.form,
         references,
         warnings: recording.warnings.iter().map(|warning| (warning.message.clone(), warning.help.clone())).collect(),
-        particulars: recording.warnings.iter().map(|warning| anchors.store(warning, &reads)).collect(),
+        warning_details: recording.warnings.iter().map(|warning| anchors.store(warning, &reads)).collect(),
     };
-    item.made = Some(Box::new(look_up::keep(session, &first_key, reads, head, &artifact.data)?));
+    item.result = Some(Box::new(look_up::store(session, &first_key, reads, head, &artifact.data)?));
     Ok(artifact.data)
 }

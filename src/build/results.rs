@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::item::Item;
 use super::pack_job::PackJob;
 use super::session::{BUILDING, Session};
-use super::{AssetStatus, Mode, PackStatus, look_up, produce};
+use super::{AssetStatus, Mode, PackStatus, exporting, look_up};
 use crate::cache::Shelf;
 use crate::classes::World;
 use crate::files::Digest;
@@ -35,7 +35,7 @@ struct Need<'a, 'b> {
 }
 
 /// Covers the assets of stale packs, and those that the shared cache may lack. A job is covered only once.
-pub fn results(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_>]) {
+pub fn obtain(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_>]) {
     let fills_cache = cache_to_fill(session).is_some();
     let jobs: Vec<_> = jobs.iter_mut().filter(|job| !job.has_results).collect();
     let unshared: Vec<_> = session.transfers().run(|| jobs.par_iter().map(|job| is_unshared(session, job)).collect());
@@ -61,18 +61,18 @@ pub fn results(session: &Session<'_>, world: &World<'_>, jobs: &mut [PackJob<'_>
 
     if let Some(cache) = session.shared.as_ref().filter(|_| fills_cache) {
         session.progress.begin("Sharing", needs.len());
-        let share = |Need { item, .. }: &Need<'_, '_>| {
-            look_up::share(session, cache, world, item);
+        let upload = |Need { item, .. }: &Need<'_, '_>| {
+            look_up::upload(session, cache, world, item);
             session.progress.advance(&world.asset(item.id).name);
         };
-        session.transfers().run(|| needs.par_iter().for_each(share));
+        session.transfers().run(|| needs.par_iter().for_each(upload));
     }
 }
 
 fn must_export(mode: Mode, need: &Need<'_, '_>) -> bool {
     if need.keeps_payload {
         // This includes what the shared cache has, since a run that writes nothing cannot fetch it.
-        return need.item.made.is_none() && need.item.status != AssetStatus::Failed;
+        return need.item.result.is_none() && need.item.status != AssetStatus::Failed;
     }
     need.item.status == AssetStatus::Stale && mode != Mode::DryRun
 }
@@ -88,7 +88,7 @@ fn export(session: &Session<'_>, world: &World<'_>, needs: Vec<&mut Need<'_, '_>
     queue.sort_by_key(|(memory, _)| Reverse(*memory));
     session.progress.begin(BUILDING, queue.len());
     session.workers.run_within_budget(queue, |need| {
-        let payload = produce::export(session, world, need.item);
+        let payload = exporting::run_exporter(session, world, need.item);
         need.item.unstored_payload = payload.filter(|_| need.keeps_payload);
         session.progress.advance(&world.asset(need.item.id).name);
     });
