@@ -64,7 +64,7 @@ fn git(scratch: &Scratch, folder: &str, arguments: &[&str]) -> Option<String> {
 }
 
 /// Commits all in a folder, which becomes a repository if it is none. Returns whether there is a git.
-fn commit(scratch: &Scratch, folder: &str) -> bool {
+pub fn commit(scratch: &Scratch, folder: &str) -> bool {
     let steps: [&[&str]; 3] = [&["init", "-q", "-b", "main"], &["add", "-A"], &["commit", "-qm", "change"]];
     steps.iter().all(|arguments| git(scratch, folder, arguments).is_some())
 }
