@@ -1,5 +1,6 @@
 //! `blkbuild diff`: what a change does to the plan.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -62,15 +63,16 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let request = args.target.request();
     let project = global.open_project(&request, console)?;
     let workers = Workers::new(None, None)?;
-    // git works while the working tree is scanned.
-    let (earlier, loaded) = std::thread::scope(|scope| {
+    let loaded = OnceCell::new();
+    // Much of each side's work is on one thread, or in git, so the two go side by side.
+    let (earlier, plan, assets) = std::thread::scope(|scope| {
         let earlier = scope.spawn(|| load_earlier(&args.revision, global, &project, &request, &workers));
-        let loaded = workers.run(|| Loaded::new(&project));
-        (earlier.join().expect("loading does not panic"), loaded)
+        let plan = loaded.get_or_init(|| workers.run(|| Loaded::new(&project))).plan(&request);
+        let assets = listing::of_plan(&plan);
+        (earlier.join().expect("loading does not panic"), plan, assets)
     });
-    let plan = loaded.plan(&request);
     // With an error on either side assets may be missing, and would pass for removed or added.
-    console.report(&loaded.problems(std::slice::from_ref(&plan)));
+    console.report(&loaded.get().map(|loaded| loaded.problems(std::slice::from_ref(&plan))).unwrap_or_default());
     let earlier = match earlier {
         Ok(earlier) if !console.has_failed() => earlier,
         other => {
@@ -78,7 +80,6 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
             return Ok(());
         }
     };
-    let assets = listing::of_plan(&plan);
     let mut diff = workers.run(|| plan_diff::compare(&earlier.assets, &assets, &plan));
     diff.project = earlier.project_differences;
     match args.format.unwrap_or(if console.json { Format::Json } else { Format::Text }) {
@@ -90,6 +91,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
         console.fail();
     }
     // Freeing a large project takes longer than comparing it.
+    std::mem::forget(diff);
     std::mem::forget((earlier.assets, assets));
     std::mem::forget(plan);
     std::mem::forget(loaded);

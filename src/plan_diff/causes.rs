@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::listing::ListedAsset;
 use super::{Aspect, Change, Difference, PlanDiff, steps_of};
@@ -63,13 +63,13 @@ impl Cause {
 struct Members<'a> {
     assets: Vec<&'a ListedAsset>,
     /// Each `old -> new` among them. The first stands for all.
-    steps: IndexSet<String>,
-    places: IndexSet<Option<Location>>,
+    steps: IndexSet<String, FxBuildHasher>,
+    places: IndexSet<Option<Location>, FxBuildHasher>,
     old_sources: Vec<&'a str>,
 }
 
 #[derive(Default)]
-struct Causes<'a>(IndexMap<Cause, Members<'a>>);
+struct Causes<'a>(IndexMap<Cause, Members<'a>, FxBuildHasher>);
 
 impl<'a> Causes<'a> {
     fn add(&mut self, cause: Cause, asset: &'a ListedAsset) -> &mut Members<'a> {

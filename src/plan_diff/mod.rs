@@ -4,19 +4,17 @@ mod causes;
 pub mod listing;
 mod settings;
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 pub use causes::{Group, by_cause};
 use listing::ListedAsset;
+use settings::Known;
 
-use crate::blk::{Block, Name};
-use crate::classes;
+use crate::blk::Name;
 use crate::diagnostic::Location;
-use crate::plan::{self, Plan, Steps, Trail};
+use crate::plan::{Plan, Steps, Trail};
 use crate::project::Project;
 use crate::scan::AssetId;
 
@@ -48,6 +46,7 @@ pub enum Aspect {
 }
 
 /// `None` stands for no pack, the root package, or a setting that is not given.
+#[derive(Clone)]
 pub struct Difference {
     pub aspect: Aspect,
     /// Of a setting.
@@ -80,8 +79,14 @@ pub fn compare<'a>(old: &'a [ListedAsset], new: &'a [ListedAsset], plan: &Plan<'
         }
     }
     diff.removed = old.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept).map(|(asset, _)| asset).collect();
-    let changes =
-        pairs.par_iter().map(|&(id, old, new)| Change { id, old, new, differences: differences(old, new, id, plan) });
+    let changes = pairs.par_iter().map_init(Known::default, |known, &(id, old, new)| {
+        let mut differences = differences(old, new, id, plan);
+        // Another class has other keys.
+        if old.class.eq_ignore_ascii_case(&new.class) && old.props != new.props {
+            differences.extend(known.setting_differences(old, new, &plan.scan.assets[id], plan));
+        }
+        Change { id, old, new, differences }
+    });
     diff.changed = changes.filter(|change| !change.differences.is_empty()).collect();
     diff.unchanged = pairs.len() - diff.changed.len();
     diff
@@ -118,14 +123,14 @@ fn is_texture(asset: &ListedAsset) -> bool {
     asset.class.eq_ignore_ascii_case("tex")
 }
 
+/// All but those of settings.
 fn differences(old: &ListedAsset, new: &ListedAsset, id: AssetId, plan: &Plan<'_>) -> Vec<Difference> {
     let asset = &plan.scan.assets[id];
     let mut found = Vec::new();
     let mut note = |aspect, old: Option<&str>, new: Option<&str>, at| {
         found.push(Difference { aspect, key: None, old: old.map(String::from), new: new.map(String::from), at });
     };
-    let keeps_class = old.class.eq_ignore_ascii_case(&new.class);
-    if !keeps_class {
+    if !old.class.eq_ignore_ascii_case(&new.class) {
         note(Aspect::Class, Some(&old.class), Some(&new.class), asset.defined_at());
     }
     if old.source != new.source {
@@ -140,24 +145,7 @@ fn differences(old: &ListedAsset, new: &ListedAsset, id: AssetId, plan: &Plan<'_
         let at = deciding_place(&steps_of(plan, id).package);
         note(Aspect::Package, old.package.as_deref(), new.package.as_deref(), at);
     }
-    // Another class has other keys.
-    if keeps_class && old.props != new.props {
-        let [before, now] = [old, new].map(|side| effective(side, &side.props, plan));
-        found.extend(settings::differences(&before, &now, asset.defined_at()));
-    }
     found
-}
-
-/// The settings that count on the plan's target. A rule's own `name:t` says no more than the source does.
-fn effective(asset: &ListedAsset, props: &Arc<Block>, plan: &Plan<'_>) -> Block {
-    let mut settings = plan::without_routing(props);
-    if let Some(exporter) = classes::exporter(plan.project.preset, &asset.class) {
-        settings = exporter.settings(&asset.name, settings, &plan.target);
-    }
-    if settings.str("name").is_some_and(|name| asset.source.rsplit('/').next() == Some(name)) {
-        settings.remove_params("name");
-    }
-    settings
 }
 
 fn steps_of(plan: &Plan<'_>, id: AssetId) -> Steps {

@@ -3,13 +3,61 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::listing::ListedAsset;
 use super::{Aspect, Difference};
 use crate::blk::{Block, Param, Value, write};
+use crate::classes;
 use crate::diagnostic::Location;
+use crate::plan::{self, Plan};
+use crate::scan::{Asset, FolderId};
 use crate::text::readable;
 
 /// The parameters of one name, by a path such as `fmt` or `lod[2]/range`. A block with nothing in it has none.
 type Keys<'a> = IndexMap<String, Vec<&'a Param>>;
+
+/// The last answer for each rule in each folder, since one edit of a rule changes thousands of assets alike.
+#[derive(Default)]
+pub struct Known<'a>(FxHashMap<(Option<Location>, FolderId, &'a str), Answer<'a>>);
+
+struct Answer<'a> {
+    props: [&'a Block; 2],
+    differences: Vec<Difference>,
+}
+
+impl<'a> Known<'a> {
+    /// `asset` is the one that `new` lists.
+    pub fn setting_differences(
+        &mut self,
+        old: &'a ListedAsset,
+        new: &'a ListedAsset,
+        asset: &Asset,
+        plan: &Plan<'_>,
+    ) -> Vec<Difference> {
+        let props = [&*old.props, &*new.props];
+        let part_suffix = new.name.split_once('$').map_or("", |(_, suffix)| suffix);
+        let key = (asset.defined_at(), asset.folder, part_suffix);
+        if let Some(answer) = self.0.get(&key).filter(|answer| answer.props == props) {
+            return answer.differences.clone();
+        }
+        let found = differences(&effective(old, plan), &effective(new, plan), asset.defined_at());
+        if asset.rule().is_some() {
+            self.0.insert(key, Answer { props, differences: found.clone() });
+        }
+        found
+    }
+}
+
+/// The settings that count on the plan's target. A `name:t` that names the source says nothing more.
+fn effective(asset: &ListedAsset, plan: &Plan<'_>) -> Block {
+    let mut settings = plan::without_routing(&asset.props);
+    if let Some(exporter) = classes::exporter(plan.project.preset, &asset.class) {
+        settings = exporter.settings(&asset.name, settings, &plan.target);
+    }
+    if settings.str("name").is_some_and(|name| asset.source.rsplit('/').next() == Some(name)) {
+        settings.remove_params("name");
+    }
+    settings
+}
 
 /// `owner` is the place to show for a key that is gone.
 pub fn differences(old: &Block, new: &Block, owner: Option<Location>) -> Vec<Difference> {

@@ -91,7 +91,7 @@ pub struct BuildArgs {
     /// How many threads to use [default: one per core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Memory for the textures in flight, such as 4G [default: half of the machine's]
+    /// Memory for the textures in flight, such as 4G [default: half of what the process may use]
     #[arg(long, value_name = "SIZE", value_parser = crate::text::parse_size)]
     memory: Option<u64>,
     /// Name each asset that was built, with its time and the reason
