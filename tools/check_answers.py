@@ -3,7 +3,7 @@
 
 usage: check_answers.py BLKBUILD PROJECT
 
-The project's base is `assets`, with DXT1 textures and with folders two deep.
+The project's base is `assets`, with DXT1 textures and with folders three deep.
 """
 
 import json
@@ -76,7 +76,7 @@ def diff_is_that_of_two_listings(project: Project) -> bool:
     project.git("commit", "-qm", "before")
 
     assets = project.folder / "assets"
-    moved, removed, *_ = sorted({source.parent for source in assets.glob("*/*/*.tga")})
+    moved, removed, *_ = sorted({source.parent for source in assets.glob("*/*/*/*.tga")})
     (assets / "extra").mkdir()
     (assets / "extra/.folder.blk").write_text('export{ package:t="extra"; }')
     shutil.copy(next(moved.glob("*.tga")), assets / "extra/added.tga")
@@ -85,10 +85,14 @@ def diff_is_that_of_two_listings(project: Project) -> bool:
     (assets / ".folder.blk").write_text((assets / ".folder.blk").read_text().replace('"DXT1"', '"BC7"'))
 
     now = by_key(project.ask("list"))
+    added, gone = now.keys() - before.keys(), before.keys() - now.keys()
+    # An asset that keeps its name in another class has changed.
+    reclassed = {name for name, _ in added} & {name for name, _ in gone}
+    edited = {key for key in now.keys() & before.keys() if now[key] != before[key]}
     expected = {
-        "added": now.keys() - before.keys(),
-        "removed": before.keys() - now.keys(),
-        "changed": {key for key in now.keys() & before.keys() if now[key] != before[key]},
+        "added": {key for key in added if key[0] not in reclassed},
+        "removed": {key for key in gone if key[0] not in reclassed},
+        "changed": edited | {key for key in added if key[0] in reclassed},
     }
     found = project.ask("diff", "HEAD")
     return all(keys and keys == by_key(found[kind]).keys() for kind, keys in expected.items())
