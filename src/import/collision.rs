@@ -1,9 +1,10 @@
 //! The collision of a model, from LOD 0 in the rest pose.
 
 use glam::Vec3;
-use meshopt::SimplifyOptions;
+use meshopt::{SimplifyOptions, SimplifyVertex};
 
-use super::lods::{StandIn, adapter};
+use super::coverage::lost_triangles;
+use super::lods::{MOST_RETRIES, StandIn, adapter, lock_corners};
 use super::mesh::{self, Triangle, Vertex};
 use super::model::Model;
 use crate::classes::rough_hull;
@@ -35,18 +36,34 @@ pub fn mesh(model: &Model, stand_in: StandIn) -> Shape {
     let (mut positions, mut triangles) = welded(model, source_lod);
     if triangles.len() > MOST_TRIANGLES {
         let points: Vec<_> = positions.iter().map(Vec3::to_array).collect();
-        let points = adapter(&points);
-        let (most_corners, error) = (3 * MOST_TRIANGLES, MESH_ERROR * model.diagonal);
-        let all_corners = triangles.as_flattened();
-        let mut corners =
-            meshopt::simplify(all_corners, &points, most_corners, error, SimplifyOptions::ErrorAbsolute, None);
-        // Tangled surfaces, such as foliage, have too few edges that can collapse. Merging by place always works.
-        if corners.is_empty() || corners.len() > most_corners {
-            corners = meshopt::simplify_sloppy(all_corners, &points, most_corners, 1.0, None);
-        }
-        (positions, triangles) = mesh::compact(&positions, corners.as_chunks().0);
+        (positions, triangles) = mesh::compact(&positions, &simplify(&points, &triangles, MESH_ERROR * model.diagonal));
     }
     Shape { positions, triangles, is_convex: false }
+}
+
+/// Thin parts that would be lost are kept whole, as long as there is room for them.
+fn simplify(points: &[[f32; 3]], triangles: &[Triangle], tolerance: f32) -> Vec<Triangle> {
+    let (all_corners, vertices) = (triangles.as_flattened(), adapter(points));
+    let most_corners = 3 * MOST_TRIANGLES;
+    let mut flags = vec![SimplifyVertex::None; points.len()];
+    let mut best = None;
+    for _ in 0..=MOST_RETRIES {
+        let options = SimplifyOptions::ErrorAbsolute;
+        let corners =
+            meshopt::simplify_with_locks(all_corners, &vertices, &flags, most_corners, tolerance, options, None);
+        if corners.is_empty() || corners.len() > most_corners {
+            break;
+        }
+        let lost = lost_triangles(points, triangles, corners.as_chunks().0, tolerance);
+        best = Some(corners);
+        if lost.is_empty() {
+            break;
+        }
+        lock_corners(&mut flags, &lost);
+    }
+    // Tangled surfaces, such as foliage, have too few edges that can collapse. Merging by place always works.
+    let corners = best.unwrap_or_else(|| meshopt::simplify_sloppy(all_corners, &vertices, most_corners, 1.0, None));
+    corners.as_chunks().0.to_vec()
 }
 
 /// `None` if the model is flat.

@@ -13,7 +13,7 @@ use super::model::{Attachment, Model};
 use super::names::Namer;
 use super::scene::Scene;
 use super::warnings::Warnings;
-use super::{Class, Collision, Options, clips, collision, fbx, gltf, lods, textures};
+use super::{Class, Collision, Options, clips, collision, fbx, gltf, levels, lods, textures};
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::{files, text};
 
@@ -43,6 +43,7 @@ impl Conversion<'_> {
     /// `bytes` are those of the file.
     pub fn run(&self, bytes: Vec<u8>) -> Result<Converted> {
         let mut scene = self.read(bytes)?;
+        levels::complete(&mut scene.nodes, self.warnings);
         let class = self.options.class.unwrap_or(if scene.is_animated() { Class::DynModel } else { Class::RendInst });
         let mut model = Model::new(&scene, class)?;
         scene.meshes = Vec::new();

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
+use super::coverage::lost_triangles;
 use super::mesh::{Triangle, has_area};
 use super::model::{Attachment, Model};
 use super::scene::Scene;
@@ -13,6 +14,8 @@ const ERROR_PER_LOD: f32 = 0.01;
 const MOST_KEPT: f64 = 0.8;
 /// Up to this share of the diagonal, a LOD is so near LOD 0 that further work can start from it, in half the time.
 const NEGLIGIBLE_ERROR: f32 = 0.001;
+/// How often a mesh is simplified anew, each time with more of what was lost locked in place.
+pub const MOST_RETRIES: usize = 4;
 const NORMAL_WEIGHT: f32 = 0.05;
 const BONE_WEIGHT: f32 = 0.2;
 /// In radians, how far each joint is taken to turn in a clip.
@@ -26,8 +29,8 @@ const LAST_RANGE: f64 = 300.0;
 #[derive(Clone, Copy, Default)]
 pub struct StandIn {
     pub lod: usize,
-    /// In metres.
-    pub error: f32,
+    /// In metres, as `meshopt` estimates it.
+    error: f32,
 }
 
 /// Adds LODs until there are `count`, or simplifying no longer pays. A file's own LODs stay as they are.
@@ -36,18 +39,17 @@ pub fn generate(model: &mut Model, scene: &Scene, count: usize) -> StandIn {
     if model.lods.len() > 1 || count == 1 {
         return stand_in;
     }
-    let simplifier = Simplifier::new(model, scene);
+    let mut simplifier = Simplifier::new(model, scene);
     for number in 1..count {
         let before = model.lods[number - 1].len();
-        let allowed_error = number as f32 * ERROR_PER_LOD * model.diagonal - stand_in.error;
-        let (mut triangles, error) = simplifier.simplify(&model.lods[stand_in.lod], before / 2, allowed_error);
-        triangles.retain(|&triangle| is_drawn(model, triangle));
+        let tolerance = number as f32 * ERROR_PER_LOD * model.diagonal;
+        let (triangles, error) = simplifier.make_lod(model, stand_in, before / 2, tolerance);
         if triangles.is_empty() || triangles.len() as f64 > MOST_KEPT * before as f64 {
             break;
         }
         model.lods.push(triangles);
-        if stand_in.error + error <= NEGLIGIBLE_ERROR * model.diagonal {
-            stand_in = StandIn { lod: number, error: stand_in.error + error };
+        if error <= NEGLIGIBLE_ERROR * model.diagonal {
+            stand_in = StandIn { lod: number, error };
         }
     }
     stand_in
@@ -75,6 +77,12 @@ pub fn ranges(model: &Model) -> Vec<f64> {
 
 pub fn adapter(positions: &[[f32; 3]]) -> VertexDataAdapter<'_> {
     VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<[f32; 3]>(), 0).expect("the sizes agree")
+}
+
+pub fn lock_corners(flags: &mut [SimplifyVertex], triangles: &[Triangle]) {
+    for &corner in triangles.as_flattened() {
+        flags[corner as usize] = SimplifyVertex::Lock;
+    }
 }
 
 /// All pieces are simplified at once, so that triangles are taken from wherever they are missed least.
@@ -112,7 +120,31 @@ impl Simplifier {
         Self { positions, attributes, attribute_weights, flags }
     }
 
-    /// Also gives the error, in metres.
+    /// No point of LOD 0 is farther than `tolerance` from the result. Also gives the estimated error.
+    fn make_lod(
+        &mut self,
+        model: &Model,
+        mut source: StandIn,
+        wanted_count: usize,
+        tolerance: f32,
+    ) -> (Vec<Triangle>, f32) {
+        let mut retries = 0;
+        loop {
+            let (mut triangles, error) = self.simplify(&model.lods[source.lod], wanted_count, tolerance - source.error);
+            triangles.retain(|&triangle| is_drawn(model, triangle));
+            let lost = lost_triangles(&self.positions, &model.lods[0], &triangles, tolerance);
+            lock_corners(&mut self.flags, &lost);
+            if lost.is_empty() || retries == MOST_RETRIES {
+                triangles.extend(lost);
+                return (triangles, source.error + error);
+            }
+            // Only LOD 0 is sure to have what was lost.
+            source = StandIn::default();
+            retries += 1;
+        }
+    }
+
+    /// Also gives the estimated error, in metres.
     fn simplify(&self, triangles: &[Triangle], wanted_count: usize, allowed_error: f32) -> (Vec<Triangle>, f32) {
         let mut error = 0.0;
         let corners = meshopt::simplify_with_attributes_and_locks(

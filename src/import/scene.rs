@@ -104,7 +104,7 @@ impl Scene {
             rest,
             local,
             world: above.map_or(local, |above| above.world * local),
-            level: stated_level.or(above.and_then(|above| above.level)).or_else(|| level_in_name(name)),
+            level: stated_level.or(above.and_then(|above| above.level)).or_else(|| Some(split_level_name(name)?.1)),
             meshes: Vec::new(),
             skin: None,
             depth: above.map_or(1, |above| above.depth + 1),
@@ -122,11 +122,11 @@ impl Scene {
     }
 }
 
-/// The N of a name that ends in `_lodN` or `.lodN`.
-fn level_in_name(name: &str) -> Option<usize> {
-    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    text::strip_suffix_folded(stem, "_lod").or(text::strip_suffix_folded(stem, ".lod"))?;
-    name[stem.len()..].parse().ok()
+/// What comes before `_lodN` or `.lodN` at the end of a name, and the N.
+pub fn split_level_name(name: &str) -> Option<(&str, usize)> {
+    let before_digits = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let stem = text::strip_suffix_folded(before_digits, "_lod").or(text::strip_suffix_folded(before_digits, ".lod"))?;
+    Some((stem, name[before_digits.len()..].parse().ok()?))
 }
 
 fn without_zero_axes(matrix: DAffine3) -> DAffine3 {

@@ -1,5 +1,8 @@
 //! LODs from the file, and those that are made.
 
+use glam::Vec3;
+use parry3d::math::Vector;
+use parry3d::query::PointQuery;
 use serde_json::json;
 
 use super::gltf_writer::Gltf;
@@ -85,8 +88,66 @@ fn msft_lod_puts_its_nodes_under_the_same_parent() {
 
 #[test]
 fn a_large_mesh_gets_long_indices_and_a_smaller_collision() {
-    let (scratch, run) = imported(&Gltf::hills(182), &["--lods", "1"]);
-    assert_eq!((triangle_counts(&run), lod(&scratch, 0).triangles().len()), (vec![66_248], 66_248));
+    let mut gltf = Gltf::hills(182);
+    add_pole(&mut gltf, 2.0, 60.0);
+    let (scratch, run) = imported(&gltf, &["--lods", "1"]);
+    assert_eq!((triangle_counts(&run), lod(&scratch, 0).triangles().len()), (vec![66_260], 66_260));
     let collision = Dag::read(&scratch.read("assets/new/thing.src/thing_collision.dag"));
     assert!((19_000..=20_000).contains(&collision.triangles().len()));
+    assert!(distance_to(&collision, Vec3::new(2.0, 30.0, -1.0)) < 0.01);
+}
+
+/// Adds a closed pole of 1 mm across, which stands on the hills and has no vertex between its ends.
+fn add_pole(gltf: &mut Gltf, x: f32, height: f32) {
+    let ring = |y: f32| [[x, y, 1.0], [x + 0.001, y, 1.0], [x + 0.001, y, 1.001], [x, y, 1.001]];
+    let sides = (0..4).flat_map(|at| [at, at + 4, (at + 1) % 4, (at + 1) % 4, at + 4, (at + 1) % 4 + 4]);
+    let indices: Vec<u32> = sides.chain([0, 1, 2, 0, 2, 3, 4, 6, 5, 4, 7, 6]).collect();
+    let mesh = gltf.mesh(&[ring(0.0), ring(height)].concat(), &indices);
+    gltf.add("nodes", json!({"mesh": mesh}));
+}
+
+fn distance_to(dag: &Dag, point: Vec3) -> f32 {
+    let faces = dag.triangles().into_iter().map(|corners| corners.map(|corner| Vector::from(corner.to_array())));
+    let distance = |face| parry3d::shape::Triangle::from(face).distance_to_local_point(point.to_array().into(), true);
+    faces.map(distance).fold(f32::INFINITY, f32::min)
+}
+
+#[test]
+fn thin_parts_stay_within_the_error_of_each_lod() {
+    // The ends of the first pole are near the hills and their copy above, so only its middle shows its loss.
+    let mut gltf = Gltf::hills(16);
+    gltf.add("nodes", json!({"mesh": 0, "translation": [0, 3, 0]}));
+    add_pole(&mut gltf, 0.0, 3.0);
+    add_pole(&mut gltf, 2.0, 6.0);
+    let diagonal = Vec3::new(4.0, 6.3, 3.0).length();
+    for class in ["rendInst", "dynModel"] {
+        let (scratch, run) = imported(&gltf, &["--lods", "4", "--as", class]);
+        let counts = triangle_counts(&run);
+        assert!(counts.len() == 4 && counts[3] < counts[0] / 6, "{counts:?}");
+        for number in 1..4 {
+            for point in [Vec3::new(0.0, 1.5, -1.0), Vec3::new(2.0, 1.5, -1.0), Vec3::new(2.0, 6.0, -1.0)] {
+                let share = distance_to(&lod(&scratch, number), point) / diagonal;
+                assert!(share <= 0.01 * number as f32, "LOD {number} is {share} from {point}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_node_beside_its_own_lod1_is_level_0() {
+    let scene = |nodes: serde_json::Value| {
+        let mut gltf = Gltf::hills(2);
+        gltf.mesh(&super::gltf_writer::TRIANGLE, &[0, 1, 2]);
+        gltf.json["nodes"] = nodes;
+        let run = imported(&gltf, &["--lods", "1"]).1;
+        (triangle_counts(&run), run.stderr)
+    };
+    let far = json!({"name": "rock_LOD1", "mesh": 1});
+    let door = json!({"name": "Door", "mesh": 1});
+    assert_eq!(scene(json!([{"name": "Rock", "mesh": 0}, far])), (vec![8, 1], String::new()));
+    assert_eq!(scene(json!([{"name": "Rock", "children": [1]}, {"mesh": 0}, far, door])).0, [9, 2]);
+    assert_eq!(scene(json!([{"name": "Rock", "mesh": 0, "children": [1, 2]}, far, door])).0, [9, 2]);
+    assert_eq!(scene(json!([{"name": "Rock", "mesh": 1}, {"name": "Rock_LOD0", "mesh": 0}, far])).0, [9, 2]);
+    assert!(scene(json!([{"name": "Stone", "mesh": 0}, far])).1.contains("in every LOD: node `Stone`"));
+    assert!(scene(json!([{"name": "LOD0", "mesh": 0}, {"name": "a_LOD1.001", "mesh": 1}])).1.contains("`a_LOD1.001`"));
 }
