@@ -61,6 +61,33 @@ fn init_never_overwrites() {
     assert!(scratch.exists("Assets/.folder.blk"));
 }
 
+#[test]
+fn init_keeps_what_is_built_out_of_git_unless_there_is_an_ignore_file() {
+    for kind in ["dagor", "luavox", "dcl"] {
+        let scratch = Scratch::new();
+        scratch.ok(&["init", "--kind", kind]);
+        let sources = scratch.files("");
+        scratch.ok(&["export"]);
+        let ignored = scratch.text(".gitignore");
+        for file in scratch.files("").into_keys() {
+            let is_ignored = ignored.lines().any(|folder| format!("/{file}").starts_with(folder));
+            assert_ne!(is_ignored, sources.contains_key(&file), "{kind}: {file}");
+        }
+        scratch.write("own/.gitignore", "mine").ok(&["init", "own", "--kind", kind]);
+        assert_eq!(scratch.text("own/.gitignore"), "mine");
+    }
+}
+
+#[test]
+fn a_new_project_takes_images_by_each_of_their_extensions() {
+    let scratch = Scratch::new();
+    scratch.ok(&["init"]);
+    for extension in ["tif", "tiff", "tga", "png", "jpg", "jpeg"] {
+        scratch.ok(&["explain", &format!("assets/door_n.{extension}")]).says(&["RAG0"]);
+        scratch.ok(&["explain", &format!("assets/door_d.{extension}")]).says(&["DXT1|DXT5"]);
+    }
+}
+
 /// Every command and subcommand, as the help lists them.
 fn commands(scratch: &Scratch, above: &[&str]) -> Vec<(String, String)> {
     let help = scratch.ok(&[above, &["--help"]].concat()).stdout;

@@ -40,11 +40,14 @@ enum Kind {
 pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     let named = args.folder.as_deref().unwrap_or(global.project_path());
     let folder = files::absolute(named)?;
-    let starter = match args.kind {
+    let mut starter = match args.kind {
         Kind::Dagor => starters::dagor(),
         Kind::Luavox => starters::luavox(&mod_id(&folder)),
         Kind::Dcl => starters::decentraland(),
     };
+    if refuse_existing(&folder.join(starters::GIT_IGNORE)).is_err() {
+        starter.retain(|(name, _)| name != starters::GIT_IGNORE);
+    }
     let names: Vec<&str> = starter.iter().map(|(name, _)| name.as_str()).collect();
     for name in names.iter().rev() {
         refuse_existing(&folder.join(name))?;

@@ -14,8 +14,17 @@ fn file(path: &str, content: &[u8]) -> File {
     (path.to_owned(), content.to_vec())
 }
 
+/// The only file that a folder may already have. It then stays as it is.
+pub const GIT_IGNORE: &str = ".gitignore";
+
+/// For a project with no application.blk.
+fn git_ignore_of_defaults() -> File {
+    file(GIT_IGNORE, b"/build/\n/.blkbuild/\n")
+}
+
 pub fn dagor() -> Vec<File> {
     vec![
+        file(GIT_IGNORE, b"/build/\n"),
         file("assets/.folder.blk", include_bytes!("dagor/folder.blk")),
         file("assets/sample/roof_d.png", from_example!("game/assets/town/roof_d.png")),
         file("assets/sample/wall_d.tif", from_example!("game/assets/town/wall_d.tif")),
@@ -31,6 +40,7 @@ pub fn dagor() -> Vec<File> {
 pub fn luavox(id: &str) -> Vec<File> {
     let asset = |path: &str, content: &[u8]| file(&format!("assets/{id}/{path}"), content);
     vec![
+        git_ignore_of_defaults(),
         asset("nodestate/stone.json", include_bytes!("luavox/nodestate.json")),
         asset("model/stone.json", include_bytes!("luavox/model.json")),
         asset("model/shape/cube.json", from_example!("luavox/mods/core/assets/core/model/shape/cube.json")),
@@ -42,6 +52,7 @@ pub fn luavox(id: &str) -> Vec<File> {
 pub fn decentraland() -> Vec<File> {
     vec![
         file(".dclignore", include_bytes!("decentraland/dclignore")),
+        git_ignore_of_defaults(),
         file("bin/index.js", from_example!("decentraland/bin/index.js")),
         file("main.scene.blk", include_bytes!("decentraland/main.scene.blk")),
         file("scene.json", include_bytes!("decentraland/scene.json")),
