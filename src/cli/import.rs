@@ -22,7 +22,7 @@ pub struct Args {
     /// If any of them fails, nothing is written
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A folder at or below a base of the project, made if need be. The project is looked for from there upward
+    /// A folder at or below a base of the project, made if need be
     #[arg(long, value_name = "DIR")]
     into: PathBuf,
     /// The model's name, of a-z, 0-9 and _ [default: from the file's name]
@@ -47,6 +47,10 @@ pub struct Args {
     /// Check and report the same, and write nothing
     #[arg(long)]
     dry_run: bool,
+    // It takes the place of the global option in the help, and its value arrives as that one's.
+    /// An application.blk or a folder [default: the nearest project in or above DIR]
+    #[arg(long, value_name = "PATH", display_order = 100)]
+    project: Option<PathBuf>,
 }
 
 impl Args {

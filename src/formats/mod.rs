@@ -18,7 +18,7 @@ pub mod model;
 pub mod pack_head;
 pub mod pack_list;
 pub mod packing;
-mod plain_text;
+pub mod plain_text;
 pub mod resource;
 pub mod saved_json;
 pub mod shaders;

@@ -38,7 +38,7 @@ pub fn data_folder(model_name: &str) -> String {
 }
 
 impl Sources {
-    /// `origin` is the name of the file that is imported.
+    /// `origin` is the value of [`ORIGIN_KEY`].
     pub fn new(name: &str, origin: &str) -> Self {
         let mut sources = Self { name: name.to_owned(), assets: Vec::new(), data: Vec::new() };
         let origin = blk::write::value(&Value::Str(origin.into()));
@@ -105,7 +105,12 @@ impl Sources {
             Wrap::Mirror => "mirror",
             Wrap::Clamp => "clamp",
         });
-        let settings = format!("convert:b=yes\n{format}addrU:t=\"{along_u}\"\naddrV:t=\"{along_v}\"\n");
+        let mut settings = format!("convert:b=yes\n{format}addrU:t=\"{along_u}\"\naddrV:t=\"{along_v}\"\n");
+        // Phones lack the BC formats. Normals need the small blocks even where there is no alpha.
+        let for_phones = if texture.role == Role::Colour { "ASTC" } else { "ASTC:4" };
+        for platform in ["iOS", "and"] {
+            let _ = writeln!(settings, "{platform}{{ fmt:t=\"{for_phones}\"; }}");
+        }
         self.add_asset(texture.name, TEXTURE_CLASS, "png", texture.png, &settings);
     }
 }

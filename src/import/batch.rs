@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::assets::{Asset, TEXTURE_CLASS};
 use super::convert::Conversion;
 use super::destination::{Addition, Destination, existing_part};
+use super::staging::{self, Staging};
 use super::transaction::{self, Staged};
 use super::warnings::Warnings;
 use super::{Class, EXTENSIONS, Options, input, is_model_file, names};
@@ -68,8 +69,16 @@ pub fn run(
     require_class(project, TEXTURE_CLASS)?;
     let destination = Destination::new(project, &scan, request.folder.to_path_buf())?;
 
+    let mut staging = None;
+    if !request.is_dry_run {
+        for folder in &scan.folders {
+            staging::sweep(&folder.path);
+        }
+        staging = Some(Staging::new(existing_part(&destination.folder))?);
+    }
+
     let mut prepared = Vec::new();
-    for (result, warnings) in prepare_all(project, request, &destination, &workers, progress) {
+    for (result, warnings) in prepare_all(project, request, &destination, staging.as_ref(), &workers, progress) {
         diagnostics.extend(warnings);
         match result {
             Ok(ready) => prepared.push(ready),
@@ -106,6 +115,7 @@ fn prepare_all(
     project: &Project,
     request: &Request<'_>,
     destination: &Destination<'_>,
+    staging: Option<&Staging>,
     workers: &Workers,
     progress: &dyn Progress,
 ) -> Vec<(Result<Prepared>, Vec<Diagnostic>)> {
@@ -120,7 +130,8 @@ fn prepare_all(
     workers.run_within_budget(jobs, |(input, result)| {
         let path = files::absolute(input).unwrap_or_else(|_| input.clone());
         let warnings = Warnings::default();
-        let prepared = prepare(project, request, destination, &path, &warnings).map_err(|error| blame(error, &path));
+        let prepared =
+            prepare(project, request, destination, staging, &path, &warnings).map_err(|error| blame(error, &path));
         result.get_or_init(|| (prepared, warnings.into_diagnostics(&path)));
         progress.advance(&input.to_string_lossy());
     });
@@ -140,6 +151,7 @@ fn prepare(
     project: &Project,
     request: &Request<'_>,
     destination: &Destination<'_>,
+    staging: Option<&Staging>,
     path: &Path,
     warnings: &Warnings,
 ) -> Result<Prepared> {
@@ -150,17 +162,21 @@ fn prepare(
     let bytes = input::read_source(path)?;
     let name = model_name(path, request.name)?;
     let has_class = |class: &str| project.class(class).is_some();
-    let conversion = Conversion { path, name: &name, options: &request.options, has_class: &has_class, warnings };
+    let origin = destination.origin_of(path);
+    let conversion =
+        Conversion { path, origin: &origin, name: &name, options: &request.options, has_class: &has_class, warnings };
     let converted = conversion.run(bytes)?;
     require_class(project, converted.class.name())?;
 
     let assets = converted.sources.assets;
+    destination.warn_of_unbuilt(&assets, warnings);
+    destination.warn_of_doubled_images(&converted.named_files, warnings);
     let asset_files = assets.iter().map(|asset| (asset.file_name(), asset.text.clone().into_bytes()));
     let (mut written, mut paths, mut staged) = (Vec::new(), Vec::new(), Vec::new());
     for (file, bytes) in asset_files.chain(converted.sources.data) {
         let path = destination.path_of(&file)?;
-        if !request.is_dry_run {
-            staged.push(Staged::new(existing_part(&destination.folder), &path, &bytes)?);
+        if let Some(staging) = staging {
+            staged.push(Staged::new(staging, &path, &bytes)?);
         }
         written.push(files::relative_text(&path, &destination.folder));
         paths.push(path);
@@ -172,16 +188,10 @@ fn prepare(
 
 fn model_name(path: &Path, chosen: Option<&str>) -> Result<String> {
     let name = chosen.map_or_else(|| super::default_name(path), str::to_owned);
-    let problem = if name.is_empty() {
-        "its name has no letter from a to z, and no digit, to make an asset's name of".to_owned()
-    } else if name.len() > names::MAX_MODEL_NAME {
-        format!("the model's name has {} characters, and the limit is {}", name.len(), names::MAX_MODEL_NAME)
-    } else if files::windows::is_device(&name) {
-        format!("no file can be named `{name}` on Windows")
-    } else {
-        return Ok(name);
-    };
-    Err(Diagnostic::error(problem).with_help("choose a name with `--name`"))
+    match names::why_unfit(&name) {
+        Some(problem) => Err(Diagnostic::error(problem).with_help("choose a name with `--name`")),
+        None => Ok(name),
+    }
 }
 
 impl Prepared {

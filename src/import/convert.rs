@@ -1,37 +1,47 @@
 //! From one model file to its sources, in memory.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use super::assets::Sources;
 use super::dags::{self, Materials, Tree};
 use super::input::{self, Input};
 use super::lods::StandIn;
+use super::mesh::Triangle;
 use super::model::{Attachment, Model};
 use super::names::Namer;
 use super::scene::Scene;
 use super::warnings::Warnings;
-use super::{Class, Collision, Options, clips, collision, fbx, gltf, levels, lods, textures};
+use super::{Class, Collision, Options, clips, collision, fbx, gltf, levels, limits, lods, textures};
 use crate::diagnostic::{Diagnostic, Result, ensure};
-use crate::{files, text};
+use crate::text;
 
 /// The builder keeps this many weights of a vertex.
 const KEPT_WEIGHTS: usize = 4;
 /// `dynamic_simple` stores a UV in 16 bits, with 4096 for 1.
 const MOST_DYNAMIC_UV: f32 = 8.0;
+/// With either stock shader, on a rigid or a skin.
+const MOST_VERTEX_BYTES: usize = 28;
+/// An index takes about a byte once it is encoded.
+const TRIANGLE_BYTES: usize = 3;
 
 pub struct Converted {
     pub class: Class,
     /// Of each LOD.
     pub triangle_counts: Vec<usize>,
     pub sources: Sources,
+    /// The buffers, images and `.mtl` files that the model names.
+    pub named_files: BTreeSet<PathBuf>,
 }
 
 pub struct Conversion<'a> {
     /// Absolute.
     pub path: &'a Path,
+    /// The value of [`super::ORIGIN_KEY`].
+    pub origin: &'a str,
     pub name: &'a str,
     pub options: &'a Options,
     /// Whether the project declares a class.
@@ -42,7 +52,7 @@ pub struct Conversion<'a> {
 impl Conversion<'_> {
     /// `bytes` are those of the file.
     pub fn run(&self, bytes: Vec<u8>) -> Result<Converted> {
-        let mut scene = self.read(bytes)?;
+        let (mut scene, named_files) = self.read(bytes)?;
         levels::complete(&mut scene.nodes, self.warnings);
         let class = self.options.class.unwrap_or(if scene.is_animated() { Class::DynModel } else { Class::RendInst });
         let mut model = Model::new(&scene, class)?;
@@ -59,6 +69,7 @@ impl Conversion<'_> {
             || lods::generate(&mut model, &scene, self.options.lod_count),
         );
         let textures = textures?;
+        self.warn_of_large_buffers(&model);
         let materials = Materials::new(&scene, &textures, self.options.shader.as_deref().unwrap_or(class.shader()));
         let lod_file = |triangles: &Vec<_>| match &tree {
             Some(tree) => tree.dyn_model(&model, triangles, &materials),
@@ -70,8 +81,7 @@ impl Conversion<'_> {
         );
         let lod_files = lod_files.into_iter().collect::<Result<Vec<_>>>()?;
 
-        let origin = files::name_as_text(self.path.file_name().unwrap_or_default());
-        let mut sources = Sources::new(self.name, &text::readable(&origin));
+        let mut sources = Sources::new(self.name, self.origin);
         let has_skeleton = tree.is_some() && self.may_make("skeleton");
         sources.add_model(class, lods::ranges(&model).into_iter().zip(lod_files).collect(), has_skeleton);
         if let Some(dag) = collision? {
@@ -83,17 +93,18 @@ impl Conversion<'_> {
         for texture in textures.list {
             sources.add_texture(texture);
         }
-        Ok(Converted { class, triangle_counts: model.lods.iter().map(Vec::len).collect(), sources })
+        Ok(Converted { class, triangle_counts: model.lods.iter().map(Vec::len).collect(), sources, named_files })
     }
 
-    fn read(&self, bytes: Vec<u8>) -> Result<Scene> {
+    fn read(&self, bytes: Vec<u8>) -> Result<(Scene, BTreeSet<PathBuf>)> {
         let input = Input::new(self.path, self.warnings, self.options.class != Some(Class::RendInst));
         ensure!(!bytes.is_empty(), "the file is empty");
-        match input::extension_of(self.path).as_str() {
+        let scene = match input::extension_of(self.path).as_str() {
             "fbx" => fbx::read_fbx(&bytes, &input),
             "obj" => fbx::read_obj(&bytes, &input),
             _ => gltf::read(&bytes, &input),
-        }
+        }?;
+        Ok((scene, input.into_named_files()))
     }
 
     /// Warns if not.
@@ -136,6 +147,20 @@ impl Conversion<'_> {
             sources.add_clip(&namer.part(&clip.name, "anim", clip.number), a2d);
         }
         Ok(())
+    }
+
+    /// Only a build can tell how well they pack.
+    fn warn_of_large_buffers(&self, model: &Model) {
+        let size_of_lod = |triangles: &Vec<Triangle>| {
+            let mut used = FixedBitSet::with_capacity(model.at_rest.len());
+            used.extend(triangles.as_flattened().iter().map(|&corner| corner as usize));
+            used.count_ones(..) * MOST_VERTEX_BYTES + triangles.len() * TRIANGLE_BYTES
+        };
+        let size: usize = model.lods.iter().map(size_of_lod).sum();
+        if size >= limits::BUFFER_BYTES {
+            let message = "a build fails unless it can pack the vertices and indices of all LODs into 64 MiB";
+            self.warnings.add(message, format!("they take about {} before packing", text::byte_size(size as u64)));
+        }
     }
 
     fn warn_of_vertices(&self, scene: &Scene, model: &Model) {

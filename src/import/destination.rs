@@ -1,15 +1,17 @@
 //! The folder that an import writes to, and what the project has there and elsewhere.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assets::{self, Asset, TEXTURE_CLASS};
+use super::warnings::Warnings;
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Location, Result, shown_path};
 use crate::files::{self, Finder};
 use crate::project::Project;
-use crate::scan::Scan;
+use crate::scan::{self, Scan};
 use crate::text;
 
 const MOST_PATHS_NAMED: usize = 20;
@@ -19,6 +21,10 @@ pub struct Destination<'a> {
     scan: &'a Scan,
     /// Absolute. It need not exist.
     pub folder: PathBuf,
+    /// Whether its `.folder.blk` lets assets go into packs.
+    is_exported: bool,
+    /// The real path of the folder, and the name, of each file that is a texture.
+    texture_files: FxHashSet<(&'a Path, &'a str)>,
     finder: Finder,
 }
 
@@ -34,6 +40,21 @@ pub struct Addition<'a> {
 /// The folder itself, or the nearest above it that exists.
 pub fn existing_part(folder: &Path) -> &Path {
     folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(folder)
+}
+
+/// Why no assets can be built from a folder, judged by its name and by those of the folders to be made above it.
+fn why_unfit(folder: &Path, project: &Project) -> Option<String> {
+    let real = files::real_path(folder);
+    if project.unscanned_folders().iter().any(|own| real.starts_with(files::real_path(own))) {
+        return Some("blkbuild keeps its own files in this folder, and does not look for assets there".to_owned());
+    }
+    let new_parts = folder.strip_prefix(existing_part(folder)).ok()?;
+    new_parts.iter().chain(folder.file_name()).map(files::name_as_text).find_map(|name| {
+        if scan::is_version_control_name(&name) {
+            return Some(format!("`{name}` is the folder of a version control system, where no assets are looked for"));
+        }
+        files::windows::why_forbidden(&name).map(|reason| format!("no folder of assets can have this name: {reason}"))
+    })
 }
 
 impl<'a> Destination<'a> {
@@ -56,7 +77,51 @@ impl<'a> Destination<'a> {
             let error = error.with_related(format!("because of `{switch}`"), scanned.settings().location_of(switch));
             return Err(error.with_help("give `--into` another folder"));
         }
-        Ok(Self { project, scan, folder, finder: Finder::default() })
+        if let Some(reason) = why_unfit(&folder, project) {
+            return Err(refuse(&reason).with_help("give `--into` another folder"));
+        }
+        let is_exported = existing != folder || scanned.switch("exported");
+        let textures = scan.all_made().filter(|asset| asset.is_texture());
+        let texture_files = textures.map(|asset| (&*scan.folder(asset.folder).real_path, &*asset.file)).collect();
+        Ok(Self { project, scan, folder, is_exported, texture_files, finder: Finder::default() })
+    }
+
+    /// The value of [`super::ORIGIN_KEY`] for an input.
+    pub fn origin_of(&self, input: &Path) -> String {
+        let name = files::name_as_text(input.file_name().unwrap_or_default());
+        let folder = files::real_path(input.parent().unwrap_or(input));
+        let is_among_sources = self.scan.folders.iter().any(|scanned| scanned.real_path == folder);
+        let way = files::relative_text(&folder, &files::real_path(&self.folder));
+        let origin = if is_among_sources && !way.is_empty() { format!("{way}/{name}") } else { name.into_owned() };
+        text::readable(&origin).into_owned()
+    }
+
+    pub fn warn_of_unbuilt(&self, assets: &[Asset], warnings: &Warnings) {
+        if !self.is_exported {
+            let message = "no build takes the assets, since their folder has `exported:b=no`";
+            warnings.add(message, self.shown(&self.folder));
+        }
+        let exported = self.project.export().child("types");
+        for asset in assets {
+            if !exported.strings("type").any(|class| class.eq_ignore_ascii_case(asset.class)) {
+                let message =
+                    "no build takes some assets, since `export{ types{} }` in application.blk lacks their class";
+                warnings.add(message, format!("`{}`", asset.class));
+            }
+        }
+    }
+
+    /// The import makes textures of its own, so an image that a rule takes too would be in the game twice.
+    pub fn warn_of_doubled_images(&self, named_files: &BTreeSet<PathBuf>, warnings: &Warnings) {
+        for path in named_files {
+            let folder = files::real_path(path.parent().unwrap_or(path));
+            let name = files::name_as_text(path.file_name().unwrap_or_default());
+            if self.texture_files.contains(&(&*folder, &*name)) {
+                let message = "a rule also ships these images as textures, which the model does not use; \
+                               unless something else does, move them and the model's file out of the sources";
+                warnings.add(message, self.shown(path));
+            }
+        }
     }
 
     /// Where a file goes. A file or folder whose name differs only in case is the same one, as it is on Windows.

@@ -3,11 +3,14 @@
 //! Models come from strangers, and what they name ends up in a game. So a name is followed only as a relative path,
 //! and out of the model's folder only to a file of the expected kind, with a warning.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::warnings::Warnings;
 use crate::diagnostic::{Diagnostic, Result, causes};
 use crate::files::{self, Finder};
+use crate::text;
 
 pub struct Input<'a> {
     /// Absolute.
@@ -16,6 +19,7 @@ pub struct Input<'a> {
     /// If not, a reader only warns of the clips.
     pub keeps_clips: bool,
     finder: Finder,
+    found: RefCell<BTreeSet<PathBuf>>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +33,7 @@ impl Kind {
     fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Buffer => &["bin", "glbin", "glbuf"],
-            Self::Image => &["png", "jpg", "jpeg", "tga", "tif", "tiff", "psd", "hdr", "exr"],
+            Self::Image => &["png", "jpg", "jpeg", "tga", "tif", "tiff", "psd", "hdr", "exr", "dds", "bmp"],
             Self::MaterialLibrary => &["mtl"],
         }
     }
@@ -54,33 +58,55 @@ pub fn read_source(path: &Path) -> Result<Vec<u8>> {
 
 impl<'a> Input<'a> {
     pub fn new(path: &'a Path, warnings: &'a Warnings, keeps_clips: bool) -> Self {
-        Self { path, warnings, keeps_clips, finder: Finder::default() }
+        Self { path, warnings, keeps_clips, finder: Finder::default(), found: RefCell::default() }
     }
 
-    fn folder(&self) -> &Path {
+    /// Every file that the model names and that exists, whether or not it was read.
+    pub fn into_named_files(self) -> BTreeSet<PathBuf> {
+        self.found.into_inner()
+    }
+
+    pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(self.path)
     }
 
     /// Finds a file as Windows would: with either slash, and in any case.
     pub fn find(&self, written: &str) -> Result<Option<PathBuf>> {
+        self.find_from(self.folder(), written)
+    }
+
+    fn find_from(&self, folder: &Path, written: &str) -> Result<Option<PathBuf>> {
         if !is_relative(written) {
             return Ok(None);
         }
         // Cleaning the text first could bring a drive to its start, as in `a/../C:/b`.
-        let path = files::clean(&self.folder().join(files::path_from_text(written)));
-        let stays_on_drive = path.components().next() == self.folder().components().next();
-        if stays_on_drive { self.finder.find(&path) } else { Ok(None) }
+        let path = files::clean(&folder.join(files::path_from_text(written)));
+        let stays_on_drive = path.components().next() == folder.components().next();
+        let found = if stays_on_drive { self.finder.find(&path)? } else { None };
+        self.found.borrow_mut().extend(found.clone());
+        Ok(found)
     }
 
-    /// Like [`Self::find`], and then by the bare name beside the model, since exporters write the author's own paths.
-    pub fn find_or_beside(&self, written: &str) -> Result<Option<PathBuf>> {
+    /// Looks from `folder`, which is that of the file that has the name, and from the model's. Then it does the same
+    /// with the bare name, since exporters write the author's own paths.
+    pub fn find_or_beside(&self, written: &str, folder: &Path) -> Result<Option<PathBuf>> {
         let bare_name = written.rsplit(['/', '\\']).next().unwrap_or(written);
         for attempt in [written, bare_name] {
-            if let Some(path) = self.find(attempt)?.filter(|path| !path.is_dir()) {
-                return Ok(Some(path));
+            for start in [folder, self.folder()] {
+                if let Some(path) = self.find_from(start, attempt)?.filter(|path| !path.is_dir()) {
+                    return Ok(Some(path));
+                }
             }
         }
         Ok(None)
+    }
+
+    /// A name in a Windows code page matches no file, and nothing says which code page it is.
+    pub fn warn_of_missing(&self, message: &'static str, written: &str) {
+        let shown = text::readable(written);
+        let cause =
+            if shown == written { "" } else { " (its name is not UTF-8: save the file that names it as UTF-8)" };
+        self.warnings.add(message, format!("`{shown}`{cause}"));
     }
 
     /// Reads a file that was found.

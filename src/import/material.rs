@@ -35,13 +35,23 @@ pub struct Surface {
     pub normal_scale: f32,
     /// FBX and OBJ files put maps of heights in the same slot.
     pub normal_image_may_be_heights: bool,
-    /// Its green counts.
     pub roughness_image: Option<usize>,
-    pub roughness_image_is_inverted: bool,
+    pub roughness_form: RoughnessForm,
     pub roughness: f32,
     /// Its blue counts.
     pub metalness_image: Option<usize>,
     pub metalness: f32,
+}
+
+/// How a texel of the roughness image and the factor `roughness` make the roughness.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RoughnessForm {
+    /// Green times the factor.
+    Green,
+    /// One less green, times the factor.
+    InvertedGreen,
+    /// Alpha times one less the factor is the glossiness.
+    GlossyAlpha,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -73,7 +83,7 @@ impl Default for Surface {
             normal_scale: 1.0,
             normal_image_may_be_heights: false,
             roughness_image: None,
-            roughness_image_is_inverted: false,
+            roughness_form: RoughnessForm::Green,
             roughness: 1.0,
             metalness_image: None,
             metalness: 0.0,

@@ -9,6 +9,7 @@ mod collision;
 mod convert;
 mod coverage;
 mod dags;
+mod decoding;
 mod destination;
 mod fbx;
 mod gltf;
@@ -22,6 +23,7 @@ mod model;
 mod names;
 mod scene;
 mod skin;
+mod staging;
 mod textures;
 mod transaction;
 mod warnings;
@@ -31,12 +33,13 @@ use std::path::Path;
 pub use batch::{Imported, Request, run};
 pub use destination::existing_part;
 pub use limits::LODS as MAX_LODS;
-pub use names::plain as plain_name;
+pub use names::{plain as plain_name, why_unfit as why_unfit_name};
 
 use crate::files;
 
 const EXTENSIONS: [&str; 4] = ["glb", "gltf", "fbx", "obj"];
-/// In the `.folder.blk` beside a model's scenes, the name of the file that they were made from.
+/// In the `.folder.blk` beside a model's scenes, the file that they were made from: its path from the model's
+/// folder if it lies among the sources, and else its name.
 pub const ORIGIN_KEY: &str = "imported_from";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,7 +93,8 @@ pub fn default_name(path: &Path) -> String {
 #[cfg(test)]
 pub fn convert_only(path: &Path, bytes: &[u8], options: &Options) -> crate::diagnostic::Result<()> {
     let warnings = &warnings::Warnings::default();
-    let conversion = convert::Conversion { path, name: "model", options, has_class: &|_| true, warnings };
+    let conversion =
+        convert::Conversion { path, origin: "model", name: "model", options, has_class: &|_| true, warnings };
     for (file, bytes) in conversion.run(bytes.to_vec())?.sources.data {
         if file.ends_with(".dag") {
             crate::formats::dag::Scene::read(&bytes, crate::formats::dag::Detail::Everything).expect("it reads back");

@@ -2,18 +2,31 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::files;
+
 /// These two keep the name of every file within 255 bytes.
-pub const MAX_MODEL_NAME: usize = 128;
+const MAX_MODEL_NAME: usize = 128;
 const MAX_PART_NAME: usize = 100;
 const MAX_NODE_NAME: usize = 255;
 /// What the engine calls a skeleton's root.
-const ROOT_NODE: &str = "@root";
+pub const ROOT_NODE: &str = "@root";
 
 /// Lower case, with one `_` for each run of other characters than `a-z` and `0-9`, and none at either end.
 pub fn plain(text: &str) -> String {
     let lowered = text.to_lowercase();
     let words = lowered.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_")
+}
+
+/// Why a model cannot have this plain name.
+pub fn why_unfit(name: &str) -> Option<String> {
+    if name.is_empty() {
+        Some("its name has no letter from a to z, and no digit, to make an asset's name of".to_owned())
+    } else if name.len() > MAX_MODEL_NAME {
+        Some(format!("the model's name has {} characters, and the limit is {MAX_MODEL_NAME}", name.len()))
+    } else {
+        files::windows::is_device(name).then(|| format!("no file can be named `{name}` on Windows"))
+    }
 }
 
 /// Hands out ASCII names that are distinct, ignoring case.

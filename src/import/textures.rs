@@ -6,14 +6,15 @@ use glam::Vec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::material::{Colour, EncodedImage, Surface, Wrap, linear_to_srgb, srgb_to_linear};
+use super::decoding::decode;
+use super::material::{Colour, EncodedImage, RoughnessForm, Surface, Wrap, linear_to_srgb, srgb_to_linear};
 use super::names::Namer;
 use super::scene::Scene;
 use super::warnings::Warnings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::memory;
 use crate::pixels::resample::{Edge, Filter, resample};
-use crate::pixels::{self, Image, Linear, Rgba8};
+use crate::pixels::{Image, Linear, Rgba8};
 
 /// The side of a block, and so of a constant.
 const LEAST_SIDE: usize = 4;
@@ -137,18 +138,20 @@ fn surface_image(surface: Surface, images: &[EncodedImage], warnings: &Warnings)
     let (normals, roughness, metalness) = (fit(normals, size)?, fit(roughness, size)?, fit(metalness, size)?);
     let metalness = if is_one_image { &roughness } else { &metalness };
     let metalness_of = table(|blue| blue * surface.metalness);
-    let smoothness_of = table(|green| {
-        let roughness = if surface.roughness_image_is_inverted && roughness.is_some() { 1.0 - green } else { green };
-        1.0 - roughness * surface.roughness
+    let smoothness_of = table(|value| match surface.roughness_form {
+        RoughnessForm::GlossyAlpha => value * (1.0 - surface.roughness),
+        RoughnessForm::InvertedGreen if roughness.is_some() => 1.0 - (1.0 - value) * surface.roughness,
+        _ => 1.0 - value * surface.roughness,
     });
+    let roughness_channel = if surface.roughness_form == RoughnessForm::GlossyAlpha { 3 } else { 1 };
     Ok(Image::from_fn(size.0, size.1, |x, y| {
         let texel = |image: &Option<Image>| image.as_ref().map(|image| image.texels[y * image.width + x]);
         let normal = texel(&normals).map_or(Vec3::Z, |texel| unpack_normal(texel, surface.normal_scale));
-        let [_, green, _, _] = texel(&roughness).unwrap_or(WHITE);
+        let rough = texel(&roughness).unwrap_or(WHITE)[roughness_channel];
         let [_, _, blue, _] = texel(metalness).unwrap_or(WHITE);
         // The engine's y runs down the image.
         let [normal_x, normal_y] = [normal.x, -normal.y].map(|value| byte((1.0 + value) / 2.0));
-        [normal_x, normal_y, metalness_of[usize::from(blue)], smoothness_of[usize::from(green)]]
+        [normal_x, normal_y, metalness_of[usize::from(blue)], smoothness_of[usize::from(rough)]]
     }))
 }
 
@@ -169,17 +172,6 @@ fn byte(value: f32) -> u8 {
 /// What a function of 0 to 1 makes of each byte.
 fn table(function: impl Fn(f32) -> f32) -> [u8; 256] {
     std::array::from_fn(|index| byte(function(index as f32 / 255.0)))
-}
-
-fn decode(image: &EncodedImage) -> Result<Image> {
-    let decoded =
-        pixels::decode::decode(&image.extension, &image.bytes).map_err(|error| error.about(&image.subject))?;
-    let (width, height) = decoded.image.size();
-    if width.max(height) > pixels::MAX_SIDE {
-        let message = format!("it is {width}x{height}, and the limit for a side is {}", pixels::MAX_SIDE);
-        return Err(Diagnostic::error(message).about(&image.subject));
-    }
-    Ok(decoded.image)
 }
 
 /// The greatest width and height, each at the nearest power of two, without which BC7 gets no mips.

@@ -4,8 +4,9 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::staging::Staging;
 use crate::diagnostic::{Diagnostic, Location, Result};
-use crate::files::{AtomicFile, ClosedFile, windows};
+use crate::files::{ClosedFile, windows};
 
 /// A file that is whole on disk, under a hidden name. Dropped, it leaves nothing behind.
 pub struct Staged {
@@ -14,11 +15,8 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// It waits in `folder`, which exists, so that nothing else is made until the commit.
-    pub fn new(folder: &Path, path: &Path, bytes: &[u8]) -> Result<Self> {
-        let mut file = AtomicFile::create_in(folder, "import", path)?;
-        file.write(bytes)?;
-        Ok(Self { file: file.close()?, path: path.to_path_buf() })
+    pub fn new(staging: &Staging, path: &Path, bytes: &[u8]) -> Result<Self> {
+        Ok(Self { file: staging.write(path, bytes)?, path: path.to_path_buf() })
     }
 }
 
@@ -107,11 +105,12 @@ mod tests {
         for failing in 0..names.len() {
             let scratch = tempfile::tempdir().unwrap();
             let folder = scratch.path();
+            let staging = Staging::new(folder).unwrap();
             fs::write(folder.join("old"), "the user's").unwrap();
             fs::create_dir(folder.join("empty")).unwrap();
             let before = tree(folder);
 
-            let staged = names.map(|name| Staged::new(folder, &folder.join(name), b"imported").unwrap());
+            let staged = names.map(|name| Staged::new(&staging, &folder.join(name), b"imported").unwrap());
             fs::remove_file(staged[failing].file.path()).unwrap();
             assert_eq!(commit(staged.into(), true).len(), 1);
             assert_eq!(tree(folder), before, "when `{}` fails", names[failing]);
@@ -122,9 +121,11 @@ mod tests {
     fn a_file_that_appears_late_is_not_replaced() {
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path();
-        let staged = ["first", "second"].map(|name| Staged::new(folder, &folder.join(name), b"imported").unwrap());
+        let staging = Staging::new(folder).unwrap();
+        let staged = ["first", "second"].map(|name| Staged::new(&staging, &folder.join(name), b"imported").unwrap());
         fs::write(folder.join("second"), "the user's").unwrap();
         assert!(commit(staged.into(), false)[0].message.contains("appeared"));
+        drop(staging);
         assert_eq!(tree(folder)[1..], [(folder.join("second"), Some(b"the user's".to_vec()))]);
     }
 }

@@ -29,6 +29,7 @@ pub use mounted::{MountedAsset, Unmounted};
 pub use rule::Rule;
 pub use screen::Ban;
 pub use short_form::is_image;
+pub use version_control::is_reserved_name as is_version_control_name;
 pub use walk::RULE_FILE;
 
 use crate::blk::Name;

@@ -6,10 +6,10 @@ use glam::{DAffine2, DVec2};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::obj;
+use super::mtl::{Library, NamedImage};
 use crate::diagnostic::Result;
 use crate::import::input::{Input, Kind, extension_of};
-use crate::import::material::{Colour, EncodedImage, Material, Surface, Wrap};
+use crate::import::material::{Colour, EncodedImage, Material, RoughnessForm, Surface, Wrap};
 use crate::import::scene::Scene;
 use crate::import::warnings::{self, subject};
 use crate::text;
@@ -53,6 +53,8 @@ enum ImageKey {
 
 pub struct Materials<'a> {
     input: &'a Input<'a>,
+    /// Only for an OBJ file.
+    library: Option<&'a Library>,
     /// By a material's number in the file, in the order of the scene's materials.
     known: IndexMap<Option<u32>, Mapping, rustc_hash::FxBuildHasher>,
     known_images: FxHashMap<ImageKey, usize>,
@@ -82,8 +84,8 @@ fn has_true_roughness(source: &ufbx::Material) -> bool {
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(input: &'a Input<'a>) -> Self {
-        Self { input, known: IndexMap::default(), known_images: FxHashMap::default() }
+    pub fn new(input: &'a Input<'a>, library: Option<&'a Library>) -> Self {
+        Self { input, library, known: IndexMap::default(), known_images: FxHashMap::default() }
     }
 
     /// The index in the scene of a material, or of the default one, and the mapping of all its textures.
@@ -99,7 +101,9 @@ impl<'a> Materials<'a> {
     }
 
     fn read(&mut self, source: &ufbx::Material, scene: &mut Scene) -> Result<(Material, Mapping)> {
-        let (name, number) = (source.element.name.to_string(), source.element.typed_id as usize);
+        let in_library = self.library.and_then(|library| library.names.get(source.element.name.parse::<usize>().ok()?));
+        let name = in_library.cloned().unwrap_or_else(|| source.element.name.to_string());
+        let number = source.element.typed_id as usize;
         let input = self.input;
         let warn = |message| input.warnings.add(message, subject("material", &name, number));
         let pbr = &source.pbr;
@@ -139,7 +143,7 @@ impl<'a> Materials<'a> {
             normal_image: image_if_alike(normal, warnings::NORMAL_MAPPING)?,
             normal_image_may_be_heights: true,
             roughness_image: image_if_alike(roughness, warnings::METAL_MAPPING)?,
-            roughness_image_is_inverted: is_glossiness,
+            roughness_form: if is_glossiness { RoughnessForm::InvertedGreen } else { RoughnessForm::Green },
             metalness_image: image_if_alike(metalness, warnings::METAL_MAPPING)?,
             ..Surface::default()
         };
@@ -162,41 +166,38 @@ impl<'a> Materials<'a> {
     /// The index in the scene of a texture's image. One that is missing only gets a warning.
     fn image_of(&mut self, texture: Option<&ufbx::Texture>, scene: &mut Scene) -> Result<Option<usize>> {
         let Some(texture) = texture else { return Ok(None) };
-        let names = file_names(texture);
-        let written = names.first().map_or(&*texture.element.name, String::as_str);
-        let mut key = (!texture.content.is_empty()).then(|| ImageKey::Embedded(blake3::hash(&texture.content)));
-        for name in &names {
-            if key.is_none() {
-                key = self.input.find_or_beside(name)?.map(ImageKey::File);
-            }
-        }
-        let Some(key) = key else {
-            self.input.warnings.add("an image is missing, so its texture is dropped", format!("`{written}`"));
+        let NamedImage { written, path } = self.file_of(texture)?;
+        let embedded = (!texture.content.is_empty()).then(|| ImageKey::Embedded(blake3::hash(&texture.content)));
+        let Some(key) = embedded.or(path.map(ImageKey::File)) else {
+            self.input.warn_of_missing("an image is missing, so its texture is dropped", &written);
             return Ok(None);
         };
         if !self.known_images.contains_key(&key) {
             let (bytes, extension) = match &key {
-                ImageKey::Embedded(_) => (texture.content.to_vec(), extension_of(Path::new(written))),
+                ImageKey::Embedded(_) => (texture.content.to_vec(), extension_of(Path::new(&written))),
                 ImageKey::File(path) => (self.input.read(path, Kind::Image)?, extension_of(path)),
             };
             scene.images.push(EncodedImage { subject: format!("image `{written}`"), extension, bytes });
         }
         Ok(Some(*self.known_images.entry(key).or_insert(scene.images.len() - 1)))
     }
-}
 
-/// The paths that the file has for a texture's image, with the relative one first.
-fn file_names(texture: &ufbx::Texture) -> Vec<String> {
-    let mut names = Vec::new();
-    if let Some(arguments) = texture.element.props.find_prop("obj|args") {
-        names.push(obj::image_name(&text::from_bytes(&arguments.value_blob)).trim_matches('"').to_owned());
-    } else {
-        for name in [&texture.raw_relative_filename, &texture.raw_absolute_filename] {
-            names.push(text::from_bytes(name).into_owned());
+    /// The file of an embedded image is not looked for.
+    fn file_of(&self, texture: &ufbx::Texture) -> Result<NamedImage> {
+        let number = texture.relative_filename.parse::<usize>().ok();
+        if let Some(image) = self.library.and_then(|library| library.images.get(number?)) {
+            return Ok(image.clone());
         }
+        let names = [&texture.raw_relative_filename, &texture.raw_absolute_filename].map(|name| text::from_bytes(name));
+        let written = names.iter().find(|name| !name.is_empty()).map_or(&*texture.element.name, |name| name);
+        let mut path = None;
+        for name in &names {
+            if path.is_none() && texture.content.is_empty() {
+                path = self.input.find_or_beside(name, self.input.folder())?;
+            }
+        }
+        Ok(NamedImage { written: written.to_owned(), path })
     }
-    names.retain(|name| !name.is_empty());
-    names
 }
 
 fn wrap_of(texture: &ufbx::Texture) -> [Wrap; 2] {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::materials::{Mapping, Materials};
 use super::obj::SmoothingGroups;
-use super::{Places, affine, vector};
+use super::{ObjParts, Places, affine, vector};
 use crate::diagnostic::{Result, bail, ensure};
 use crate::import::input::Input;
 use crate::import::mesh::{Influence, Mesh, Vertex, WeightSets};
@@ -30,8 +30,9 @@ fn corners_of(face: ufbx::Face) -> std::ops::Range<usize> {
 }
 
 impl<'a> Meshes<'a> {
-    pub fn new(input: &'a Input<'a>, places: &'a Places, smoothing: Option<&'a SmoothingGroups>) -> Self {
-        Self { input, places, smoothing, materials: Materials::new(input) }
+    pub fn new(input: &'a Input<'a>, places: &'a Places, obj: Option<&'a ObjParts>) -> Self {
+        let materials = Materials::new(input, obj.map(|obj| &obj.library));
+        Self { input, places, smoothing: obj.map(|obj| &obj.smoothing), materials }
     }
 
     /// Gives the scene's node `index` the mesh and the skin of `node`.

@@ -3,18 +3,21 @@
 mod animations;
 mod materials;
 mod meshes;
+mod mtl;
 mod obj;
+mod statements;
 
 use glam::{DAffine3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use self::meshes::Meshes;
+use self::mtl::Library;
 use self::obj::SmoothingGroups;
 use super::input::Input;
 use super::limits;
 use super::scene::{Placement, Pose, Scene};
 use crate::diagnostic::{Diagnostic, Result, ensure};
-use crate::memory;
+use crate::{memory, text};
 
 pub fn read_fbx(bytes: &[u8], input: &Input<'_>) -> Result<Scene> {
     let options = ufbx::LoadOpts {
@@ -51,23 +54,29 @@ fn closes_every_block(text: &[u8]) -> bool {
     depth <= 0
 }
 
+/// What is read from an OBJ file without the library.
+struct ObjParts {
+    smoothing: SmoothingGroups,
+    library: Library,
+}
+
 pub fn read_obj(bytes: &[u8], input: &Input<'_>) -> Result<Scene> {
-    if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
-        return Err(Diagnostic::error("it is UTF-16 text").with_help("save it as UTF-8"));
+    let file = statements::text_of(bytes)?;
+    let rewritten = obj::rewrite(&file);
+    let library = mtl::read(&rewritten.libraries, &rewritten.material_names, input)?;
+    let with_line = |error: Diagnostic| obj::first_fault(&file, input.path).unwrap_or(error);
+
+    let obj_mtl_data = text::to_bytes(&library.text).into_owned().into();
+    let options = ufbx::LoadOpts { file_format: ufbx::FileFormat::Obj, obj_mtl_data, ..usual_options() };
+    let source = ufbx::load_memory(&text::to_bytes(&rewritten.text), options)
+        .map_err(|error| with_line(unreadable("OBJ", &error)))?;
+    drop(rewritten);
+    let parts = ObjParts { smoothing: SmoothingGroups::read(&file, &source), library };
+    let mut scene = convert(&source, input, Some(&parts)).map_err(with_line)?;
+    for node in &mut scene.nodes {
+        node.name = node.name.replace(obj::HASH_STAND_IN, "#");
     }
-    let bytes = without_byte_order_mark(bytes);
-    let load = |libraries: Vec<u8>| {
-        let options =
-            ufbx::LoadOpts { file_format: ufbx::FileFormat::Obj, obj_mtl_data: libraries.into(), ..usual_options() };
-        ufbx::load_memory(bytes, options).map_err(|error| unreadable("OBJ", &error))
-    };
-    let Ok(source) = load(obj::read_material_libraries(bytes, input)?) else {
-        // The library does not say which file is at fault.
-        load(Vec::new())?;
-        let error = Diagnostic::error("the .mtl file that it names is damaged");
-        return Err(error.with_help("export it again; every `newmtl` needs a name"));
-    };
-    convert(&source, input, Some(&SmoothingGroups::read(bytes, &source)))
+    Ok(scene)
 }
 
 /// The library would take it for part of the first word, and so lose the first line.
@@ -101,7 +110,7 @@ fn unreadable(format: &str, error: &ufbx::Error) -> Diagnostic {
 /// By a node's number in the file, its index in the scene.
 type Places = FxHashMap<u32, usize>;
 
-fn convert(source: &ufbx::Scene, input: &Input<'_>, smoothing: Option<&SmoothingGroups>) -> Result<Scene> {
+fn convert(source: &ufbx::Scene, input: &Input<'_>, obj: Option<&ObjParts>) -> Result<Scene> {
     for warning in &source.metadata.warnings {
         use ufbx::WarningType::{BadBase64Content, MissingGeometryData, TruncatedArray, UnknownObjDirective};
         if matches!(warning.type_, BadBase64Content | MissingGeometryData | TruncatedArray | UnknownObjDirective) {
@@ -120,7 +129,7 @@ fn convert(source: &ufbx::Scene, input: &Input<'_>, smoothing: Option<&Smoothing
 
     let triangles = source.nodes.iter().filter_map(|node| node.mesh.as_ref()).map(|mesh| mesh.num_triangles).sum();
     limits::check(triangles, limits::TRIANGLES, "triangles, with every use of a mesh counted")?;
-    let mut meshes = Meshes::new(input, &places, smoothing);
+    let mut meshes = Meshes::new(input, &places, obj);
     for index in 0..scene.nodes.len() {
         let node = &source.nodes[scene.nodes[index].number];
         meshes.add(node, index, &mut scene).map_err(|error| error.about(scene.nodes[index].subject()))?;

@@ -1,76 +1,77 @@
-//! What `ufbx` does not take from the text of an OBJ file: all of its `.mtl` files, the whole names of their images,
-//! and which smoothing group is which.
+//! Rewrites an OBJ file in the one form that `ufbx` reads rightly, and finds what that library does not tell: the line
+//! of a fault, and which smoothing group is which.
 
-use rustc_hash::FxHashMap;
+use std::fmt::Write;
+use std::path::Path;
 
-use super::without_byte_order_mark;
-use crate::diagnostic::Result;
-use crate::import::input::{Input, Kind};
-use crate::text;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// Each statement's first word, and the rest of its line.
-fn statements(file: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
-    file.split(|&byte| byte == b'\n').map(|line| {
-        let line = line.trim_ascii();
-        let (word, rest) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
-        (word, rest.trim_ascii())
+use super::statements::{self, Statement, without_comment};
+use crate::diagnostic::{Diagnostic, Location, Result, ensure};
+
+/// A character of private use, which stands for `#` in the name of a node.
+pub const HASH_STAND_IN: &str = "\u{E023}";
+
+pub struct Rewritten<'a> {
+    /// It calls a material by its index in `material_names`.
+    pub text: String,
+    /// What follows each `mtllib`.
+    pub libraries: Vec<&'a str>,
+    /// What follows each `usemtl`.
+    pub material_names: Vec<&'a str>,
+}
+
+pub fn rewrite(file: &str) -> Rewritten<'_> {
+    let mut text = String::with_capacity(file.len());
+    let mut libraries = Vec::new();
+    let mut material_names: IndexSet<&str, FxBuildHasher> = IndexSet::default();
+    for statement in statements::of(file) {
+        let Statement { key, rest, .. } = statement;
+        if key.starts_with('#') {
+            // ZBrush keeps vertex colours in comments. One that ends in a Windows path must not swallow the next line.
+            text += format!("{key} {rest}").trim_end_matches(['\\', ' ']);
+        } else if statement.is("mtllib") {
+            libraries.extend(Some(rest).filter(|rest| !without_comment(rest).is_empty()));
+        } else if statement.is("usemtl") {
+            let _ = write!(text, "usemtl {}", material_names.insert_full(rest).0);
+        } else if statement.is("o") || statement.is("g") {
+            let _ = write!(text, "{} {}", key.to_ascii_lowercase(), without_comment(rest).replace('#', HASH_STAND_IN));
+        } else if statement.is("vt") && statement.words().count() == 1 && !statement.is_continued() {
+            let _ = write!(text, "vt {} 0", statements::first_word(rest).0.replace(',', "."));
+        } else {
+            text.extend(key.chars().map(|letter| letter.to_ascii_lowercase()));
+            text.push(' ');
+            text += &rest.replace(',', ".");
+        }
+        text.push('\n');
+    }
+    Rewritten { text, libraries, material_names: Vec::from_iter(material_names) }
+}
+
+/// The error for the first line that is wrong. Looking for it takes as long as reading the file.
+pub fn first_fault(file: &str, path: &Path) -> Option<Diagnostic> {
+    let vertex_count = statements::of(file).filter(|statement| statement.is("v")).count();
+    statements::of(file).filter(|statement| !statement.is_continued()).find_map(|statement| {
+        let error = check(&statement, vertex_count).err()?;
+        Some(error.at(Location { line: statement.line, ..Location::of_file(path) }))
     })
 }
 
-/// The files that `mtllib` names, one after another.
-pub fn read_material_libraries(file: &[u8], input: &Input<'_>) -> Result<Vec<u8>> {
-    let mut paths = Vec::new();
-    for (_, rest) in statements(file).filter(|(word, _)| *word == b"mtllib") {
-        let written = text::from_bytes(rest);
-        let whole = written.split(" #").next().unwrap_or_default().trim().trim_matches('"');
-        // The format takes several names on a line, but exporters write one name that may have spaces.
-        let is_list = whole.split_whitespace().all(|name| text::strip_suffix_folded(name, ".mtl").is_some());
-        let names = if is_list { whole.split_whitespace().collect() } else { vec![whole] };
-        for name in names {
-            match input.find_or_beside(name)? {
-                Some(path) if paths.contains(&path) => {}
-                Some(path) => paths.push(path),
-                None => input.warnings.add("a file of materials is missing, so they are white", format!("`{name}`")),
-            }
+fn check(statement: &Statement<'_>, vertex_count: usize) -> Result<()> {
+    let least_counts = [("v", 3), ("vn", 3), ("vt", 1)];
+    if let Some((key, least)) = least_counts.into_iter().find(|(key, _)| statement.is(key)) {
+        let count = statement.numbers()?.len();
+        ensure!(count >= least, "`{key}` needs {}, and has {count}", crate::text::counted(least, "number"));
+    } else if statement.is("f") {
+        for corner in statement.words() {
+            let written = corner.split('/').next().unwrap_or_default();
+            let number = written.parse().map_or(0, isize::unsigned_abs);
+            let shown = crate::text::shortened(written);
+            ensure!((1..=vertex_count).contains(&number), "a face uses a vertex that does not exist: `{shown}`");
         }
     }
-    let mut joined = Vec::new();
-    for path in paths {
-        joined.extend_from_slice(without_byte_order_mark(&input.read(&path, Kind::MaterialLibrary)?));
-        joined.push(b'\n');
-    }
-    Ok(joined)
-}
-
-/// The file that a statement such as `map_Bump -bm 1 old wood.png` names, given what follows its first word.
-/// The library takes all but the last word for part of the options.
-pub fn image_name(arguments: &str) -> &str {
-    fn first_word(text: &str) -> (&str, &str) {
-        let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-        (word, rest.trim_start())
-    }
-    let mut rest = arguments.trim();
-    while rest.starts_with('-') {
-        // Each option has one value, and some have further numbers.
-        let (option, values) = first_word(rest);
-        let (_, mut after) = first_word(values);
-        let most_further = match option {
-            "-o" | "-s" | "-t" => 2,
-            "-mm" => 1,
-            _ => 0,
-        };
-        for _ in 0..most_further {
-            let (word, remainder) = first_word(after);
-            if word.parse::<f64>().is_ok() {
-                after = remainder;
-            }
-        }
-        if after.is_empty() {
-            break;
-        }
-        rest = after;
-    }
-    rest
+    Ok(())
 }
 
 /// By a mesh's number, the group of each of its faces. A face in group 0 is flat.
@@ -78,16 +79,15 @@ pub struct SmoothingGroups(FxHashMap<u32, Vec<u32>>);
 
 impl SmoothingGroups {
     /// The library keeps the polygons in the order of the file, but notes only whether each is in some group.
-    pub fn read(file: &[u8], source: &ufbx::Scene) -> Self {
-        let mut numbers = FxHashMap::from_iter([(&b"off"[..], 0), (&b"0"[..], 0), (&b""[..], 0)]);
+    pub fn read(file: &str, source: &ufbx::Scene) -> Self {
+        let mut numbers = FxHashMap::from_iter([("off", 0), ("0", 0), ("", 0)]);
         let mut current = 0;
         let mut of_polygons = Vec::new();
-        for (word, rest) in statements(file) {
-            let mut words = rest.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-            if word == b"s" {
+        for statement in statements::of(file) {
+            if statement.is("s") {
                 let next = numbers.len() as u32;
-                current = *numbers.entry(words.next().unwrap_or_default()).or_insert(next);
-            } else if word == b"f" && (rest.ends_with(b"\\") || words.take_while(|word| word[0] != b'#').count() >= 3) {
+                current = *numbers.entry(statement.words().next().unwrap_or_default()).or_insert(next);
+            } else if statement.is("f") && (statement.is_continued() || statement.words().nth(2).is_some()) {
                 of_polygons.push(current);
             }
         }

@@ -168,6 +168,7 @@ pub struct Keys {
 pub struct Material {
     pub name: Option<String>,
     pub pbr_metallic_roughness: Pbr,
+    pub extensions: MaterialExtensions,
     pub normal_texture: Option<TextureUse>,
     pub occlusion_texture: Option<TextureUse>,
     pub emissive_texture: Option<TextureUse>,
@@ -175,6 +176,22 @@ pub struct Material {
     pub alpha_mode: Option<String>,
     pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct MaterialExtensions {
+    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+    pub specular_glossiness: Option<SpecularGlossiness>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SpecularGlossiness {
+    pub diffuse_factor: Option<[f32; 4]>,
+    pub diffuse_texture: Option<TextureUse>,
+    pub glossiness_factor: Option<f32>,
+    pub specular_glossiness_texture: Option<TextureUse>,
 }
 
 #[derive(Deserialize, Default)]

@@ -9,7 +9,7 @@ use super::uri::Uri;
 use crate::diagnostic::{Result, bail};
 use crate::files;
 use crate::import::input::{Input, Kind, extension_of};
-use crate::import::material::{AlphaTest, Colour, EncodedImage, Material, Surface, Wrap};
+use crate::import::material::{AlphaTest, Colour, EncodedImage, Material, RoughnessForm, Surface, Wrap};
 use crate::import::scene::Scene;
 use crate::import::warnings::{self, subject};
 
@@ -32,6 +32,41 @@ impl Mapping {
             uv_set: given.tex_coord.unwrap_or(texture.tex_coord),
             // The angle turns counter-clockwise on an image whose v runs down.
             transform: DAffine2::from_scale_angle_translation(scale, -given.rotation, given.offset.into()),
+        }
+    }
+}
+
+/// What glTF's two ways to describe a material have in common.
+struct Shading<'a> {
+    colour_factor: Option<[f32; 4]>,
+    colour_texture: Option<&'a TextureUse>,
+    surface_texture: Option<&'a TextureUse>,
+    roughness_form: RoughnessForm,
+    roughness: f32,
+    metalness: f32,
+}
+
+impl<'a> Shading<'a> {
+    /// Where a material has a colour in both ways, its author has already converted it to the usual one.
+    fn of(material: &'a document::Material) -> Self {
+        let pbr = &material.pbr_metallic_roughness;
+        match &material.extensions.specular_glossiness {
+            Some(glossy) if pbr.base_color_factor.is_none() && pbr.base_color_texture.is_none() => Self {
+                colour_factor: glossy.diffuse_factor,
+                colour_texture: glossy.diffuse_texture.as_ref(),
+                surface_texture: glossy.specular_glossiness_texture.as_ref(),
+                roughness_form: RoughnessForm::GlossyAlpha,
+                roughness: 1.0 - glossy.glossiness_factor.unwrap_or(1.0),
+                metalness: 0.0,
+            },
+            _ => Self {
+                colour_factor: pbr.base_color_factor,
+                colour_texture: pbr.base_color_texture.as_ref(),
+                surface_texture: pbr.metallic_roughness_texture.as_ref(),
+                roughness_form: RoughnessForm::Green,
+                roughness: pbr.roughness_factor.unwrap_or(1.0),
+                metalness: pbr.metallic_factor.unwrap_or(1.0),
+            },
         }
     }
 }
@@ -74,8 +109,8 @@ impl<'a> Materials<'a> {
         let name = source.name.clone().unwrap_or_default();
         let input = self.input;
         let warn = |message| input.warnings.add(message, subject("material", &name, number));
-        let pbr = &source.pbr_metallic_roughness;
-        let [red, green, blue, alpha] = pbr.base_color_factor.unwrap_or([1.0; 4]);
+        let pbr = Shading::of(source);
+        let [red, green, blue, alpha] = pbr.colour_factor.unwrap_or([1.0; 4]);
         let alpha_test = match source.alpha_mode.as_deref().unwrap_or("OPAQUE") {
             "OPAQUE" => None,
             "MASK" => Some(AlphaTest { factor: alpha, cutoff: source.alpha_cutoff.unwrap_or(USUAL_CUTOFF) }),
@@ -97,8 +132,8 @@ impl<'a> Materials<'a> {
         }
 
         // The shaders have one UV set, and the first texture decides which.
-        let colour = pbr.base_color_texture.as_ref();
-        let leading = colour.or(source.normal_texture.as_ref()).or(pbr.metallic_roughness_texture.as_ref());
+        let colour = pbr.colour_texture;
+        let leading = colour.or(source.normal_texture.as_ref()).or(pbr.surface_texture);
         let mapping = leading.map(Mapping::of).unwrap_or_default();
         let is_kept = |texture: &TextureUse, message| {
             let is_alike = Mapping::of(texture) == mapping;
@@ -108,7 +143,7 @@ impl<'a> Materials<'a> {
             is_alike
         };
         let normal = source.normal_texture.as_ref().filter(|each| is_kept(each, warnings::NORMAL_MAPPING));
-        let metal = pbr.metallic_roughness_texture.as_ref().filter(|each| is_kept(each, warnings::METAL_MAPPING));
+        let metal = pbr.surface_texture.filter(|each| is_kept(each, warnings::METAL_MAPPING));
 
         let metal_image = self.image_of(metal, scene)?;
         let material = Material {
@@ -119,9 +154,10 @@ impl<'a> Materials<'a> {
                 normal_image: self.image_of(normal, scene)?,
                 normal_scale: normal.and_then(|normal| normal.scale).unwrap_or(1.0),
                 roughness_image: metal_image,
-                roughness: pbr.roughness_factor.unwrap_or(1.0),
+                roughness_form: pbr.roughness_form,
+                roughness: pbr.roughness,
                 metalness_image: metal_image,
-                metalness: pbr.metallic_factor.unwrap_or(1.0),
+                metalness: pbr.metalness,
                 ..Surface::default()
             },
             wrap: leading.map(|texture| self.wrap_of(texture)).transpose()?.unwrap_or_default(),

@@ -58,7 +58,11 @@ fn check_extensions(head: &Head, input: &Input<'_>) -> Result<()> {
         return Err(error.with_help("export it again without that, and with PNG or JPEG images"));
     }
     for name in head.extensions_used.iter().chain(&head.extensions_required).filter(|name| !is_read(name)) {
-        input.warnings.add("an extension is ignored", format!("`{name}`"));
+        let message = match name.as_str() {
+            "KHR_materials_pbrSpecularGlossiness" => "specular colours are dropped, since the stock shaders have none",
+            _ => "an extension is ignored",
+        };
+        input.warnings.add(message, format!("`{name}`"));
     }
     Ok(())
 }

@@ -151,15 +151,40 @@ fn damaged_files_are_refused() {
         ("cut_late.fbx", FBX[..FBX.find("C: \"OO\",4,3").unwrap()].to_owned(), "cut off"),
         ("index.fbx", FBX.replace("0,1,-3", "0,7,-3"), "damaged"),
         ("long.fbx", FBX.replace("\"\", 92372316000", "\"\", 923723160000000"), "one hour"),
-        ("index.obj", format!("{SQUARE}f 1 2 9\n"), "vertex that does not exist"),
-        ("comma.obj", "v 0,5 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_owned(), "damaged"),
+        ("index.obj", format!("{SQUARE}f 1 2 9\n"), "vertex that does not exist: `9`"),
+        ("comma.obj", "v 0 0 0\n\nv 1,0,0\n".to_owned(), "comma.obj:3"),
+        ("word.obj", "v 0 0 0\nvn 1 x 0\n".to_owned(), "`vn` has `x`, which is not a number"),
+        ("short.obj", "v 0 0\n".to_owned(), "`v` needs 3 numbers, and has 2"),
         ("nan.obj", "v nan 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_owned(), "not finite"),
-        ("paints.obj", format!("mtllib bad.mtl\n{SQUARE}f 1 2 3\n"), "the .mtl file"),
+        ("paints.obj", format!("mtllib bad.mtl\n{SQUARE}usemtl a\nf 1 2 3\n"), "bad.mtl:2"),
         ("points.obj", SQUARE.to_owned(), "no triangles"),
     ];
-    scratch.write("bad.mtl", "newmtl\n");
+    scratch.write("bad.mtl", "newmtl a\nKd 1 0\n");
     for (file, content, cause) in cases {
         refuses(scratch.write(file, content), &[file], &[file, cause]);
     }
-    refuses(scratch.write("wide.obj", b"\xFF\xFEv\0"), &["wide.obj"], &["UTF-16"]);
+    refuses(scratch.write("wide.obj", b"\xFF\xFEv\0 \0"), &["wide.obj"], &["UTF-16"]);
+}
+
+#[test]
+fn an_obj_as_people_type_it_gives_the_same_files() {
+    let clean = "o Box #2\nv 0.5 0 0\nv 1 0 0\nv 0 1 0\nvt 1 0\nf 1/1 2/1 3/1\n";
+    let files_of = |obj: &str| {
+        let scratch = project();
+        assert_eq!(import(scratch.write("thing.obj", obj), "thing.obj", &["--as", "dynModel"]).stderr, "", "{obj}");
+        assert_eq!(lod(&scratch, 0).names(), ["", "model", "Box #2"]);
+        scratch.files("assets/new")
+    };
+    let wanted = files_of(clean);
+    let variants = [
+        clean.replace("0.5", "0,5"),
+        clean.replace("vt 1 0", "vt 1"),
+        clean.replace("f 1/1", "F 1/1 \\\n"),
+        clean.replace('\n', "\r"),
+        clean.replace('\n', " # a note\n"),
+        format!("mtllib\n# From C:\\models\\\n{clean}\0\x1A"),
+    ];
+    for variant in variants {
+        assert!(files_of(&variant) == wanted, "{variant}");
+    }
 }

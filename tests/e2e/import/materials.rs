@@ -117,3 +117,32 @@ fn a_rend_inst_with_more_materials_than_the_game_draws_is_refused() {
     refuses(project().write("thing.glb", shades(33, 1).to_glb()), &["thing.glb"], &["33 materials", "--as dynModel"]);
     imported(&shades(33, 1), &["--as", "dynModel"]).0.ok(&["check"]);
 }
+
+#[test]
+fn specular_glossiness_gives_its_diffuse_and_glossiness() {
+    let mut gltf = Gltf::triangle();
+    let diffuse = gltf.texture(&png(4, 4, |_, _| [255, 100, 0, 255]));
+    let gloss = gltf.texture(&png(4, 4, |_, _| [9, 9, 90, 200]));
+    gltf.material(json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": {
+        "diffuseTexture": {"index": diffuse},
+        "diffuseFactor": [0.5, 1, 1, 1],
+        "specularGlossinessTexture": {"index": gloss},
+        "glossinessFactor": 0.5,
+    }}}));
+    gltf.json["extensionsRequired"] = json!(["KHR_materials_pbrSpecularGlossiness"]);
+    let (scratch, run) = imported(&gltf, &[]);
+    run.says(&["specular colours are dropped"]);
+    let texels = ["mat0_d", "mat0_n"].map(|name| texture(&scratch, name).get_pixel(0, 0).0);
+    assert_eq!(texels, [[188, 100, 0, 255], [128, 128, 0, 100]]);
+}
+
+#[test]
+fn the_textures_build_for_phones() {
+    let (scratch, _) = imported(&Gltf::triangle(), &[]);
+    let settings = scratch.remove_folder("assets/sample").text("application.blk");
+    scratch.write("application.blk", settings.replace("PC:t=", "iOS:t=\"build/ios\"; and:t=\"build/and\"; PC:t="));
+    for platform in ["iOS", "and"] {
+        assert_eq!(scratch.ok(&["export", "--platform", platform]).stderr.matches("warning").count(), 0);
+        scratch.ok(&["pack", "list", &format!("build/{}/new.dxp.bin", platform.to_lowercase())]).says(&["ASTC"]);
+    }
+}

@@ -6,6 +6,7 @@ mod geometry;
 mod gltf_writer;
 mod lods;
 mod materials;
+mod mtl;
 mod named_files;
 mod reader;
 mod refusals;

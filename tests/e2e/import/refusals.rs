@@ -101,3 +101,19 @@ fn bad_usage_exits_with_2() {
         scratch.run(&[&["import", "--into", "assets", "a.glb"], options].concat()).expect_code(2);
     }
 }
+
+#[test]
+fn a_skeleton_is_refused_just_where_a_build_would_refuse_it() {
+    // With the root and the top node, these take 4 bytes less than 1 MiB.
+    let with_last_name = |length: usize| {
+        let mut gltf = Gltf::triangle();
+        gltf.json["nodes"] = (0..2520).map(|number| json!({"name": format!("{number:0255}")})).collect();
+        gltf.json["nodes"][0] = json!({"name": "a".repeat(length), "mesh": 0});
+        gltf.to_glb()
+    };
+    let scratch = project();
+    let arguments = ["thing.glb", "--as", "dynModel"];
+    refuses(scratch.write("thing.glb", with_last_name(176)), &arguments, &["thing.glb", "in its skeleton"]);
+    import(scratch.write("thing.glb", with_last_name(175)), "thing.glb", &arguments[1..]);
+    scratch.ok(&["check"]);
+}

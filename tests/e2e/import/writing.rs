@@ -130,3 +130,50 @@ fn a_class_that_the_project_lacks_is_left_out_or_refused() {
     import(without("collision"), "door.glb", &["--name", "gate"]).says(&["`collision`"]);
     scratch.ok(&["export"]);
 }
+
+#[test]
+fn a_folder_that_no_build_could_take_is_refused() {
+    let scratch = with_door();
+    for (folder, cause) in [("CVS", "version control"), (".git/new", "version control"), ("aux/new", "device")] {
+        refuses(&scratch, &["door.glb", "--into", &format!("assets/{folder}")], &[cause]);
+    }
+    scratch.write("application.blk", scratch.text("application.blk").replace("build/cache", "assets/cache"));
+    refuses(&scratch, &["door.glb", "--into", "assets/cache/blkbuild/new"], &["its own files"]);
+}
+
+#[test]
+fn assets_that_no_build_takes_get_a_warning() {
+    let scratch = with_door();
+    let settings = scratch.text("application.blk");
+    let (before, after) = settings.rsplit_once("type:t=\"collision\";").unwrap();
+    scratch.write("application.blk", [before, after].concat()).write("assets/new/.folder.blk", "exported:b=no");
+    import(&scratch, "door.glb", &[]).says(&["`export{ types{} }`", "class: `collision`", "`exported:b=no`"]);
+}
+
+#[test]
+fn the_files_of_a_killed_import_are_swept_and_those_of_a_running_one_stay() {
+    let scratch = with_door();
+    let path = |id: &str| format!("assets/sample/.blkbuild-import-{id}.partial");
+    let ids = ["dead", "dead-file", "gone-file", "live", "live-file"];
+    for id in ids {
+        scratch.write(&path(id), "");
+    }
+    let lock = std::fs::File::options().write(true).open(scratch.path(&path("live"))).unwrap();
+    lock.lock().unwrap();
+    import(&scratch, "door.glb", &["--dry-run"]);
+    assert!(ids.iter().all(|id| scratch.exists(&path(id))));
+    import(&scratch, "door.glb", &[]);
+    assert_eq!(ids.map(|id| scratch.exists(&path(id))), [false, false, false, true, true]);
+}
+
+#[test]
+fn the_project_is_found_from_the_destination_unless_it_is_named() {
+    let scratch = with_door();
+    let help = scratch.ok(&["import", "--help"]).stdout;
+    assert!(help.matches("--project").count() == 1 && !help.contains("working"), "{help}");
+    scratch.ok(&["init", "other"]);
+    let command = ["import", "door.glb", "--into", "other/assets", "--dry-run"];
+    scratch.ok(&command);
+    scratch.fails(&[&command[..], &["--project", "."]].concat()).says(&["does not look for assets"]);
+    scratch.fails(&[&["--project", "."], &command[..]].concat()).says(&["does not look for assets"]);
+}
