@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::{GonePack, TargetOutcome};
+use super::{DroppedAsset, GonePack, PackOutcome, TargetOutcome};
 use crate::blk::Name;
 use crate::code::Code;
 use crate::diagnostic::{Diagnostic, Result};
@@ -24,6 +24,8 @@ pub struct Baseline {
     dry_run: bool,
     #[serde(default)]
     partial: bool,
+    #[serde(default)]
+    draft: bool,
     targets: Vec<TargetSizes>,
 }
 
@@ -39,9 +41,35 @@ struct PackSizes {
     name: String,
     package: Option<Name>,
     path: String,
+    status: String,
     size: Option<u64>,
+    previous_size: Option<u64>,
     hash: Option<String>,
+    previous_hash: Option<String>,
     assets: Vec<AssetSize>,
+}
+
+impl PackSizes {
+    /// A pack that failed that night stayed as it was the night before.
+    fn undo_failure(&mut self) {
+        if self.status != "failed" {
+            return;
+        }
+        self.size = self.previous_size;
+        self.hash = self.previous_hash.take();
+        for asset in &mut self.assets {
+            asset.size = asset.previous_size;
+        }
+    }
+
+    fn differs_from(&self, now: &PackOutcome) -> bool {
+        if let (Some(before), Some(now)) = (&self.hash, &now.hash) {
+            return before != now;
+        }
+        // The first reports had no hashes.
+        self.size != now.size
+            || now.assets.iter().any(|asset| asset.size.is_some() && asset.previous_size != asset.size)
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -59,12 +87,14 @@ fn key(first: &str, second: &str) -> (String, String) {
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
         let path = files::absolute(path)?;
-        let baseline = Self { path: path.clone(), ..saved_json::read(&path, "a JSON report of `blkbuild export`")? };
+        let mut baseline =
+            Self { path: path.clone(), ..saved_json::read(&path, "a JSON report of `blkbuild export`")? };
+        baseline.targets.iter_mut().flat_map(|target| &mut target.packs).for_each(PackSizes::undo_failure);
         if baseline.version > REPORT_VERSION {
             return Err(baseline.refusal(format!("it has version {}, from a later blkbuild", baseline.version)));
         }
-        if baseline.dry_run || baseline.partial {
-            return Err(baseline.refusal("it is of a dry run or of a part of the project".to_owned()));
+        if baseline.dry_run || baseline.partial || baseline.draft {
+            return Err(baseline.refusal("it is of a dry run, a draft or a part of the project".to_owned()));
         }
         let sizes = baseline.targets.iter().flat_map(|target| &target.packs).filter_map(|pack| pack.size);
         if sizes.into_iter().try_fold(0_i64, i64::checked_add_unsigned).is_none() {
@@ -94,13 +124,12 @@ impl Baseline {
         Err(self.refusal(format!("it has {held}, and nothing for {wanted}")))
     }
 
-    /// Replaces all that the outcome says of the previous build.
-    pub(super) fn apply(&self, outcome: &mut TargetOutcome, is_full_build: bool) {
+    /// Replaces all that the outcome says of the previous build. `root` is the project's folder.
+    pub(super) fn apply(&self, outcome: &mut TargetOutcome, root: &Path, is_full_build: bool) {
         let Some(earlier) = self.sizes_of(&outcome.target) else { return };
         let mut packs: FxHashMap<_, _> =
             earlier.packs.iter().map(|pack| (key(pack.package.as_deref().unwrap_or("*"), &pack.name), pack)).collect();
         let assets = earlier.packs.iter().flat_map(|pack| &pack.assets);
-        // An asset that failed that night stayed as it was.
         let assets: FxHashMap<_, _> =
             assets.map(|asset| (key(&asset.name, &asset.class), asset.size.or(asset.previous_size))).collect();
         for pack in &mut outcome.packs {
@@ -109,22 +138,33 @@ impl Baseline {
                 asset.previous_size = assets.get(&key(&asset.name, &asset.class)).copied().flatten();
             }
             pack.previous_size = before.and_then(|before| before.size);
-            pack.has_changed = match (before.and_then(|before| before.hash.as_ref()), &pack.hash) {
-                (Some(before), Some(now)) => before != now,
-                // The first reports had no hashes.
-                _ => {
-                    pack.previous_size != pack.size
-                        || pack.assets.iter().any(|asset| asset.size.is_some() && asset.previous_size != asset.size)
-                }
-            };
+            pack.previous_hash = before.and_then(|before| before.hash.clone());
+            pack.has_changed = before.is_none_or(|before| before.differs_from(pack));
         }
-        let gone = packs.into_values().filter(|_| is_full_build).map(|pack| GonePack {
-            package: pack.package.clone(),
-            path: pack.path.clone(),
-            size: pack.size.unwrap_or(0),
-        });
-        outcome.gone = gone.collect();
-        outcome.gone.sort_by(|left, right| left.path.cmp(&right.path));
         outcome.has_baseline = true;
+        if !is_full_build {
+            return;
+        }
+        for pack in packs.into_values() {
+            let size = pack.size.unwrap_or(0);
+            outcome.gone.push(GonePack { package: pack.package.clone(), path: pack.path.clone(), size });
+        }
+        outcome.gone.sort_by(|left, right| left.path.cmp(&right.path));
+        outcome.dropped_assets = earlier.assets_missing_from(outcome, root);
+    }
+}
+
+impl TargetSizes {
+    fn assets_missing_from(&self, outcome: &TargetOutcome, root: &Path) -> Vec<DroppedAsset> {
+        let assets = outcome.packs.iter().flat_map(|pack| &pack.assets);
+        let present: FxHashSet<_> = assets.map(|asset| key(&asset.name, &asset.class)).collect();
+        let mut missing = Vec::new();
+        for pack in &self.packs {
+            for asset in pack.assets.iter().filter(|asset| !present.contains(&key(&asset.name, &asset.class))) {
+                let path = files::clean(&root.join(files::path_from_text(&pack.path)));
+                missing.push(DroppedAsset { name: Name::new(&asset.name), class: Name::new(&asset.class), pack: path });
+            }
+        }
+        missing
     }
 }

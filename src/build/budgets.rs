@@ -157,7 +157,14 @@ pub fn idle(plan: &Plan<'_>) -> Vec<Diagnostic> {
 fn covers(budget: &Budget, pack: &Pack) -> bool {
     match budget.scope {
         Scope::Package => budget.covers_package(pack.package.as_deref()),
-        Scope::Pack => budget.names.matches(&pack.name) || budget.names.matches(pack.stem()),
+        Scope::Pack => {
+            // A wildcard would otherwise take the start of a package's name for that of a pack's.
+            let package = pack.package.as_deref().filter(|_| budget.names.written.contains('/'));
+            [pack.stem(), &pack.name].iter().any(|name| {
+                budget.names.matches(name)
+                    || package.is_some_and(|package| budget.names.matches(&format!("{package}/{name}")))
+            })
+        }
         Scope::Class => true,
     }
 }

@@ -85,6 +85,7 @@ pub fn export_from(
     let started = Instant::now();
     let mut outcome = Outcome { is_dry_run: options.mode.writes_nothing(), ..Outcome::default() };
     outcome.is_partial = !options.selection.is_full() || matches!(options.mode, Mode::FillCache(_) | Mode::IndexOnly);
+    outcome.is_draft = options.draft;
     outcome.baseline = options.baseline.as_ref().map(|baseline| baseline.path.clone());
     outcome.jobs = options.jobs;
     outcome.memory = options.memory;
@@ -210,7 +211,10 @@ fn attempt(
                 workers.run(|| compare_sizes(&mut target, plan, destinations, options, diagnostics));
                 outcome.targets.push(target);
             }
-            Err(error) => diagnostics.push(error),
+            Err(error) => {
+                diagnostics.push(error);
+                outcome.is_partial = true;
+            }
         }
     }
     diagnostic::fill_codes(diagnostics, Code::BuildFailed);
@@ -228,7 +232,7 @@ fn compare_sizes(
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     match &options.baseline {
-        Some(baseline) => baseline.apply(target, options.selection.is_full()),
+        Some(baseline) => baseline.apply(target, &plan.project.folder, options.selection.is_full()),
         None => target.count_removed_as_gone(destinations, &plan.project.folder),
     }
     if options.mode == Mode::Write {

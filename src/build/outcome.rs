@@ -22,6 +22,7 @@ pub struct Outcome {
     pub is_dry_run: bool,
     /// Whether it leaves out some packs, or their sizes.
     pub is_partial: bool,
+    pub is_draft: bool,
     /// The report that the previous sizes are from.
     pub baseline: Option<PathBuf>,
     /// Empty after an error in the project or the scan.
@@ -38,6 +39,11 @@ pub struct Outcome {
 impl Outcome {
     pub fn succeeded(&self) -> bool {
         !diagnostic::has_errors(&self.diagnostics)
+    }
+
+    /// Whether it has the true sizes of all the packs of every target that was asked for.
+    pub fn can_be_baseline(&self) -> bool {
+        !(self.is_dry_run || self.is_partial || self.is_draft || self.targets.is_empty())
     }
 
     pub fn packs(&self) -> impl Iterator<Item = &PackOutcome> {
@@ -168,6 +174,7 @@ pub struct PackOutcome {
     pub previous_size: Option<u64>,
     /// Of its content. `None` if it failed, or is still to be written.
     pub hash: Option<String>,
+    pub previous_hash: Option<String>,
     /// Whether its content differs from the previous build's.
     pub has_changed: bool,
     pub assets: Vec<AssetOutcome>,

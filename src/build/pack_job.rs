@@ -261,6 +261,7 @@ impl<'a> PackJob<'a> {
         }
         let record = self.record().filter(|_| self.status != PackStatus::Stale);
         let hash = record.map(|record| record.written.hash());
+        let previous_hash = self.previous.map(|record| record.written.hash());
         PackOutcome {
             name: self.pack.name.clone(),
             package: self.pack.package.clone(),
@@ -269,9 +270,9 @@ impl<'a> PackJob<'a> {
             reasons,
             size: record.map_or_else(|| stage::size_of(self.path()), |record| Some(record.written.size())),
             previous_size: self.previous_size,
-            has_changed: self.status == PackStatus::Written
-                && hash != self.previous.map(|record| record.written.hash()),
+            has_changed: self.status == PackStatus::Written && hash != previous_hash,
             hash,
+            previous_hash,
             assets: self.items.into_iter().map(|item| item.into_outcome(world, mode)).collect(),
         }
     }

@@ -88,7 +88,7 @@ impl Budget {
 pub fn read(project: &Project, errors: &mut Vec<Diagnostic>) -> Vec<Budget> {
     let mut found = Vec::new();
     let mut fail = |error: Diagnostic| errors.push(error.with_code(Code::BadProject));
-    for misplaced in misplaced(&project.settings) {
+    for misplaced in project.settings.blocks.iter().filter(|block| block.name != BLOCK).filter_map(misplaced) {
         let message = format!("`{}{{}}` is not read here", misplaced.name);
         fail(Diagnostic::error(message).at(misplaced.at).with_help(format!("{EXAMPLE}, outside every other block")));
     }
@@ -106,14 +106,13 @@ pub fn read(project: &Project, errors: &mut Vec<Diagnostic>) -> Vec<Budget> {
     found
 }
 
-fn misplaced(root: &Block) -> impl Iterator<Item = &Block> {
-    let assets = root.child("assets");
-    let inner = [assets, assets.child("export"), assets.child("build")].into_iter().flat_map(|block| &block.blocks);
-    let at_top = root.blocks.iter().filter(|block| block.name != BLOCK);
-    at_top.chain(inner).filter(|block| {
-        let is_budget = block.name == BUDGET && MEASURES.iter().any(|measure| block.param(measure.key()).is_some());
-        is_budget || text::nearest(&block.name, [BLOCK]).is_some()
-    })
+/// The first block, at any depth, that is meant to be a budget or to hold some.
+fn misplaced(block: &Block) -> Option<&Block> {
+    let is_limit = |param: &Param| MEASURES.iter().any(|measure| param.name.eq_ignore_ascii_case(measure.key()));
+    let is_called = |name: &str| text::nearest(&block.name, [name]).is_some();
+    let is_budget = block.params.iter().any(is_limit) && is_called(BUDGET);
+    let holds_budgets = !block.blocks.is_empty() && is_called(BLOCK);
+    if is_budget || holds_budgets { Some(block) } else { block.blocks.iter().find_map(misplaced) }
 }
 
 fn read_one(block: &Block, project: &Project) -> Result<Budget> {
@@ -135,7 +134,7 @@ fn read_one(block: &Block, project: &Project) -> Result<Budget> {
             }
             limits.push(Limit { measure, amount: amount(param, measure).map_err(fault)?, at: param.at });
         } else if param.name == PLATFORM {
-            platforms.push(Target::parse_platform(written()?).map_err(fault)?);
+            platforms.push(platform(written()?, project).map_err(fault)?);
         } else {
             return Err(unknown_key(param));
         }
@@ -153,6 +152,15 @@ fn read_one(block: &Block, project: &Project) -> Result<Budget> {
         return Err(project.unknown_class(&names.written).at(at));
     }
     Ok(Budget { scope, names, platforms, limits, at })
+}
+
+fn platform(written: &str, project: &Project) -> Result<String, String> {
+    let platform = Target::parse_platform(written)?;
+    let built = project.platforms();
+    if built.contains(&platform) {
+        return Ok(platform);
+    }
+    Err(format!("the project has no destination for `{platform}`, only for {}", built.join(", ")))
 }
 
 fn unknown_key(param: &Param) -> Diagnostic {

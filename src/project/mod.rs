@@ -19,7 +19,7 @@ pub use packages::Packages;
 pub use policy::Policy;
 pub use presets::decentraland::{ENTITY_ID_FILE, MANIFEST_FILE};
 pub use presets::{IgnoreRules, Preset, PresetKind};
-pub use target::{Target, TargetRequest};
+pub use target::{KNOWN_PLATFORMS, Target, TargetRequest};
 
 use crate::blk::{Block, Name, Roots};
 use crate::code::Code;
@@ -56,6 +56,13 @@ impl Project {
             .iter()
             .map(|&platform| Target { platform: platform.to_owned(), profile: request.profile.clone() })
             .collect()
+    }
+
+    /// Those that have a destination, with or without a profile.
+    pub fn platforms(&self) -> Vec<String> {
+        let keys = &self.export().child("destination").params;
+        let platforms: indexmap::IndexSet<_> = keys.iter().map(|key| Target::from_key(&key.name).platform).collect();
+        platforms.into_iter().collect()
     }
 
     pub fn policy(&self) -> &'static Policy {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Preset;
 use crate::blk::Block;
 
-const KNOWN_PLATFORMS: [&str; 5] = ["PC", "iOS", "and", "luavox", "dcl"];
+pub const KNOWN_PLATFORMS: [&str; 5] = ["PC", "iOS", "and", "luavox", "dcl"];
 const MAX_PLATFORM_LENGTH: usize = 4;
 const MAX_PROFILE_LENGTH: usize = 32;
 

@@ -20,6 +20,7 @@ pub fn outcome(outcome: &Outcome) -> Value {
             "removed": removed.collect::<Vec<_>>(),
             "changes": target.changes.iter().map(|each| change(each, root)).collect::<Vec<_>>(),
             "dropped_assets": target.dropped_assets.iter().map(|each| dropped_asset(each, root)).collect::<Vec<_>>(),
+            "gone": target.gone.iter().map(|pack| json!({"path": pack.path, "size": pack.size})).collect::<Vec<_>>(),
             "size": target.size(),
             "previous_size": target.previous_size(),
             "download_size": target.download_size(),
@@ -31,6 +32,7 @@ pub fn outcome(outcome: &Outcome) -> Value {
         "succeeded": outcome.succeeded(),
         "dry_run": outcome.is_dry_run,
         "partial": outcome.is_partial,
+        "draft": outcome.is_draft,
         "seconds": outcome.duration.as_secs_f64(),
         "diagnostics": outcome.diagnostics.iter().map(|each| each.to_json(root)).collect::<Vec<_>>(),
         "targets": targets.collect::<Vec<_>>(),
@@ -78,6 +80,7 @@ fn pack(pack: &PackOutcome, root: &Path) -> Value {
         "size": pack.size,
         "previous_size": pack.previous_size,
         "hash": pack.hash,
+        "previous_hash": pack.previous_hash,
         "assets": pack.assets.iter().map(|each| asset(each, root)).collect::<Vec<_>>(),
     })
 }

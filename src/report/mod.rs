@@ -64,9 +64,16 @@ impl Report {
         }
     }
 
+    /// A report that could not be the next baseline does not replace this one, and gives a warning.
     pub fn write(&self, outcome: &Outcome) -> Result<()> {
         // A long build leaves time for the place to be taken.
         self.check_place(None)?;
+        let is_baseline = |baseline: &PathBuf| same_file::is_same_file(baseline, &self.path).unwrap_or(false);
+        if outcome.baseline.as_ref().is_some_and(is_baseline) && !outcome.can_be_baseline() {
+            let warning = Diagnostic::warning("the baseline is kept, since this run has not built the whole project");
+            let warning = warning.in_file(&files::absolute(&self.path)?);
+            return Err(warning.with_help("for the report of such a run, give --report another name"));
+        }
         let text = match self.form {
             Form::Json => format!("{:#}\n", json(outcome)),
             Form::Html => html::page(outcome),

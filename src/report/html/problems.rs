@@ -28,9 +28,11 @@ pub fn list(outcome: &Outcome) -> Option<(String, Html)> {
         let is_alike = |found: &&Diagnostic| (found.severity, found.code) == (first.severity, first.code);
         let count = outcome.diagnostics.iter().filter(is_alike).count();
         let word = first.severity.word();
+        let from_causes =
+            if causes.len() < count { format!(" from {}", counted(causes.len(), "cause")) } else { String::new() };
         let summary = [
             labelled("b", word, counted(count, word)),
-            text(format_args!(" from {}: {}", counted(causes.len(), "cause"), first.code.summary())),
+            text(format_args!("{from_causes}: {}", first.code.summary())),
             labelled("span", "note", format_args!(" {}", first.code.id())),
         ];
         let mut items = markup::within(room, causes.iter().map(|cause| item(cause, &outcome.project_folder)));

@@ -23,6 +23,8 @@ fn a_fresh_checkout_shows_true_growth_and_the_download() {
     let changed = ["town", "town-hq"].map(|pack| scratch.read(&format!("game/res/{pack}.dxp.bin")).len());
     assert_eq!(target["download_size"], changed[0] + changed[1]);
     assert_eq!(target["previous_size"], last["targets"][0]["size"]);
+    assert_eq!(super::names(&target["dropped_assets"]), super::set("sign:tex sign$hq:tex"));
+    assert_eq!(target["gone"][1]["path"], "game/res/signs.dxp.bin");
     for asset in run.assets() {
         let is_edited = asset["name"].as_str().unwrap().starts_with("wall");
         assert!(asset["previous_size"].is_u64() && (is_edited || asset["previous_size"] == asset["size"]), "{asset}");
@@ -60,12 +62,14 @@ fn a_baseline_that_cannot_serve_stops_the_build_before_it_writes() {
     scratch.write("cut.json", &report[..200]).write("list.json", scratch.ok(&["list", "--json"]).stdout);
     scratch.write("dry.json", scratch.ok(&["export", "--dry-run", "--json"]).stdout);
     scratch.write("part.json", scratch.copy().ok(&["export", "--pack", "town", "--json"]).stdout);
+    scratch.write("draft.json", scratch.copy().ok(&["export", "--draft", "--json"]).stdout);
     let files = scratch.files("");
     let faults = [
         ("cut.json", "is cut short"),
         ("list.json", "is not a JSON report"),
         ("dry.json", "dry run"),
         ("part.json", "a part of"),
+        ("draft.json", "a draft"),
         ("none.json", "cannot read"),
     ];
     for (name, cause) in faults {
@@ -75,6 +79,35 @@ fn a_baseline_that_cannot_serve_stops_the_build_before_it_writes() {
         .fails(&["export", "--baseline", "last.json", "--platform", "iOS"])
         .says(&["it has PC, and nothing for iOS"]);
     assert!(scratch.files("") == files);
+}
+
+#[test]
+fn only_a_whole_build_replaces_the_baseline() {
+    let scratch = next_night();
+    let report = scratch.text("last.json");
+    let nightly = ["export", "--baseline", "last.json", "--report", "./last.json"];
+    for options in [&["--dry-run"][..], &["--draft"], &["--pack", "town"], &["--platform", "iOS"]] {
+        scratch.run(&[&nightly, options].concat()).says(&["the baseline is kept"]);
+    }
+    scratch.write("assets/town/.folder.blk", "open{").fails(&nightly).says(&["the baseline is kept"]);
+    assert_eq!(scratch.text("last.json"), report);
+    scratch.remove("assets/town/.folder.blk").ok(&nightly);
+    assert_ne!(scratch.text("last.json"), report);
+}
+
+#[test]
+fn a_pack_that_failed_for_some_nights_has_not_grown() {
+    let mut scratch = next_night();
+    let sign = scratch.read("assets/signs/sign.png");
+    let nightly = ["export", "--baseline", "last.json", "--report", "last.json", "--json"];
+    for _ in 0..2 {
+        scratch.write("assets/signs/sign.png", "damaged").fails(&nightly);
+        scratch = scratch.sources_only();
+    }
+    set_budget(&scratch, "pack:t=\"*\"; maxGrowth:t=\"1\"");
+    let report = scratch.write("assets/signs/sign.png", sign).ok(&nightly).json();
+    let target = &report["targets"][0];
+    assert_eq!((&target["previous_size"], &target["download_size"]), (&target["size"], &0.into()));
 }
 
 #[test]

@@ -44,6 +44,7 @@ fn packs_and_assets_are_each_held_to_the_limit() {
     scratch.write("assets/dlc/big.png", noise(128, 1));
     let cases = [
         ("pack:t=\"*-hq\"; maxSize:t=\"1K\"", vec!["dlc/dlc-hq.dxp.bin"]),
+        ("pack:t=\"dlc/dlc-hq.dxp.bin\"; maxSize:t=\"1K\"", vec!["dlc/dlc-hq.dxp.bin"]),
         ("class:t=\"tex\"; maxSize:t=\"4 KiB\"", vec!["big$hq"]),
         ("class:t=\"tex\"; maxMemory:t=\"8192\"", vec![]),
         ("class:t=\"tex\"; maxMemory:t=\"8191\"", vec!["big$hq"]),
@@ -88,6 +89,7 @@ fn no_slip_switches_a_budget_off() {
         ("package:t=\"*\"; maxSize:t=\"1G\"; maxSize:t=\"2G\"", "twice"),
         ("package:t=\"*\"", "needs `maxSize:t`"),
         ("package:t=\"*\"; pack:t=town; maxSize:t=\"1G\"", "exactly one of"),
+        ("pack:t=town; maxSize:t=\"1G\"; platform:t=Win", "no destination for `Win`"),
         ("class:t=rendInts; maxSize:t=\"1G\"", "did you mean `rendInst`?"),
     ];
     for (budget, advice) in slips {
@@ -96,7 +98,12 @@ fn no_slip_switches_a_budget_off() {
     }
     scratch.fails(&["check"]).says(&["did you mean `rendInst`?"]);
     let budget = "blkbuild{ budget{ pack:t=town; maxSize:t=\"1G\"; } }";
-    for settings in [application(budget, ""), application("", "") + &budget.replace("blkbuild", "blkBuild")] {
+    let at_top = [
+        budget.replace("blkbuild", "blkBuild"),
+        budget.replace("blkbuild", "budgets"),
+        "budget{ pack:t=town; maxsize:t=\"1G\"; }".to_owned(),
+    ];
+    for settings in at_top.map(|budget| application("", "") + &budget).into_iter().chain([application(budget, "")]) {
         scratch.write("application.blk", settings).fails(&["export"]).says(&["is not read here"]);
     }
     assert!(!scratch.exists("game"));

@@ -8,7 +8,7 @@ fn assert_snapshot(name: &str, text: &str) {
         (r#""folder": ".*scratch.*""#, r#""folder": "…""#),
         (r#""seconds": [0-9.e-]+"#, r#""seconds": "…""#),
         (r#""(size|bytes|previous_size|download_size)": [0-9]+"#, r#""$1": "…""#),
-        (r#""hash": "[0-9a-f]{32}""#, r#""hash": "…""#),
+        (r#"hash": "[0-9a-f]{32}""#, r#"hash": "…""#),
     ];
     insta::with_settings!({
         snapshot_path => "../../compat/snapshots",
