@@ -149,9 +149,10 @@ fn load_revision(
         return Err(problems);
     }
     let assets = listing::of_plan(&plan);
+    let project_differences = plan_diff::compare_projects(&project, now, &plan.target);
     std::mem::forget(plan);
     std::mem::forget(loaded);
-    Ok(Earlier { assets, project_differences: plan_diff::compare_projects(&project, now) })
+    Ok(Earlier { assets, project_differences })
 }
 
 fn counts(diff: &PlanDiff<'_>) -> String {

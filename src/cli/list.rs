@@ -1,6 +1,7 @@
 //! `blkbuild list`: every asset, or every file that became none.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -13,11 +14,12 @@ use crate::blk::Block;
 use crate::build::{Selection, Workers};
 use crate::code::Code;
 use crate::diagnostic::{self, Diagnostic, Result};
+use crate::formats::saved_json;
 use crate::load::Loaded;
 use crate::plan::{Placement, Plan};
 use crate::references::Graph;
 use crate::scan::{AssetId, Scan};
-use crate::text::{Wildcard, readable};
+use crate::text::{self, Wildcard, readable};
 
 /// The JSON of this many assets is made at a time, on all cores, so that memory does not grow with the project.
 const BATCH: usize = 4096;
@@ -44,8 +46,8 @@ pub struct Args {
     /// Only the textures, skeletons and clips that no asset refers to. Game code may still load one by name
     #[arg(long)]
     unused: bool,
-    /// List the files that no rule took instead
-    #[arg(long, conflicts_with_all = ["patterns", "classes", "packs", "packages", "unused"])]
+    /// List the files that no rule took instead. A pattern then applies to their paths
+    #[arg(long, conflicts_with_all = ["classes", "packs", "packages", "unused"])]
     unmatched: bool,
     #[command(flatten)]
     target: OneTarget,
@@ -105,7 +107,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     // After an error assets may be missing, and a short list would pass for the whole.
     match (args.unmatched, console.json) {
         _ if console.has_failed() => {}
-        (true, _) => print_unmatched(scan, console),
+        (true, _) => print_unmatched(scan, &args.patterns, console),
         (false, true) => print_json(&plan, &ids, &workers, console),
         (false, false) => print_table(&plan, &ids, console),
     }
@@ -127,8 +129,7 @@ fn select(args: &Args, plan: &Plan<'_>, errors: &mut Vec<Diagnostic>) -> Vec<Ass
         ids.sort_unstable();
     }
     if !args.classes.is_empty() {
-        let unknown = args.classes.iter().filter(|class| project.class(class).is_none());
-        errors.extend(unknown.map(|class| project.unknown_class(class)));
+        errors.extend(args.classes.iter().filter_map(|class| check_class(class, plan).err()));
         ids.retain(|&id| args.classes.iter().any(|class| assets[id].class.eq_ignore_ascii_case(class)));
     }
     if !args.patterns.is_empty() {
@@ -147,9 +148,26 @@ fn select(args: &Args, plan: &Plan<'_>, errors: &mut Vec<Diagnostic>) -> Vec<Ass
     ids
 }
 
-fn print_unmatched(scan: &Scan, console: &mut Console) {
+fn check_class(class: &str, plan: &Plan<'_>) -> Result<()> {
+    let mut known: BTreeSet<&str> = plan.project.assets().child("types").strings("type").collect();
+    known.extend(plan.scan.assets.as_slice().iter().map(|asset| asset.class.as_str()));
+    if plan.project.file.is_none() {
+        known.extend(&plan.project.exportable_classes);
+    }
+    if known.iter().any(|known| known.eq_ignore_ascii_case(class)) {
+        return Ok(());
+    }
+    let help = match text::nearest(class, known.iter().copied()) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("its classes are {}", Vec::from_iter(known).join(", ")),
+    };
+    Err(Diagnostic::error(format!("the project has no class `{class}`")).with_help(help))
+}
+
+fn print_unmatched(scan: &Scan, patterns: &[Wildcard], console: &mut Console) {
     let paths =
         scan.unmatched.iter().map(|(folder, file)| readable(&scan.folder(*folder).shown_path_of(file)).into_owned());
+    let paths = paths.filter(|path| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(path)));
     match console.json {
         true => console.json(&paths.collect::<Vec<_>>()),
         false => paths.for_each(|path| console.line(plain(path))),
@@ -170,7 +188,7 @@ fn print_json(plan: &Plan<'_>, selected: &[AssetId], workers: &Workers, console:
             bytes.pop();
             [b",\"props\":".as_slice(), props, b"}"].iter().for_each(|part| bytes.extend_from_slice(part));
         }
-        bytes
+        saved_json::in_ascii(bytes)
     };
     console.bytes(b"[");
     for batch in selected.chunks(BATCH) {

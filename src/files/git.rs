@@ -4,6 +4,9 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::os_name;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text;
 
@@ -47,8 +50,12 @@ pub fn commit_of(folder: &Path, revision: &str) -> Result<String> {
     let (name, _steps_back) = revision.split_once(['~', '^']).unwrap_or((revision, ""));
     let remote_branch = names.lines().find(|known| known.ends_with(&format!("/{name}")));
     let help = match text::nearest(name, names.lines().chain(["HEAD"])).or(remote_branch) {
+        _ if verify("HEAD").is_err() => "the repository has no commit yet".to_owned(),
+        _ if revision.contains("..") => {
+            "name one revision; `git merge-base main HEAD` gives the one at which a branch began".to_owned()
+        }
         Some(nearest) if nearest != name => format!("did you mean `{nearest}`?"),
-        _ => "`git log` shows the commits; a shallow clone needs `git fetch --deepen` for the older ones".to_owned(),
+        _ => "name a commit, or the file of a saved listing; a shallow clone needs `git fetch --deepen` for older commits".to_owned(),
     };
     Err(Diagnostic::error(format!("git knows no revision `{revision}` here")).with_help(help))
 }
@@ -63,6 +70,56 @@ pub fn describe_checkout(folder: &Path) -> Option<String> {
         words += ", with local changes";
     }
     Some(words)
+}
+
+/// The files about which `git diff-index` says nothing true, by their paths from the repository's top.
+#[derive(Default)]
+pub struct FileStates {
+    pub untracked: Vec<String>,
+    /// Marked `assume-unchanged` or `skip-worktree`, each with the id of its content in the index.
+    pub unwatched: FxHashMap<String, String>,
+    /// Outside a sparse checkout.
+    pub left_out: FxHashSet<String>,
+}
+
+impl FileStates {
+    pub fn of(repository: &Path) -> Result<Self> {
+        let mut states = Self::default();
+        let mut has_marks = false;
+        let listed = run(repository, &["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"])?;
+        for (tag, path) in text::from_bytes(&listed).split_terminator('\0').filter_map(|line| line.split_once(' ')) {
+            if tag == "?" {
+                states.untracked.push(path.to_owned());
+            }
+            has_marks |= is_mark(tag);
+        }
+        // Listing the ids is slow, and few checkouts have such marks.
+        if has_marks {
+            states.read_marks(repository)?;
+        }
+        Ok(states)
+    }
+
+    fn read_marks(&mut self, repository: &Path) -> Result<()> {
+        let listed = run(repository, &["ls-files", "-z", "-v", "--stage"])?;
+        for (record, path) in text::from_bytes(&listed).split_terminator('\0').filter_map(|line| line.split_once('\t'))
+        {
+            let record: Vec<&str> = record.split(' ').collect();
+            let [tag, mode, id, ..] = record[..] else { continue };
+            let is_file = mode.starts_with("100");
+            if tag.eq_ignore_ascii_case("S") && !repository.join(os_name(path)).exists() {
+                self.left_out.insert(path.to_owned());
+            } else if is_mark(tag) && is_file {
+                self.unwatched.insert(path.to_owned(), id.to_owned());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `S` is for `skip-worktree`, and lower case for `assume-unchanged`.
+fn is_mark(tag: &str) -> bool {
+    matches!(tag, "S" | "s" | "h")
 }
 
 /// One git process that gives the content of any number of files.

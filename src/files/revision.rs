@@ -1,7 +1,7 @@
 //! A checkout as it was at a git revision: the disk, with the changes since then undone.
 //!
-//! So the work grows with the change and not with the project, and whatever git ignores, or lies outside the
-//! repository, is the same at every revision.
+//! So the work grows with the change and not with the project, and whatever git ignores, leaves out of a sparse
+//! checkout, or lies outside the repository, is the same at every revision.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -77,13 +77,14 @@ impl Revision {
 
     fn undo_changes(&mut self, repository: &Path, commit: &str) -> Result<()> {
         let folder = self.top.join(repository);
-        let (changed, untracked) = std::thread::scope(|scope| {
-            let untracked = scope.spawn(|| git::run(&folder, &["ls-files", "-z", "--others", "--exclude-standard"]));
+        let (changed, states) = std::thread::scope(|scope| {
+            let states = scope.spawn(|| git::FileStates::of(&folder));
             let arguments = ["diff-index", "-z", "--no-renames", "--ignore-submodules=none", commit, "--"];
-            (git::run(&folder, &arguments), untracked.join().expect("running git does not panic"))
+            (git::run(&folder, &arguments), states.join().expect("running git does not panic"))
         });
-        for path in text::from_bytes(&untracked?).split_terminator('\0') {
-            self.note(&repository.join(os_name(path)), Former::Absent);
+        let git::FileStates { untracked, mut unwatched, left_out } = states?;
+        for path in untracked {
+            self.note(&repository.join(os_name(&path)), Former::Absent);
         }
         let changed = changed?;
         let changed = text::from_bytes(&changed);
@@ -93,7 +94,9 @@ impl Revision {
             let [old_mode, new_mode, id, ..] = record[..] else { continue };
             let place = repository.join(os_name(path));
             let blob = Blob { repository: repository.to_owned(), path: path.to_owned(), id: id.to_owned() };
+            unwatched.remove(path);
             match old_mode {
+                _ if left_out.contains(path) => {}
                 NOTHING => self.note(&place, Former::Absent),
                 SUBMODULE => {
                     if new_mode != SUBMODULE || self.undo_changes(&place, id).is_err() {
@@ -104,6 +107,11 @@ impl Revision {
                 LINK => self.hidden.push((place, "it is a link that has changed since")),
                 _ => self.note(&place, Former::File(blob)),
             }
+        }
+        // The index has these as the revision has them, and on the disk they may have been edited.
+        for (path, id) in unwatched {
+            let place = repository.join(os_name(&path));
+            self.note(&place, Former::File(Blob { repository: repository.to_owned(), path, id }));
         }
         Ok(())
     }

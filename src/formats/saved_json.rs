@@ -10,6 +10,21 @@ use crate::files;
 
 const MAX_SIZE: u64 = 1 << 30;
 
+/// The same JSON with `\u` escapes, since Windows PowerShell saves a program's output as if it were in the console's code page.
+pub fn in_ascii(json: Vec<u8>) -> Vec<u8> {
+    if json.is_ascii() {
+        return json;
+    }
+    let mut escaped = Vec::with_capacity(json.len());
+    for unit in String::from_utf8_lossy(&json).encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => escaped.push(byte),
+            _ => escaped.extend(format!("\\u{unit:04x}").bytes()),
+        }
+    }
+    escaped
+}
+
 /// `what` names the expected content, as in "a report of `blkbuild export`".
 pub fn read<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
     let bytes = files::read_limited(path, MAX_SIZE)?;

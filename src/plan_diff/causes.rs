@@ -177,7 +177,7 @@ pub fn by_cause<'a>(diff: &PlanDiff<'a>, plan: &Plan<'_>) -> Vec<Group<'a>> {
     causes.0.sort_by_cached_key(|cause, members| (cause.kind, Reverse(members.assets.len())));
     let of_project = diff.project.iter().map(|difference| Group {
         subject: "the project".to_owned(),
-        effect: format!("build/{} {}", difference.key.as_deref().unwrap_or_default(), step(difference)),
+        effect: format!("{} {}", difference.key.as_deref().unwrap_or_default(), step(difference)),
         at: difference.at,
         assets: Vec::new(),
         part_count: 0,

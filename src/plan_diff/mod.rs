@@ -2,6 +2,7 @@
 
 mod causes;
 pub mod listing;
+mod project;
 mod settings;
 
 use rayon::prelude::*;
@@ -10,12 +11,12 @@ use serde::Serialize;
 
 pub use causes::{Group, by_cause};
 use listing::ListedAsset;
+pub use project::compare_projects;
 use settings::Known;
 
 use crate::blk::Name;
 use crate::diagnostic::Location;
 use crate::plan::{Plan, Steps, Trail};
-use crate::project::Project;
 use crate::scan::AssetId;
 
 #[derive(Default)]
@@ -24,7 +25,7 @@ pub struct PlanDiff<'a> {
     pub removed: Vec<&'a ListedAsset>,
     pub changed: Vec<Change<'a>>,
     pub unchanged: usize,
-    /// The settings of `application.blk` that reach whole classes. A saved listing has none.
+    /// The settings of `application.blk`. A saved listing has none.
     pub project: Vec<Difference>,
 }
 
@@ -90,11 +91,6 @@ pub fn compare<'a>(old: &'a [ListedAsset], new: &'a [ListedAsset], plan: &Plan<'
     diff.changed = changes.filter(|change| !change.differences.is_empty()).collect();
     diff.unchanged = pairs.len() - diff.changed.len();
     diff
-}
-
-/// What differs in `assets{ build{} }`.
-pub fn compare_projects(old: &Project, new: &Project) -> Vec<Difference> {
-    settings::differences(old.build(), new.build(), new.build().at)
 }
 
 /// For each new asset, the position of the old one that it is. Of those left over, two of one name have changed class.

@@ -56,6 +56,9 @@ pub fn all(
             found.groups.push(group::Subject::Folder(folder));
         } else if add_packs(subject, &plan, &mut found)? {
             return Ok(());
+        } else if let Some(nearest) = misspelt_folder(subject, || &loaded.scan) {
+            let error = Diagnostic::error(format!("there is no folder or file `{subject}`"));
+            return Err(error.with_help(format!("did you mean `{nearest}`?")));
         } else if is_path(subject) || (subject.contains('.') && !is_pack_file) {
             found.files.push(imagined_file(subject, project)?);
         } else {
@@ -68,6 +71,18 @@ pub fn all(
     }
     found.files = IndexSet::<_>::from_iter(found.files).into_iter().collect();
     found
+}
+
+/// A path without an extension is more likely a slip than a file that is yet to be made.
+fn misspelt_folder<'a>(subject: &str, scan: impl FnOnce() -> &'a Scan) -> Option<String> {
+    if !is_path(subject) || Path::new(subject).extension().is_some() {
+        return None;
+    }
+    let written = files::clean_text(subject);
+    let (parent, name) = written.rsplit_once('/')?;
+    let paths: Vec<String> = scan().folders.iter().map(|folder| files::clean_text(&folder.shown_path_of(""))).collect();
+    let siblings = paths.iter().filter_map(|path| path.strip_prefix(parent)?.strip_prefix('/'));
+    text::nearest(name, siblings).map(|nearest| format!("{parent}/{nearest}"))
 }
 
 fn speller_of<'a>(scan: &'a Scan, plan: &'a Plan<'_>) -> Speller<'a> {

@@ -110,6 +110,8 @@ fn filters_narrow_each_other() {
     assert_eq!(listed(&scratch, &["ALL", "--package", "*"]), set("wall:tex wall$hq:tex"));
     assert_eq!(listed(&scratch, &["*_sno?", "--unused"]), set("wall_snow:tex"));
     assert_eq!(listed(&scratch, &["nothing"]), set(""));
+    scratch.write("assets/town/plan.psd", "").write("assets/signs/plan.psd", "");
+    assert_eq!(scratch.ok(&["list", "--unmatched", "town"]).stdout, "assets/town/plan.psd\n");
 }
 
 #[test]
@@ -120,6 +122,8 @@ fn a_name_that_is_unknown_or_ambiguous_gets_the_nearest() {
     scratch.fails(&["refs", "assets/town/wall.png"]).says(&["did you mean `wall:tex`?"]);
     scratch.fails(&["list", "--pack", "twon"]).says(&["did you mean `town`?"]);
     scratch.fails(&["list", "--class", "rendInts"]).says(&["did you mean `rendInst`?"]);
+    scratch.fails(&["list", "--class", "nonsense"]).says(&["its classes are"]);
+    scratch.fails(&["explain", "assets/twon"]).says(&["did you mean `assets/town`?"]);
     scratch.write("assets/house.png", picture(4)).fails(&["refs", "house"]).says(&["`house:tex` or `house:rendInst`"]);
 }
 
@@ -129,6 +133,7 @@ fn a_mod_has_references_and_a_scene_is_refused() {
     let nodestate = listed(&scratch, &["--class", "nodestate"]).pop_first().unwrap();
     let used = names(&scratch.ok(&["refs", &nodestate, "--all", "--json"]).json()["uses"]);
     assert!(used.iter().any(|name| name.ends_with(":texture")), "{used:?}");
+    scratch.fails(&["list", "--class", "textur"]).says(&["did you mean `texture`?"]);
     scratch.fails(&["list", "--unused"]).says(&["its code names the files"]);
     Scratch::example("decentraland").fails(&["refs", "scene.json"]).says(&["its code names the files"]);
 }

@@ -84,9 +84,69 @@ fn ignored_files_and_those_outside_the_repository_are_the_same_on_both_sides() {
     scratch.ok(&["diff", "--exit-code", "--project", "repository/game"]);
     let changed = scratch.text("repository/game/application.blk").replace("build{", "build{ preferZSTD:b=yes");
     scratch.write("repository/game/application.blk", changed).remove_folder("repository/game/assets/signs");
-    scratch
-        .ok(&["diff", "main", "--project", "repository/game"])
-        .says(&["the project: build/preferZSTD (none) -> yes, application.blk:", "0 added, 2 removed, 0 changed"]);
+    scratch.ok(&["diff", "main", "--project", "repository/game"]).says(&[
+        "the project: assets/build/preferZSTD (none) -> yes, application.blk:",
+        "0 added, 2 removed, 0 changed",
+    ]);
+}
+
+#[test]
+fn the_settings_of_the_project_count_for_their_own_target() {
+    let scratch = village();
+    if !commit(&scratch, "") {
+        return;
+    }
+    let settings = scratch.text("application.blk");
+    let edits = [
+        ("build{", "build{ tex{ iOS{ rdo:r=1; } }", ["", "assets/build/tex/iOS/rdo"]),
+        ("\"game/res\"", "\"game/data\"", ["assets/export/destination/PC", ""]),
+        ("dlc{", "dlc{ destSuffix:t=\".x\";", ["assets/export/packages/dlc/destSuffix"; 2]),
+        ("packages{", "profiles{ server{ strip_d3d_res:b=yes; } }\npackages{", ["", ""]),
+        ("assets{", "editor{ grid:i=2; }\nassets{", ["", ""]),
+    ];
+    for (old, new, keys) in edits {
+        scratch.write("application.blk", settings.replacen(old, new, 1));
+        for (platform, key) in ["PC", "iOS"].into_iter().zip(keys) {
+            let found = scratch.ok(&["diff", "--json", "--platform", platform]).json();
+            assert_eq!(found["project"][0]["key"].as_str().unwrap_or(""), key, "{new} for {platform}");
+        }
+    }
+    let with_profile = |flag| settings.replace("packages{", &format!("profiles{{ server{{ {flag} }} }}\npackages{{"));
+    commit(scratch.write("application.blk", with_profile("")), "");
+    scratch.write("application.blk", with_profile("strip_d3d_res:b=yes;"));
+    scratch.ok(&["diff", "--profile", "server"]).says(&["profiles/server/strip_d3d_res (none) -> yes"]);
+}
+
+#[test]
+fn an_edit_is_seen_although_git_was_told_to_overlook_it() {
+    for mark in ["--assume-unchanged", "--skip-worktree"] {
+        let scratch = village();
+        let Some(saved) = snapshot(&scratch, ".") else { return };
+        git(&scratch, "", &["update-index", mark, "assets/.folder.blk"]);
+        scratch.write("assets/.folder.blk", scratch.text("assets/.folder.blk").replace("DXT1", "DXT5"));
+        assert_eq!(names(&assert_agrees_with(&saved, &scratch, ".", "HEAD")["changed"]).len(), 6);
+    }
+}
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_is_on_neither_side() {
+    let scratch = village();
+    if !commit(&scratch, "") {
+        return;
+    }
+    commit(scratch.write("assets/signs/sign.png", picture(9)).write("assets/town/door.png", picture(8)), "");
+    git(&scratch, "", &["sparse-checkout", "set", "--cone", "shaders", "assets/town", "assets/props"]);
+    assert!(!scratch.exists("assets/signs"));
+    scratch.ok(&["diff", "HEAD~1"]).says(&["2 added, 0 removed, 0 changed"]);
+}
+
+#[test]
+fn a_listing_is_in_ascii_so_that_no_shell_spoils_it() {
+    let scratch = village();
+    scratch.write("assets/дом 🏠/door.png", picture(8));
+    let listed = scratch.ok(&["list", "--json", "door"]);
+    assert!(listed.stdout.is_ascii());
+    assert_eq!(listed.json()[0]["source"], "assets/дом 🏠/door.png");
 }
 
 #[test]
@@ -136,6 +196,7 @@ fn a_revision_that_is_not_there_or_does_not_load_is_named() {
     assert!(broken.stdout.is_empty() && !broken.stderr.contains("that was not there"));
     scratch.fails(&["diff", "HEAD~1"]).says(&["its file was not there yet", "application.blk"]);
     scratch.fails(&["diff", "mian"]).says(&["no revision `mian`", "did you mean `main`?"]);
+    scratch.fails(&["diff", "main...HEAD"]).says(&["name one revision"]);
     for text in ["--output=made", "main; touch made", "$(touch made)"] {
         scratch.fails(&["diff", "--", text]).says(&["git knows no revision"]);
     }
