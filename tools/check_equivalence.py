@@ -51,7 +51,8 @@ def main() -> int:
     parser.add_argument("--differs", action="append", default=[])
     arguments = parser.parse_args()
     cases = [about.parent for folder in arguments.folders for about in sorted(folder.rglob("case.json"))]
-    cases = [case for case in cases if "error" not in json.loads((case / "case.json").read_text())]
+    # Some must fail, and some need the engine's own scripts.
+    cases = [case for case in cases if not {"error", "stock"} & json.loads((case / "case.json").read_text()).keys()]
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(lambda case: differences(arguments.blkbuild.resolve(), case), cases))
     found = {asset: what for result in results for asset, what in result.items()}

@@ -4,6 +4,8 @@
 
 mod clip;
 mod collision;
+mod distance;
+mod effect;
 mod model;
 mod numbers;
 mod outline;
@@ -16,6 +18,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use self::numbers::{TOLERANCE, same, same_names, same_trees};
 pub use self::picture::Tolerance;
@@ -25,7 +28,7 @@ use super::outputs::{self, Output, Pair};
 use super::texture::{Library, Record};
 use super::{Content, Entry, Pack};
 use crate::classes::{self, Framing};
-use crate::diagnostic::{Diagnostic, Result, ensure};
+use crate::diagnostic::{self, Diagnostic, Result, ensure};
 use crate::files;
 use crate::formats::collision::Collision;
 
@@ -56,6 +59,8 @@ struct Side<'a> {
     packs: &'a BTreeMap<&'a str, Pack>,
     library: Library<'a>,
     descriptions: Descriptions,
+    /// In lower case.
+    resource_names: FxHashSet<String>,
 }
 
 enum Failure {
@@ -79,7 +84,9 @@ pub fn compare(old: &Path, new: &Path, tolerance: Tolerance) -> Result<Findings>
         let below = pairs.iter().filter(|pair| pair.kind == Output::Description).filter_map(choices[side]);
         let below = below.filter_map(|path| files::absolute(path).ok());
         let descriptions = Descriptions::read(below.chain(outputs::descriptions_above([old, new][side])));
-        Side { packs: &packs[side], library: Library::new(packs[side].values()), descriptions }
+        let resources = packs[side].values().flat_map(|pack| &pack.entries).filter(|entry| entry.header().is_none());
+        let resource_names = resources.map(|entry| entry.name.to_ascii_lowercase().to_string()).collect();
+        Side { packs: &packs[side], library: Library::new(packs[side].values()), descriptions, resource_names }
     });
     let found: Vec<Findings> = pairs.par_iter().map(|pair| compare_files(pair, &sides, tolerance)).collect();
     for mut more in found {
@@ -90,6 +97,7 @@ pub fn compare(old: &Path, new: &Path, tolerance: Tolerance) -> Result<Findings>
             findings.note_texture(&name, decibels);
         }
     }
+    diagnostic::remove_repeats(&mut findings.errors);
     Ok(findings)
 }
 
@@ -144,7 +152,7 @@ fn compare_files(pair: &Pair, sides: &[Side<'_>; 2], tolerance: Tolerance) -> Fi
     if let [Some(old), Some(new)] = packs {
         compare_packs(pair, [old, new], sides, tolerance, &mut findings);
     } else if pair.kind != Output::Pack {
-        match side_files::compare(pair.kind, old, new) {
+        match side_files::compare(pair.kind, old, new, &sides[1].resource_names) {
             Ok(differences) => findings.differences.extend(differences.into_iter().map(|(name, difference)| {
                 Difference { file: pair.name.clone(), name, class: None, what: difference.message.clone() }
             })),
@@ -219,11 +227,22 @@ fn compare_resources(packs: [&Pack; 2], entries: [&Entry; 2], sides: &[Side<'_>;
     let is_model = classes::named(None, &class).is_some_and(|class| matches!(class.framing, Framing::Model));
     if is_model {
         let is_dynamic = class == "dynModel";
+        let paths = both(packs, entries, |side| files::absolute(&packs[side].path))?;
+        let described = [0, 1].map(|side| sides[side].descriptions.find(&paths[side], &entries[side].name, is_dynamic));
         let [old, new] = both(packs, entries, |side| {
-            let description =
-                sides[side].descriptions.find(&files::absolute(&packs[side].path)?, &entries[side].name, is_dynamic);
-            model::Model::read(&stored[side], is_dynamic, description)
+            model::Model::read(&stored[side], is_dynamic, described[side].map(|(_, block)| block))
         })?;
+        if let [Some((old_file, _)), Some((new_file, _))] = described
+            && old_file == new_file
+            && paths[0] != paths[1]
+            && old.is_described()
+        {
+            let error =
+                Diagnostic::error("both packs would take their materials from this file, so they cannot be compared");
+            let error =
+                error.in_file(old_file).with_help("keep each build in a folder of its own, with its description files");
+            return Err(Failure::Unreadable(error));
+        }
         return Ok(model::compare(&old, &new)?);
     }
     if equal_but_for_padding(&stored[0], &stored[1]) {
@@ -235,6 +254,8 @@ fn compare_resources(packs: [&Pack; 2], entries: [&Entry; 2], sides: &[Side<'_>;
         }
         "a2d" => both(packs, entries, |side| clip::Animation::read(&stored[side]))
             .map(|[old, new]| clip::compare(&old, &new)),
+        "fx" => both(packs, entries, |side| effect::Effect::read(&stored[side]))
+            .map(|[old, new]| effect::compare(&old, &new)),
         _ => both(packs, entries, |side| outline::of(&class, &stored[side])).map(|[old, new]| {
             ensure!(old.is_some() && new.is_some(), "its data differ");
             let tolerance = if class == "physObj" { PHYSICS_TOLERANCE } else { TOLERANCE };

@@ -69,6 +69,7 @@ pub fn of(class: &str, bytes: &[u8]) -> Result<Option<Block>> {
         "physObj" => physics_object(reader),
         "fastPhys" => fast_physics(reader),
         "mat" => record("material", reader, &[Text, Text, Int, Reals(17)]),
+        "vehicleDesc" => record("vehicle", reader, &[Int, Matrix, Reals(15), Int, Reals(15), Int]),
         "animChar" => character(reader),
         "animTree" => animation_tree(reader),
         "land" => land(reader),

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::model::BOUNDS_KEYS;
+use rustc_hash::FxHashSet;
+
+use super::model::{BOUNDS_KEYS, compare_described_materials};
 use super::numbers::{TOLERANCE, same, same_names, same_trees, same_values};
 use crate::blk::{Block, binary};
 use crate::diagnostic::{Diagnostic, Result};
@@ -29,7 +31,7 @@ impl Descriptions {
     }
 
     /// From the file that lies closest to the pack, since a folder may hold several targets.
-    pub fn find(&self, pack: &Path, model: &str, is_dynamic: bool) -> Option<&Block> {
+    pub fn find(&self, pack: &Path, model: &str, is_dynamic: bool) -> Option<(&PathBuf, &Block)> {
         let model = model.to_ascii_lowercase();
         let found = self.0.iter().filter_map(|(path, models)| Some((path, models.get(&model)?)));
         let of_class = found.filter(|(_, block)| block.param("lods").is_none() == is_dynamic);
@@ -40,14 +42,21 @@ impl Descriptions {
                 std::cmp::Reverse(path.as_os_str().len()),
             )
         };
-        of_class.max_by_key(|(path, _)| closeness(path)).map(|(_, block)| block)
+        of_class.max_by_key(|(path, _)| closeness(path))
     }
 }
 
-/// Each difference, with the name of the entry that it is about.
-pub fn compare(kind: Output, old: &Path, new: &Path) -> Result<Vec<(Option<String>, Diagnostic)>> {
+/// Each difference, with the name of the entry that it is about. `in_packs` has the resources that are compared too, in lower case.
+pub fn compare(
+    kind: Output,
+    old: &Path,
+    new: &Path,
+    in_packs: &FxHashSet<String>,
+) -> Result<Vec<(Option<String>, Diagnostic)>> {
     let whole = match kind {
-        Output::Description => return Ok(compare_descriptions(&outputs::read_blk(old)?, &outputs::read_blk(new)?)),
+        Output::Description => {
+            return Ok(compare_descriptions(&outputs::read_blk(old)?, &outputs::read_blk(new)?, in_packs));
+        }
         Output::Index => compare_indexes(&Pack::open(old)?, &Pack::open(new)?),
         _ => compare_lists(&outputs::read_blk(old)?, &outputs::read_blk(new)?),
     };
@@ -103,13 +112,16 @@ fn compare_indexes(old: &Pack, new: &Pack) -> Result<()> {
     Ok(())
 }
 
-fn compare_descriptions(old: &Block, new: &Block) -> Vec<(Option<String>, Diagnostic)> {
+fn compare_descriptions(old: &Block, new: &Block, in_packs: &FxHashSet<String>) -> Vec<(Option<String>, Diagnostic)> {
     let [before, mut now] =
         [old, new].map(|root| BTreeMap::from_iter(root.blocks.iter().map(|entry| (entry.name.as_str(), entry))));
     let mut differences = Vec::new();
     for (name, entry) in before {
-        let compared =
-            now.remove(name).map_or(Err(Diagnostic::error("it is gone")), |other| compare_entries(entry, other));
+        let compared = match now.remove(name) {
+            None => Err(Diagnostic::error("it is gone")),
+            Some(other) if in_packs.contains(&name.to_ascii_lowercase()) => compare_entries(entry, other),
+            Some(other) => compare_entries(entry, other).and_then(|()| compare_described_materials(entry, other)),
+        };
         differences.extend(compared.err().map(|difference| (Some(name.to_owned()), difference)));
     }
     differences.extend(now.into_keys().map(|name| (Some(name.to_owned()), Diagnostic::error("it is new"))));

@@ -1,7 +1,8 @@
 //! Textures: the same header, and the same picture as far as two encoders can agree on one.
 
+use super::distance::Distance;
 use super::numbers::same;
-use super::picture::{Distance, Tolerance};
+use super::picture::Tolerance;
 use crate::diagnostic::{Result, ensure};
 use crate::formats::ddsx::{Format, Header, flag};
 use crate::inspect::texture::{Library, Record};
@@ -38,7 +39,7 @@ pub fn compare<'a>(
         }
         let distance = Distance::between(shape, old_bytes, new_bytes)?;
         let place = format_args!("another picture at {}x{}", shape.width, shape.height);
-        tolerance.check(&distance).map_err(|difference| difference.about(place))?;
+        tolerance.check(&distance, shape.format).map_err(|difference| difference.about(place))?;
         if distance.decibels < worst.unwrap_or(f64::INFINITY) {
             worst = Some(distance.decibels);
         }

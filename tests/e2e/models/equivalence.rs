@@ -39,6 +39,13 @@ fn the_order_of_faces_and_vertices_is_free_and_nothing_that_is_drawn_is() {
     for (new, what) in changes {
         compare(&old, &new, "game").expect_code(1).says(&["res/main.grp", "thing  rendInst", what, "Not equivalent"]);
     }
+    // This only looks like a LOD that ends with its tessellation.
+    let twice = |range| {
+        let settings = format!("lod{{ range:r={range}; }} lod{{ range:r=50; }}");
+        let mesh = || scene("plain", "", [square(&SQUARE, &FACES)]);
+        Project::new("rendInst", &settings, mesh()).with_file("assets/thing.lod01.dag", mesh())
+    };
+    compare(&twice(12.5), &twice(12.6), "game").expect_code(1).says(&["range: 12.5 -> 12.6"]);
 }
 
 #[test]
@@ -61,7 +68,12 @@ fn materials_are_found_in_the_description_file_beside_a_pack() {
         }
     }
     let old = prop("wood_d.png", "", DESCRIBED);
-    old.scratch.ok(&["export"]);
+    let new = prop("stone_d.png", "", DESCRIBED);
+    compare(&old, &new, "game/res/riDesc.bin").expect_code(1).says(&["material plain with wood_d is gone or changed"]);
+    new.scratch.write("game/res/old.grp", old.scratch.read("game/res/main.grp"));
+    new.scratch
+        .fails(&["pack", "diff", "game/res/old.grp", "game/res/main.grp", "--equivalent"])
+        .says(&["both packs would take their materials from this file"]);
     let alone = crate::fixture::Scratch::new();
     alone.write("a/b/c/d/main.grp", old.scratch.read("game/res/main.grp"));
     alone.fails(&["pack", "diff", "a/b/c/d/main.grp", "a/b/c/d/main.grp", "--equivalent"]).says(&["description file"]);

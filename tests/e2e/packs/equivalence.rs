@@ -73,6 +73,27 @@ fn another_encoder_and_packing_are_the_same_picture_and_a_small_edit_is_not() {
 }
 
 #[test]
+fn a_blur_noise_and_other_colours_are_another_picture_whatever_the_alpha() {
+    let grain = |x: u32, y: u32| 90 + ((x * 7 + y * 13 + x * y) % 24) as u8;
+    let side = |x: u32| if x < 32 { 0 } else { 20 };
+    let grey =
+        |alpha: u8, value: &dyn Fn(u32, u32) -> u8| png(64, 64, |x, y| [value(x, y), value(x, y), value(x, y), alpha]);
+    for (format, alpha) in [("ARGB", 0), ("DXT1", 255), ("DXT5", 0), ("DXT5", 10)] {
+        let scratch = Scratch::project(&rule("png", "tex", &format!("convert:b=yes; fmt:t={format}")));
+        release(scratch.write("assets/a.png", grey(alpha, &grain)));
+        let edits = [
+            (grey(alpha, &|_, _| 101), "it is smoother"),
+            (grey(alpha, &|x, y| grain(x, y) + 30 * ((x + y) % 2) as u8 - 15), "it is noisier"),
+            (grey(alpha, &|x, y| grain(x, y) + side(x) - 10), "its colours are off by"),
+            (grey(alpha, &|x, y| grain(x, y) + 12), "its mean colour is off by"),
+        ];
+        for (edited, what) in edits {
+            equivalent(scratch.write("assets/a.png", edited), &[]).expect_code(1).says(&[what]);
+        }
+    }
+}
+
+#[test]
 fn collisions_and_skeletons_are_compared_by_their_content() {
     let corners = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [2.0, 2.0, 1.0]];
     let ground = |faces: &[[u16; 3]], height| {

@@ -142,6 +142,26 @@ proptest! {
 }
 
 #[test]
+fn an_effect_is_equivalent_if_its_curves_have_the_same_values_in_any_form() {
+    let members =
+        format!(r#"{CURVE} {{name="r" type="real"}} {{name="p" type="Point3"}} {{name="e" type="E3DCOLOR"}}"#);
+    let values = |last: f32, real: f32, blue: u8| {
+        let points = format!("pos0:p2=0,1; pos1:p2=0.3,1; pos2:p2=0.6,1; pos3:p2=1,{last}");
+        let others = format!("r{{ value:r={real}; }} p{{ value:p3=9,9,9; }} e{{ value:c=1,2,{blue},176; }}");
+        format!("c{{ curveType:i=0; {points}; }} {others}")
+    };
+    let old = project(&members, &values(1.0, 0.001, 3));
+    old.ok(&["export"]);
+    let cases = [(1.002, 0.001, 3, 0), (1.02, 0.001, 3, 1), (1.002, 0.00101, 3, 1), (1.0, 0.001, 30, 1)];
+    for (last, real, blue, code) in cases {
+        let new = project(&members, &values(last, real, blue));
+        new.ok(&["export"]);
+        assert_ne!(old.read(PACK), new.read(PACK));
+        new.run(&["pack", "diff", old.path(PACK).to_str().unwrap(), PACK, "--equivalent"]).expect_code(code);
+    }
+}
+
+#[test]
 fn a_slot_is_the_position_of_its_reference() {
     let scratch = project(r#"{name="skin" type="ref_slot"} {name="none" type="ref_slot"}"#, "");
     scratch.write("assets/Soot.png", picture(1));

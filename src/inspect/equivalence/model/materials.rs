@@ -27,8 +27,28 @@ pub fn of_store(store: &Store, description: Option<&Block>, block: &str) -> Resu
     let Some(description) = description else {
         bail!("its materials are in a description file, and none near the pack has them");
     };
+    Ok(all_described(description, block))
+}
+
+fn all_described(description: &Block, block: &str) -> Vec<Material> {
     let textures: Vec<_> = description.child("tex").params.iter().filter_map(|param| param.value.as_str()).collect();
-    Ok(description.child(block).blocks.iter().map(|material| described(material, &textures)).collect())
+    description.child(block).blocks.iter().map(|material| described(material, &textures)).collect()
+}
+
+/// The materials of two descriptions, in any order, for a model whose pack is not at hand.
+pub fn compare_described(old: &Block, new: &Block) -> Result<()> {
+    let has_colours = true;
+    for block in ["mat", "matR", "matS"] {
+        let (before, now) = (all_described(old, block), all_described(new, block));
+        for (materials, others, fate) in [(&before, &now, "gone or changed"), (&now, &before, "new")] {
+            let is_lacking =
+                |material: &&Material| others.iter().all(|other| material.compare(other, has_colours).is_err());
+            if let Some(material) = materials.iter().find(is_lacking) {
+                bail!("{} is {fate}", material.label());
+            }
+        }
+    }
+    Ok(())
 }
 
 fn stored(material: &read::Material) -> Material {

@@ -8,6 +8,7 @@ mod voxels;
 use std::collections::BTreeSet;
 
 use self::materials::Material;
+pub use self::materials::compare_described as compare_described_materials;
 use self::vertices::Owner;
 use super::numbers::{TOLERANCE, are_near, near, same, same_names, similar_spheres};
 use crate::blk::Block;
@@ -40,6 +41,11 @@ impl<'a> Model<'a> {
         Ok(Self { materials: materials.collect::<Result<_>>()?, stored, description })
     }
 
+    /// Whether its materials are in a description file.
+    pub fn is_described(&self) -> bool {
+        self.stored.stores[0].textures.is_none()
+    }
+
     fn material(&self, mesh: &Mesh, number: usize) -> Result<&Material> {
         let material = self.materials[usize::from(mesh.skin.is_some())].get(number);
         material.ok_or_else(|| Diagnostic::error("a part names a material that is not there"))
@@ -69,8 +75,7 @@ pub fn compare(old: &Model<'_>, new: &Model<'_>) -> Result<()> {
     let [old_nodes, new_nodes] =
         [old, new].map(|model| BTreeSet::from_iter(model.stored.nodes.values().map(String::as_str)));
     same_names("nodes", old_nodes.into_iter(), new_nodes.into_iter())?;
-    let is_described = |model: &Model<'_>| model.stored.stores[0].textures.is_none();
-    same("whether its materials are in a description file", is_described(old), is_described(new))?;
+    same("whether its materials are in a description file", old.is_described(), new.is_described())?;
     for lod in 0..old.stored.lods.len() {
         compare_lods([old, new], lod).map_err(|difference| difference.about(format_args!("LOD {lod}")))?;
     }
@@ -104,12 +109,29 @@ fn compare_lods(models: [&Model<'_>; 2], number: usize) -> Result<()> {
 
 /// A tessellated LOD 0 is followed by a plain copy, and its range includes the radius of its sphere, which is free.
 fn ends_at_tessellation_distance(models: [&Model<'_>; 2]) -> bool {
-    let index_count =
-        |lod: &Lod| lod.meshes.iter().flat_map(|mesh| &mesh.parts).map(|part| part.indices().len()).sum::<usize>();
-    let is_split = |model: &&Model<'_>| matches!(&model.stored.lods[..], [first, second, ..] if first.range.fract() != 0.0 && index_count(first) == index_count(second));
     let [old, new] = models.map(|model| model.stored.lods[0].range);
     let radius = models[0].stored.statics.as_ref().map_or(0.0, |statics| statics.sphere[3]);
-    models.iter().all(is_split) && (old - new).abs() <= radius / 4.0
+    models.iter().all(|model| has_plain_copy(model)) && (old - new).abs() <= radius / 4.0
+}
+
+/// Whether LOD 1 has the triangles, shaders and textures of LOD 0, with other shader variables.
+fn has_plain_copy(model: &Model<'_>) -> bool {
+    let [first, second, ..] = &model.stored.lods[..] else { return false };
+    let summary = |lod: &Lod| {
+        let mut index_count = 0;
+        let mut materials = BTreeSet::new();
+        let mut labels = BTreeSet::new();
+        for mesh in &lod.meshes {
+            for part in &mesh.parts {
+                index_count += part.indices().len();
+                materials.insert(part.material);
+                labels.extend(model.material(mesh, part.material).map(Material::label));
+            }
+        }
+        ((index_count, labels), materials)
+    };
+    let ((first_look, first_materials), (second_look, second_materials)) = (summary(first), summary(second));
+    first.range.fract() != 0.0 && first_look == second_look && first_materials != second_materials
 }
 
 fn compare_meshes(models: [&Model<'_>; 2], meshes: [&Mesh; 2]) -> Result<()> {
