@@ -7,10 +7,13 @@ use parry3d::math::Vector;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::PointQuery;
 use parry3d::shape::Triangle as Face;
+use rustc_hash::FxHashMap;
 
 use super::mesh::Triangle;
 
-/// In tolerances. A piece this small that is still in doubt counts as lost.
+/// These two are in tolerances.
+const CELL_SIDE: f32 = 0.5;
+/// A piece this small that is still in doubt counts as lost.
 const LEAST_EDGE: f32 = 0.1;
 
 /// The triangles of `original` that have a point farther than `tolerance` from all of `simplified`.
@@ -33,26 +36,27 @@ pub fn lost_triangles(
 struct Surface {
     faces: Vec<Face>,
     tree: Bvh,
-    /// It mostly covers the next triangle too, which saves a search.
-    last_found: usize,
+    /// The face that was last found for a point of each cell. It mostly covers the next triangle there too.
+    found_by_cell: FxHashMap<[i32; 3], u32>,
 }
 
 impl Surface {
     fn new(faces: Vec<Face>) -> Self {
         let tree = Bvh::from_iter(BvhBuildStrategy::Binned, faces.iter().map(Face::local_aabb).enumerate());
-        Self { faces, tree, last_found: 0 }
+        Self { faces, tree, found_by_cell: FxHashMap::default() }
     }
 
     /// Whether every point of a triangle is within 1 of the surface.
     fn covers(&mut self, mut corners: [Vector; 3]) -> bool {
-        if self.last_found_covers(corners) {
+        let centre = corners.iter().sum::<Vector>() / 3.0;
+        let cell = centre.to_array().map(|at| (at / CELL_SIDE) as i32);
+        if self.found_by_cell.get(&cell).is_some_and(|&face| self.face_covers(face, corners)) {
             return true;
         }
-        let centre = corners.iter().sum::<Vector>() / 3.0;
         let project = |face: u32, _| Some(self.faces[face as usize].project_local_point(centre, true));
         let Some((nearest, _)) = self.tree.project_point(centre, 1.0, project) else { return false };
-        self.last_found = nearest as usize;
-        if self.last_found_covers(corners) {
+        self.found_by_cell.insert(cell, nearest);
+        if self.face_covers(nearest, corners) {
             return true;
         }
 
@@ -67,8 +71,8 @@ impl Surface {
     }
 
     /// A face is convex, so no point of a triangle is farther from it than the farthest corner.
-    fn last_found_covers(&self, corners: [Vector; 3]) -> bool {
-        let face = &self.faces[self.last_found];
+    fn face_covers(&self, face: u32, corners: [Vector; 3]) -> bool {
+        let face = &self.faces[face as usize];
         corners.into_iter().all(|corner| face.project_local_point(corner, true).point.distance_squared(corner) <= 1.0)
     }
 }
