@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
+use rustc_hash::FxHashSet;
 
 use super::coverage::lost_triangles;
 use super::mesh::{Triangle, has_area};
@@ -16,6 +17,11 @@ const MOST_KEPT: f64 = 0.8;
 const NEGLIGIBLE_ERROR: f32 = 0.001;
 /// How often a mesh is simplified anew, each time with more of what was lost locked in place.
 pub const MOST_RETRIES: usize = 4;
+/// In a mesh of up to this many triangles every locked vertex counts, so some further retries lock only a few.
+const SMALL_MESH: usize = 50_000;
+const SPARING_RETRIES: usize = 6;
+/// What is this many tolerances from a LOD has vanished from it, and has not just moved.
+const VANISHED: f32 = 5.0;
 const NORMAL_WEIGHT: f32 = 0.05;
 const BONE_WEIGHT: f32 = 0.2;
 /// In radians, how far each joint is taken to turn in a clip.
@@ -128,19 +134,53 @@ impl Simplifier {
         wanted_count: usize,
         tolerance: f32,
     ) -> (Vec<Triangle>, f32) {
+        let sparing_retries = if model.lods[0].len() <= SMALL_MESH { SPARING_RETRIES } else { 0 };
         let mut retries = 0;
         loop {
             let (mut triangles, error) = self.simplify(&model.lods[source.lod], wanted_count, tolerance - source.error);
             triangles.retain(|&triangle| is_drawn(model, triangle));
             let lost = lost_triangles(&self.positions, &model.lods[0], &triangles, tolerance);
-            lock_corners(&mut self.flags, &lost);
-            if lost.is_empty() || retries == MOST_RETRIES {
+            if retries < sparing_retries {
+                self.lock_sparingly(&lost, &triangles, tolerance);
+            } else {
+                lock_corners(&mut self.flags, &lost);
+            }
+            if lost.is_empty() || retries == sparing_retries + MOST_RETRIES {
                 triangles.extend(lost);
                 return (triangles, source.error + error);
             }
             // Only LOD 0 is sure to have what was lost.
             source = StandIn::default();
             retries += 1;
+        }
+    }
+
+    /// Locks all of what has vanished, and elsewhere one corner for each few triangles.
+    fn lock_sparingly(&mut self, lost: &[Triangle], simplified: &[Triangle], tolerance: f32) {
+        if lost.is_empty() {
+            return;
+        }
+        lock_corners(&mut self.flags, &lost_triangles(&self.positions, lost, simplified, VANISHED * tolerance));
+
+        let place_of = |corner: &u32| self.positions[*corner as usize].map(f32::to_bits);
+        let places_of =
+            |triangles: &[Triangle]| triangles.as_flattened().iter().map(place_of).collect::<FxHashSet<_>>();
+        let points: Vec<Triangle> = lost.as_flattened().iter().map(|&corner| [corner; 3]).collect();
+        let far = places_of(&lost_triangles(&self.positions, &points, simplified, tolerance));
+        let kept = places_of(simplified);
+        let mut newly_locked = FxHashSet::default();
+        for triangle in lost {
+            if triangle.iter().any(|corner| newly_locked.contains(&place_of(corner))) {
+                continue;
+            }
+            let far_corner = triangle.iter().find(|corner| far.contains(&place_of(corner)));
+            match far_corner.or(triangle.iter().find(|corner| !kept.contains(&place_of(corner)))) {
+                Some(corner) => {
+                    newly_locked.insert(place_of(corner));
+                    self.flags[*corner as usize] = SimplifyVertex::Lock;
+                }
+                None => lock_corners(&mut self.flags, &[*triangle]),
+            }
         }
     }
 

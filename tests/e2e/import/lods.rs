@@ -134,6 +134,23 @@ fn thin_parts_stay_within_the_error_of_each_lod() {
 }
 
 #[test]
+fn a_rough_surface_stays_near_each_lod() {
+    let mut gltf = Gltf::hills(16);
+    for (number, vertex) in gltf.buffer[..17 * 17 * 12].chunks_mut(12).enumerate() {
+        let height = (number * number % 23) as f32 * 0.006;
+        vertex[4..8].copy_from_slice(&height.to_le_bytes());
+    }
+    let (scratch, run) = imported(&gltf, &[]);
+    assert_eq!(triangle_counts(&run).len(), 3);
+    let corners = lod(&scratch, 0).triangles().concat();
+    for number in 1..3 {
+        let coarse = lod(&scratch, number);
+        let farthest = corners.iter().step_by(3).map(|&corner| distance_to(&coarse, corner)).fold(0.0, f32::max);
+        assert!(farthest <= 0.01 * number as f32 * 5.002, "LOD {number} is {farthest} off");
+    }
+}
+
+#[test]
 fn a_node_beside_its_own_lod1_is_level_0() {
     let scene = |nodes: serde_json::Value| {
         let mut gltf = Gltf::hills(2);
