@@ -4,8 +4,6 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-
 use super::args::{Global, OneTarget};
 use super::output::{BOLD, Console, DIM, plain, styled};
 use crate::build::Workers;
@@ -17,7 +15,7 @@ use crate::plan_diff::listing::{self, ListedAsset};
 use crate::plan_diff::{self, Difference, Group, PlanDiff};
 use crate::project::{Project, Site, TargetRequest};
 use crate::report::markdown::literal;
-use crate::text::{self, counted, readable};
+use crate::text::{self, counted};
 
 /// These keep the text to a screen, and the Markdown to what a comment on a pull request may hold.
 const CAUSES_IN_TEXT: usize = 16;
@@ -84,7 +82,7 @@ pub fn run(args: &Args, global: &Global, console: &mut Console) -> Result<()> {
     diff.project = earlier.project_differences;
     match args.format.unwrap_or(if console.json { Format::Json } else { Format::Text }) {
         Format::Text => print_text(&diff, &plan, args, console),
-        Format::Json => console.json(&to_json(&diff, &project.folder)),
+        Format::Json => console.json(&plan_diff::as_json(&diff, &project.folder)),
         Format::Markdown => print_markdown(&diff, &plan, args, console),
     }
     if args.exit_code && !diff.is_empty() {
@@ -213,39 +211,4 @@ fn print_markdown(diff: &PlanDiff<'_>, plan: &Plan<'_>, args: &Args, console: &m
     if groups.len() > most {
         console.line(format_args!("\nAnd {}; `--verbose` shows all.", counted(groups.len() - most, "more cause")));
     }
-}
-
-/// Keys may be added, but none is renamed or removed.
-fn to_json(diff: &PlanDiff<'_>, root: &Path) -> Value {
-    let asset = |asset: &ListedAsset| {
-        json!({
-            "name": asset.name,
-            "class": asset.class,
-            "source": asset.source,
-            "exported": asset.pack.is_some(),
-            "pack": asset.pack,
-            "package": asset.package,
-        })
-    };
-    let difference = |difference: &Difference| {
-        json!({
-            "what": difference.aspect,
-            "key": difference.key,
-            "old": difference.old.as_deref().map(readable),
-            "new": difference.new.as_deref().map(readable),
-            "at": difference.at.map(|at| at.relative_to(root)),
-        })
-    };
-    let changed = diff.changed.iter().map(|change| {
-        let mut entry = asset(change.new);
-        entry["changes"] = change.differences.iter().map(difference).collect();
-        entry
-    });
-    json!({
-        "added": diff.added.iter().map(|(_, each)| asset(each)).collect::<Vec<_>>(),
-        "removed": diff.removed.iter().map(|each| asset(each)).collect::<Vec<_>>(),
-        "changed": changed.collect::<Vec<_>>(),
-        "unchanged": diff.unchanged,
-        "project": diff.project.iter().map(difference).collect::<Vec<_>>(),
-    })
 }

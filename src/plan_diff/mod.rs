@@ -1,6 +1,7 @@
 //! What a change does to a project's plan: which assets come and go, and which go elsewhere or are made otherwise.
 
 mod causes;
+mod json;
 pub mod listing;
 mod project;
 mod settings;
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 pub use causes::{Group, by_cause};
+pub use json::as_json;
 use listing::ListedAsset;
 pub use project::compare_projects;
 use settings::Known;
