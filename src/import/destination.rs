@@ -114,6 +114,8 @@ impl<'a> Destination<'a> {
     /// The import makes textures of its own, so an image that a rule takes too would be in the game twice.
     pub fn warn_of_doubled_images(&self, named_files: &BTreeSet<PathBuf>, warnings: &Warnings) {
         for path in named_files {
+            // Windows finds a file under any spelling, and the scan knows only one.
+            let path = &self.finder.as_on_disk(path, path.parent().unwrap_or(path));
             let folder = files::real_path(path.parent().unwrap_or(path));
             let name = files::name_as_text(path.file_name().unwrap_or_default());
             if self.texture_files.contains(&(&*folder, &*name)) {

@@ -228,7 +228,13 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        Self::from_output(command.output().unwrap())
+        // Once in some thousand times, Wine fails to start a process.
+        const INTERNAL_ERROR: i32 = 1359;
+        let output = match command.output() {
+            Err(error) if cfg!(windows) && error.raw_os_error() == Some(INTERNAL_ERROR) => command.output(),
+            output => output,
+        };
+        Self::from_output(output.unwrap())
     }
 
     pub fn from_output(output: std::process::Output) -> Self {
