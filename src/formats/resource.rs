@@ -9,6 +9,11 @@ use crate::bytes::{Put, Reader};
 use crate::diagnostic::{Result, bail, ensure};
 use crate::text;
 
+/// The bytes of a node's record in a skeleton, without its name.
+pub const SKELETON_NODE_SIZE: usize = 160;
+/// Starts an effect's curve that is a constant or has several pieces. As a float it is no number.
+pub const COUNTED_CURVE: u32 = u32::MAX;
+
 pub const POINTER_SIZE: usize = 8;
 pub const TABLE_SIZE: usize = 16;
 /// A block's first word holds its size below this bit, and its codec from it on.

@@ -17,6 +17,7 @@ use super::textures::Textures;
 use super::{limits, names};
 use crate::diagnostic::{Result, ensure};
 use crate::formats::dag;
+use crate::formats::resource::SKELETON_NODE_SIZE;
 
 const ROOT: usize = 0;
 const ROOT_ID: u16 = u16::MAX;
@@ -219,7 +220,7 @@ impl Tree {
         limits::check(tree.nodes.len() - 1, limits::DYN_MODEL_NODES, "nodes as a dynModel")
             .map_err(|error| error.with_help("join some objects, or import it with `--as rendInst`"))?;
         let written_names = tree.nodes[Self::TOP..].iter().map(|node| node.name.as_str()).chain([names::ROOT_NODE]);
-        let skeleton_size = written_names.map(|name| limits::SKELETON_BYTES_PER_NODE + name.len() + 1).sum();
+        let skeleton_size = written_names.map(|name| SKELETON_NODE_SIZE + name.len() + 1).sum();
         limits::check(skeleton_size, limits::SKELETON_BYTES, "bytes of nodes and their names in its skeleton")
             .map_err(|error| {
                 error.with_help("join some objects, shorten their names, or import it with `--as rendInst`")

@@ -7,8 +7,6 @@ pub const TRIANGLES: usize = 1 << 24;
 pub const ACCESSOR_ELEMENTS: usize = 1 << 26;
 pub const NODES: usize = 1 << 20;
 pub const DYN_MODEL_NODES: usize = 4096;
-/// Each node takes this much of a skeleton, and its name.
-pub const SKELETON_BYTES_PER_NODE: usize = 160;
 pub const SKELETON_BYTES: usize = (1 << 20) - 4;
 /// Of a model's vertices and indices, once a build has packed them.
 pub const BUFFER_BYTES: usize = 64 << 20;

@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Result, bail, ensure};
 use crate::formats::collision::{COOKED_MARK, RAW_MARK};
 use crate::formats::model::read::Model;
 use crate::formats::packing;
-use crate::formats::resource::read_stored_block;
+use crate::formats::resource::{SKELETON_NODE_SIZE, read_stored_block};
 
 const CODEC_SHIFT: u32 = 30;
 /// The engine keeps sizes in signed 32-bit numbers.
@@ -14,7 +14,6 @@ const MAX_UNPACKED_SIZE: u64 = i32::MAX as u64;
 
 const SKELETON_SIZE_MASK: u32 = (1 << 20) - 1;
 const SKELETON_IS_PACKED: u32 = 1 << 31;
-const SKELETON_NODE_SIZE: u64 = 160;
 const MAX_MODEL_BUFFERS: u32 = 255;
 /// As a model's texture count: the names are in the description file.
 const DESCRIBED_ELSEWHERE: u32 = u32::MAX;
@@ -83,7 +82,7 @@ impl Walk<'_> {
     fn skeleton(&mut self) -> Result<()> {
         let (size, word) = (u64::from(self.reader.u32()? & SKELETON_SIZE_MASK), self.reader.u32()?);
         let nodes = u64::from(word & !SKELETON_IS_PACKED);
-        ensure!(nodes * SKELETON_NODE_SIZE <= size, "{nodes} nodes do not fit into its {size} bytes");
+        ensure!(nodes * SKELETON_NODE_SIZE as u64 <= size, "{nodes} nodes do not fit into its {size} bytes");
         if word & SKELETON_IS_PACKED == 0 {
             return self.reader.take(size as usize).map(drop);
         }

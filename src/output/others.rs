@@ -80,7 +80,7 @@ pub fn target_with_same_folder(plan: &Plan<'_>, package: &Option<Name>, layout: 
     let project = plan.project;
     let mut folders = RealFolders::default();
     let own = folders.key(&layout.folder.join("pack"));
-    let targets = project.export().child("destination").params.iter().map(|key| Target::from_key(&key.name));
+    let targets = project.targets_with_destination();
     targets.filter(|target| *target != plan.target && project.check_target(target).is_ok()).find(|target| {
         let has_package = plan::is_package_on(project, target, package.as_deref(), &mut Trail::default());
         let theirs = project.layout(target, package.as_deref());

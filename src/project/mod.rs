@@ -58,10 +58,14 @@ impl Project {
             .collect()
     }
 
+    /// The target that each key of `destination{}` names.
+    pub fn targets_with_destination(&self) -> impl Iterator<Item = Target> {
+        self.export().child("destination").params.iter().map(|key| Target::from_key(&key.name))
+    }
+
     /// Those that have a destination, with or without a profile.
     pub fn platforms(&self) -> Vec<String> {
-        let keys = &self.export().child("destination").params;
-        let platforms: indexmap::IndexSet<_> = keys.iter().map(|key| Target::from_key(&key.name).platform).collect();
+        let platforms: indexmap::IndexSet<_> = self.targets_with_destination().map(|target| target.platform).collect();
         platforms.into_iter().collect()
     }
 

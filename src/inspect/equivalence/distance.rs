@@ -22,7 +22,7 @@ pub struct Distance {
     pub detail: [f64; 2],
 }
 
-/// Sums over the texels of one block, or over the blocks of a level, by channel.
+/// Sums over the texels of one block, by channel.
 #[derive(Default)]
 struct Sums {
     texels: f64,
@@ -91,7 +91,8 @@ impl Distance {
         let (width, height) = sides[0].0.size();
         let side = shape.format.astc_side().unwrap_or(BLOCK_SIDE);
         let (mut block_steps, mut worst_block) = (0.0, (0, 0));
-        let mut level = Sums::default();
+        let mut level_steps = [0.0; 4];
+        let mut squared_steps = [0.0; 4];
         let mut squared_means = [0.0; ALPHA];
         let mut spreads = [0.0; 2];
         let mut texels = Vec::new();
@@ -110,8 +111,8 @@ impl Distance {
                     (block_steps, worst_block) = (steps, (left, top));
                 }
                 for channel in 0..4 {
-                    level.steps[channel] += block.steps[channel];
-                    level.squared_steps[channel] += block.squared_steps[channel];
+                    level_steps[channel] += block.steps[channel];
+                    squared_steps[channel] += block.squared_steps[channel];
                 }
                 for (sum, steps) in squared_means.iter_mut().zip(block.steps) {
                     *sum += steps * steps / block.texels;
@@ -120,12 +121,12 @@ impl Distance {
             }
         }
         let count = (width * height) as f64;
-        let number_count = count * (ALPHA + usize::from(level.squared_steps[ALPHA] > 0.0)) as f64;
-        let decibels = 10.0 * libm::log10(PEAK * PEAK * number_count / level.squared_steps.iter().sum::<f64>());
+        let number_count = count * (ALPHA + usize::from(squared_steps[ALPHA] > 0.0)) as f64;
+        let decibels = 10.0 * libm::log10(PEAK * PEAK * number_count / squared_steps.iter().sum::<f64>());
         let mut distance =
             Self { decibels, block_steps, worst_block, level_steps: 0.0, colour_steps: 0.0, detail: [0.0; 2] };
         if width * height >= LEAST_TEXELS_FOR_MEAN {
-            distance.level_steps = largest(&level.steps) / count;
+            distance.level_steps = largest(&level_steps) / count;
             distance.colour_steps = (largest(&squared_means) / count).sqrt();
             distance.detail = spreads.map(|spread| (spread.max(0.0) / (ALPHA as f64 * count)).sqrt());
         }

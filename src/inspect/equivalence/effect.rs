@@ -5,10 +5,9 @@
 use super::numbers::same;
 use crate::bytes::Reader;
 use crate::diagnostic::{Result, bail};
-use crate::formats::resource::read_block;
+use crate::formats::resource::{COUNTED_CURVE, read_block};
 
-/// Starts a curve that is a constant or has several pieces. Any other is four bare factors.
-const COUNTED_FORM: u32 = u32::MAX;
+/// Of a piece. A curve of one piece is only these.
 const FACTORS: usize = 4;
 const MOST_PIECES: usize = 9;
 const LONGEST_CURVE: usize = 2 + (MOST_PIECES - 1) + MOST_PIECES * FACTORS;
@@ -71,7 +70,7 @@ fn ends_of_equal_curves(old: &[u32], new: &[u32], position: usize) -> Option<(us
     (position.saturating_sub(LONGEST_CURVE)..=position).find_map(|start| {
         let (old, new) = (old.get(start..)?, new.get(start..)?);
         let (before, now) = (Curve::read(old)?, Curve::read(new)?);
-        let is_bare = old[0] != COUNTED_FORM && new[0] != COUNTED_FORM;
+        let is_bare = old[0] != COUNTED_CURVE && new[0] != COUNTED_CURVE;
         let are_equal =
             if is_bare { differ_by_rounding(&old[..FACTORS], &new[..FACTORS]) } else { before.is_near(&now) };
         let ends = (start + before.length, start + now.length);
@@ -100,10 +99,10 @@ impl Curve {
         };
         let pieces = |start: usize, count: usize| Some(reals(start, count * FACTORS)?.as_chunks().0.to_vec());
         match *words {
-            [COUNTED_FORM, 0, value, ..] => {
+            [COUNTED_CURVE, 0, value, ..] => {
                 Some(Self { length: 3, joints: Vec::new(), pieces: vec![[as_real(value)?, 0.0, 0.0, 0.0]] })
             }
-            [COUNTED_FORM, count, ..] => {
+            [COUNTED_CURVE, count, ..] => {
                 let count = Some(count as usize).filter(|count| *count <= MOST_PIECES)?;
                 let joints = reals(2, count.checked_sub(1)?)?;
                 Some(Self { length: 1 + count + count * FACTORS, joints, pieces: pieces(1 + count, count)? })

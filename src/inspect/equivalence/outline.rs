@@ -5,10 +5,9 @@ use glam::{Affine3, Mat3, Vec3};
 use crate::blk::{Block, Value};
 use crate::bytes::Reader;
 use crate::diagnostic::{Result, bail, ensure};
-use crate::formats::resource::{self, read_block, read_pointer, read_reals, read_str, text_at};
+use crate::formats::resource::{self, SKELETON_NODE_SIZE, read_block, read_pointer, read_reals, read_str, text_at};
 use crate::formats::{density_map, frozen_blk, packing};
 
-const SKELETON_NODE_SIZE: usize = 160;
 const SKELETON_SIZE_BITS: u32 = 20;
 const SKELETON_IS_PACKED: u32 = 1 << 31;
 

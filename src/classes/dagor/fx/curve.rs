@@ -2,11 +2,10 @@
 
 use crate::bytes::Put;
 use crate::diagnostic::{Result, ensure};
+use crate::formats::resource::COUNTED_CURVE;
 
 const CUBIC: i32 = 0;
 const SPLINE: i32 = 1;
-/// Starts the two forms that are not a bare piece. As a float it is no number.
-const COUNTED_FORM: u32 = u32::MAX;
 /// A piece whose other factors add up to less is a constant.
 const LEAST_CHANGE: f64 = 1e-6;
 
@@ -50,13 +49,13 @@ impl Curve {
         ensure!(numbers.iter().all(|number| number.is_finite()), "its points are too close, too large or no numbers");
         match self.pieces[..] {
             [[value, linear, square, cube]] if linear.abs() + square.abs() + cube.abs() < LEAST_CHANGE => {
-                bytes.put_u32(COUNTED_FORM);
+                bytes.put_u32(COUNTED_CURVE);
                 bytes.put_u32(0);
                 bytes.put_f32(value as f32);
             }
             [_] => bytes.put_f32s(&numbers),
             _ => {
-                bytes.put_u32(COUNTED_FORM);
+                bytes.put_u32(COUNTED_CURVE);
                 bytes.put_u32(self.pieces.len() as u32);
                 bytes.put_f32s(&numbers);
             }

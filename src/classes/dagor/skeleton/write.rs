@@ -8,10 +8,9 @@ use crate::classes::Context;
 use crate::classes::dagor::packing::Packing;
 use crate::diagnostic::{Diagnostic, Result, ensure};
 use crate::formats::packing::Search;
-use crate::formats::resource::{Codec, PutResource};
+use crate::formats::resource::{Codec, PutResource, SKELETON_NODE_SIZE};
 use crate::text;
 
-const RECORD_SIZE: usize = 160;
 /// The first word holds the size of the data below this bit, and the count of unimportant nodes from it on.
 const SIZE_BITS: u32 = 20;
 const MAX_UNIMPORTANT: usize = (1 << (u32::BITS - SIZE_BITS)) - 1;
@@ -62,7 +61,7 @@ fn records_and_names(skeleton: &Skeleton) -> Vec<u8> {
     let (mut order, mut names, mut name_offsets) = (vec![0], Vec::new(), vec![0; nodes.len()]);
     for position in 0..nodes.len() {
         let number = order[position];
-        name_offsets[number] = RECORD_SIZE * nodes.len() + names.len();
+        name_offsets[number] = SKELETON_NODE_SIZE * nodes.len() + names.len();
         names.extend_from_slice(&text::to_bytes(&nodes[number].name));
         names.push(0);
         order.extend(nodes[number].children.clone());
@@ -72,8 +71,8 @@ fn records_and_names(skeleton: &Skeleton) -> Vec<u8> {
     for (node, name_offset) in nodes.iter().zip(name_offsets) {
         put_matrix(&mut data, &node.local);
         put_matrix(&mut data, &node.world);
-        data.put_table(RECORD_SIZE * node.children.start, node.children.len());
-        data.put_pointer(node.parent.map_or(NO_PARENT, |parent| RECORD_SIZE * parent));
+        data.put_table(SKELETON_NODE_SIZE * node.children.start, node.children.len());
+        data.put_pointer(node.parent.map_or(NO_PARENT, |parent| SKELETON_NODE_SIZE * parent));
         data.put_pointer(name_offset);
     }
     data.extend(names);
